@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21...4.1)
+project(adaboost_cpp VERSION 0.1.0 LANGUAGES CXX)
+
+option(ADABOOST_CPP_PYTHON "Build the Python module" ${SKBUILD})
+option(ADABOOST_CPP_TESTS "Build the C++ tests" OFF)
+option(ADABOOST_CPP_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(Threads REQUIRED)
+
+# Fused multiply-adds would make a model depend on the instruction set.
+function(adaboost_cpp_configure target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    -Wno-sign-conversion $<$<BOOL:${ADABOOST_CPP_WERROR}>:-Werror>)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/cpp/include ${PROJECT_SOURCE_DIR}/cpp/src)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden
+    CXX_SCAN_FOR_MODULES OFF)
+endfunction()
+
+add_subdirectory(cpp)

@@ -1,0 +1,41 @@
+#include <string>
+
+#include "bindings.hpp"
+#include "runtime/cores.hpp"
+#include "simd/dispatch.hpp"
+
+// threadpoolctl finds these two by name.
+extern "C" {
+[[gnu::visibility("default")]] int adaboost_cpp_get_num_threads() {
+  return static_cast<int>(adaboost_cpp::default_threads());
+}
+[[gnu::visibility("default")]] void adaboost_cpp_set_num_threads(int threads) {
+  // Restoring the automatic number makes it automatic again.
+  adaboost_cpp::set_default_threads(0);
+  if (threads > 0 && threads != adaboost_cpp_get_num_threads())
+    adaboost_cpp::set_default_threads(static_cast<std::size_t>(threads));
+}
+}
+
+namespace adaboost_cpp::bindings {
+
+void check_signals() {
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+void bind_runtime(py::module_& module) {
+  module.def("instruction_set", [] { return kernels().name; });
+  module.def("instruction_sets", [] {
+    std::vector<std::string> names;
+    for (const Kernels* table : supported_kernels()) names.emplace_back(table->name);
+    return names;
+  });
+  module.attr("MAX_ROWS") = max_rows;
+  module.attr("MAX_FEATURES") = max_columns;
+  module.attr("MAX_CLASSES") = max_classes;
+  module.attr("MAX_CATEGORIES") = max_category + 1;
+  module.attr("MAX_GRID_STEPS") = max_grid_steps;
+}
+
+}  // namespace adaboost_cpp::bindings

@@ -1,0 +1,83 @@
+#include <optional>
+
+#include "adaboost_cpp/train.hpp"
+#include "bindings.hpp"
+
+namespace adaboost_cpp::bindings {
+namespace {
+
+// A Dataset, and the arrays that it points into.
+struct Data {
+  Data(py::object features, std::optional<Array<std::int32_t>> given_labels,
+       std::optional<Array<double>> given_targets, std::optional<Array<double>> given_weights)
+      : x(std::move(features)),
+        labels(std::move(given_labels)),
+        targets(std::move(given_targets)),
+        weights(std::move(given_weights)) {
+    // A foreign learner keeps its features to itself, and only their number of rows is given.
+    if (py::isinstance<py::int_>(x))
+      view.features.rows = x.cast<std::size_t>();
+    else
+      view.features = view_of(x);
+    const auto data_of = [&](const auto& array) {
+      if (array && static_cast<std::size_t>(array->size()) != view.features.rows)
+        throw py::value_error("X, y and the weights differ in their number of rows.");
+      return array ? array->data() : nullptr;
+    };
+    view.labels = data_of(labels);
+    view.targets = data_of(targets);
+    view.weights = data_of(weights);
+  }
+
+  py::object x;
+  std::optional<Array<std::int32_t>> labels;
+  std::optional<Array<double>> targets, weights;
+  Dataset view;
+};
+
+Extras extras_of(const Data* validation, const py::object& on_round) {
+  Extras extras;
+  if (validation) extras.validation = validation->view;
+  extras.poll = check_signals;
+  if (!on_round.is_none())
+    extras.on_round = [&on_round](const History&) {
+      const py::gil_scoped_acquire gil;
+      on_round();
+    };
+  return extras;
+}
+
+}  // namespace
+
+void bind_training(py::module_& module) {
+  using Values = std::optional<Array<double>>;
+  py::class_<Data>(module, "Data")
+      .def(py::init<py::object, std::optional<Array<std::int32_t>>, Values, Values>(), py::arg("x"),
+           py::kw_only(), py::arg("labels") = py::none(), py::arg("targets") = py::none(),
+           py::arg("weights") = py::none());
+
+  module.def("train", [](const Data& data, const Options options, const Data* validation,
+                         std::optional<Model> warm_start, const py::object& on_round) {
+    Extras extras = extras_of(validation, on_round);
+    extras.warm_start = std::move(warm_start);
+    const py::gil_scoped_release unlocked;
+    return train(data.view, options, extras);
+  });
+
+  module.def("boost", [](const Data& data, const Options options, const Data* validation,
+                         const std::optional<History> earlier, const py::function& fit,
+                         const py::object& on_round) {
+    const Extras extras = extras_of(validation, on_round);
+    const auto fit_learner = [&fit](std::size_t round, const std::vector<double>& weights) {
+      const py::gil_scoped_acquire gil;
+      const auto [training, held_out] =
+          fit(round, to_array(weights)).cast<std::pair<Array<double>, Array<double>>>();
+      return Predictions{{training.data(), training.data() + training.size()},
+                         {held_out.data(), held_out.data() + held_out.size()}};
+    };
+    const py::gil_scoped_release unlocked;
+    return boost(data.view, fit_learner, options, extras, earlier.value_or(History{}));
+  });
+}
+
+}  // namespace adaboost_cpp::bindings

@@ -1,0 +1,71 @@
+// Prediction. Stumps merge into one step function per feature, shallow trees are evaluated without
+// branches on blocks of rows, and deep ones are walked. All three give the same bits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "adaboost_cpp/matrix.hpp"
+#include "adaboost_cpp/model.hpp"
+
+namespace adaboost_cpp {
+
+/// How one call runs.
+struct Execution {
+  int n_jobs = 0;              ///< As in Options.
+  std::function<void()> poll;  ///< As in Extras.
+};
+
+/// Immutable and cheap to copy; any number of threads may call it at once. Outputs are row-major.
+/// Each method throws InvalidInput if `x` does not have the model's number of features.
+class Predictor {
+ public:
+  explicit Predictor(Model model);
+
+  const Model& model() const;
+
+  /// The label of each row. A tied vote goes to the lowest.
+  std::vector<std::int32_t> predict(const Matrix& x, const Execution& how = {}) const;
+  /// One probability per row and class.
+  std::vector<double> predict_proba(const Matrix& x, const Execution& how = {}) const;
+  /// `History::outputs()` sums of alpha times leaf value per row; for r2, the predicted target.
+  std::vector<double> raw_score(const Matrix& x, const Execution& how = {}) const;
+
+  /// The same three into the caller's memory. `class_index` gives positions in `classes`.
+  void class_index(const Matrix& x, std::int64_t* out, const Execution& how = {}) const;
+  void predict_proba(const Matrix& x, double* out, const Execution& how = {}) const;
+  void raw_score(const Matrix& x, double* out, const Execution& how = {}) const;
+
+  /// The leaf of one tree that each row reaches, counted from that tree's root.
+  void apply(const Matrix& x, std::size_t tree, std::int32_t* out, const Execution& how = {}) const;
+
+  /// What each node adds to the raw score, shaped like `Trees::value` (for a vote among many
+  /// classes: the amount that the class gains). Rounded so that sums are exact in any order.
+  const std::vector<double>& contributions() const;
+  /// Raw scores this close to each other tie.
+  double tie_tolerance() const;
+
+ private:
+  friend class Stages;
+  struct Engines;
+  std::shared_ptr<const Engines> engines_;
+};
+
+/// The raw scores after one round, two rounds, and so on. The arrays behind `x` must outlive it.
+class Stages {
+ public:
+  Stages(const Predictor& predictor, const Matrix& x, const Execution& how = {});
+  ~Stages();
+
+  /// Adds a round and writes the scores so far. Returns false when no round is left.
+  bool next(double* out);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace adaboost_cpp

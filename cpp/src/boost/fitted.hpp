@@ -1,0 +1,35 @@
+// A round's weak learner as a boosting rule sees it: groups of rows, each with a value.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learn/node_rows.hpp"
+#include "learn/tally.hpp"
+
+namespace adaboost_cpp {
+
+struct Leaf {
+  std::size_t node;
+  Tally tally;  ///< Of the round's weights. Unused for regression.
+};
+
+struct Fitted {
+  NodeRows rows;
+  std::vector<Leaf> leaves;
+  std::size_t width = 1;
+  std::vector<double> values;  ///< `width` per node.
+
+  std::span<double> value(const Leaf& leaf) { return {values.data() + leaf.node * width, width}; }
+};
+
+class Learner {
+ public:
+  virtual ~Learner() = default;
+  /// Fits to the rule's current weights. Each attempt draws other rows, where rows are drawn.
+  virtual Fitted& fit(std::size_t round, std::size_t attempt) = 0;
+  /// The last fit has joined the ensemble.
+  virtual void keep() = 0;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,45 @@
+#include "boost/rounds.hpp"
+
+#include "boost/sampler.hpp"
+#include "runtime/require.hpp"
+
+namespace adaboost_cpp {
+
+void run_rounds(Rule& rule, Learner& learner, const Options& options, const History& earlier,
+                const Observer& observe, History& history) {
+  // Where luck has a hand in the learner, one bad draw does not mean that nothing is left to learn.
+  const bool redraws =
+      (draws_rows(options) || options.max_features > 0) && !history.is_regression();
+  const std::size_t attempts = redraws ? 10 : 1;
+
+  std::optional<StopReason> stop;
+  for (std::size_t attempt = 0; !stop && history.rounds() < std::size_t(options.n_estimators);) {
+    const std::size_t round = history.rounds();
+    const bool replayed = round < earlier.rounds();
+
+    Fitted& fitted = learner.fit(round, attempt);
+    const double error = rule.weighted_error(fitted);
+    const Verdict verdict = rule.learner_weight(fitted, error);
+    const double alpha = replayed ? earlier.alpha[round] : verdict.alpha;
+    if (alpha == 0 && !replayed) {
+      if (++attempt == attempts) stop = StopReason::no_better_than_chance;
+      require(!stop || round > 0,
+              "The first learner is worse than random, or no better: its weighted error is ", error,
+              ". Try deeper trees (max_depth), or features that tell the classes apart.");
+      continue;
+    }
+    const double normalizer = rule.reweight(fitted, alpha);
+
+    attempt = 0;
+    learner.keep();
+    history.alpha.push_back(alpha);
+    history.error.push_back(replayed ? earlier.error[round] : error);
+    history.normalizer.push_back(replayed ? earlier.normalizer[round] : normalizer);
+    const std::optional<StopReason> asked = observe(fitted);
+    if (round + 1 >= earlier.rounds())
+      stop = verdict.stop && verdict.alpha > 0 ? verdict.stop : asked;
+  }
+  history.stop_reason = stop.value_or(StopReason::n_estimators);
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,52 @@
+#include "boost/rule.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace adaboost_cpp {
+
+Rule::Rule(const Examples& examples, const Options& options, Form form, std::size_t columns,
+           Threads& threads)
+    : examples_(examples),
+      options_(options),
+      threads_(threads),
+      weights_(examples, form, columns, options.min_samples_leaf > 1, threads) {}
+
+void Rule::write_first_weights(std::span<double> out) const {
+  for (const Row row : examples_.all()) out[row] = examples_.weight_of(row);
+  if (options_.sampling != Sampling::balanced) return;
+  const std::vector<Row>& start = examples_.class_start;
+  for (std::size_t k = 0; k + 1 < start.size(); ++k) {
+    const std::span<double> own = out.subspan(start[k], start[k + 1] - start[k]);
+    const double total = std::accumulate(own.begin(), own.end(), 0.0);
+    for (double& weight : own) weight /= total;
+  }
+}
+
+std::size_t heaviest_class(const Tally& tally) {
+  const std::span<const Sum> sums = tally.weights();
+  const double floor =
+      std::ranges::max(sums, {}, &Sum::weight).weight() - tie_tolerance * tally.weight();
+  return std::ranges::find_if(sums, [&](const Sum& sum) { return sum.weight() >= floor; })->channel;
+}
+
+Leads leads_of(Fitted& learner) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  Leads leads{infinity, 0};
+  for (const Leaf& leaf : learner.leaves) {
+    // With two classes, the one score is a lead over zero.
+    double first = learner.width == 1 ? 0 : -infinity;
+    double second = -infinity;
+    double last = learner.width == 1 ? 0 : infinity;
+    for (const double value : learner.value(leaf)) {
+      second = std::max(second, std::min(first, value));
+      first = std::max(first, value);
+      last = std::min(last, value);
+    }
+    leads = {std::min(leads.narrowest, first - second), std::max(leads.widest, first - last)};
+  }
+  return leads;
+}
+
+}  // namespace adaboost_cpp

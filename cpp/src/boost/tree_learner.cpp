@@ -1,0 +1,150 @@
+#include "boost/tree_learner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "runtime/require.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+std::int32_t narrow(std::size_t count) {
+  require(count <= std::size_t{std::numeric_limits<std::int32_t>::max()},
+          "The model would have more than 2^31 entries. Lower n_estimators or max_depth.");
+  return static_cast<std::int32_t>(count);
+}
+
+}  // namespace
+
+TreeLearner::TreeLearner(const Binned& binned, const Options& options, const History& history,
+                         Rule& rule, Trees& trees, Threads& threads)
+    : examples_(binned.table().examples()),
+      options_(options),
+      history_(history),
+      rule_(rule),
+      trees_(trees),
+      sampler_(examples_, options, threads),
+      grower_(binned, options, threads),
+      replayed_(trees.count()) {
+  fitted_.width = history.value_width();
+}
+
+Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
+  if (round < replayed_) {
+    read_tree(round);
+    route_all_rows();
+    return fitted_;
+  }
+  Random random = random_for(options_, round, attempt);
+  Weights& seen = sampler_.draw(rule_.weights(), random);
+  grower_.grow(seen, random, fitted_.rows, nodes_);
+  list_leaves();
+  fitted_.values.assign(nodes_.size() * fitted_.width, 0);
+  rule_.label(fitted_, seen);
+  trees_.keep(kept_, fitted_.width);
+  write_tree(seen);
+  if (&seen != &rule_.weights()) route_all_rows();
+  return fitted_;
+}
+
+void TreeLearner::list_leaves() {
+  fitted_.leaves.resize(nodes_.size() / 2 + 1);
+  auto leaf = fitted_.leaves.begin();
+  for (std::size_t node = 0; node < nodes_.size(); ++node) {
+    if (nodes_[node].left) continue;
+    leaf->node = node;
+    leaf++->tally = nodes_[node].tally;
+  }
+}
+
+void TreeLearner::route_all_rows() {
+  grower_.route(nodes_, examples_.all(), fitted_.rows);
+  list_leaves();
+  if (history_.is_regression()) return;
+  for (Leaf& leaf : fitted_.leaves)
+    leaf.tally = rule_.weights().measure(fitted_.rows.rows(leaf.node));
+}
+
+// Depth first and left first, as scikit-learn numbers its nodes.
+void TreeLearner::write_tree(const Weights& seen) {
+  constexpr std::size_t no_parent = ~std::size_t{0};
+  const std::size_t root = trees_.feature.size();
+  std::vector<std::pair<std::size_t, std::size_t>> stack{{0, no_parent}};
+  while (!stack.empty()) {
+    const auto [index, right_of] = stack.back();
+    stack.pop_back();
+    const Node& node = nodes_[index];
+    const std::size_t place = trees_.feature.size();
+    if (right_of != no_parent) trees_.right[right_of] = narrow(place - root);
+    trees_.feature.push_back(node.left ? narrow(node.split.feature) : -1);
+    trees_.threshold.push_back(node.split.threshold);
+    trees_.missing_left.push_back(node.split.missing_left);
+    trees_.left.push_back(node.left ? narrow(place + 1 - root) : -1);
+    trees_.right.push_back(-1);
+    const double* value = fitted_.values.data() + index * fitted_.width;
+    trees_.value.insert(trees_.value.end(), value, value + fitted_.width);
+    trees_.categories.insert(trees_.categories.end(), node.split.categories.begin(),
+                             node.split.categories.end());
+    trees_.category_start.push_back(narrow(trees_.categories.size()));
+    trees_.gain.push_back(node.gain);
+    trees_.weight.push_back(index == 0 ? 1 : node.tally.weight());
+    trees_.rows.push_back(narrow(node.tally.rows));
+    if (history_.is_regression()) trees_.deviation.push_back(0);
+    if (node.left) {
+      stack.emplace_back(node.left + 1, place);
+      stack.emplace_back(node.left, no_parent);
+    } else {
+      write_leaf(index, seen);
+    }
+    trees_.class_start.push_back(narrow(trees_.class_index.size()));
+  }
+  trees_.tree_start.push_back(narrow(trees_.feature.size()));
+}
+
+void TreeLearner::write_leaf(std::size_t node, const Weights& seen) {
+  const Tally& tally = nodes_[node].tally;
+  if (history_.has_votes()) {
+    const double weight = std::max(tally.weight(), 1e-300);
+    for (const Sum& sum : tally.weights()) {
+      trees_.class_index.push_back(narrow(sum.channel));
+      trees_.class_share.push_back(sum.weight() / weight);
+    }
+  }
+  if (!history_.is_regression()) return;
+  const double mean = std::ldexp(fitted_.values[node], -examples_.target_exponent);
+  const double* weights = seen.column(0).data();
+  double total = 0;
+  double squares = 0;
+  for (const Row row : fitted_.rows.rows(node)) {
+    const double residual = examples_.targets[row] - mean;
+    total += weights[row];
+    squares += weights[row] * residual * residual;
+  }
+  trees_.deviation.back() = std::ldexp(std::sqrt(squares / total), examples_.target_exponent);
+}
+
+void TreeLearner::read_tree(std::size_t tree) {
+  const auto root = static_cast<std::size_t>(trees_.tree_start[tree]);
+  std::vector<std::size_t> places{root};
+  nodes_.clear();
+  fitted_.values.clear();
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    const std::size_t place = places[index];
+    const double* value = trees_.value.data() + place * fitted_.width;
+    fitted_.values.insert(fitted_.values.end(), value, value + fitted_.width);
+    Node& node = nodes_.emplace_back();
+    if (trees_.feature[place] < 0) continue;
+    const std::int32_t* categories = trees_.categories.data();
+    node.split = {
+        static_cast<std::size_t>(trees_.feature[place]),
+        trees_.threshold[place],
+        trees_.missing_left[place] != 0,
+        {categories + trees_.category_start[place], categories + trees_.category_start[place + 1]}};
+    node.left = places.size();
+    places.push_back(root + static_cast<std::size_t>(trees_.left[place]));
+    places.push_back(root + static_cast<std::size_t>(trees_.right[place]));
+  }
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,42 @@
+// The built-in weak learner. It grows each round's tree, or replays that of an earlier fit, and
+// writes the kept ones into the model's arrays.
+#pragma once
+
+#include <vector>
+
+#include "boost/rule.hpp"
+#include "boost/sampler.hpp"
+#include "learn/grower.hpp"
+
+namespace adaboost_cpp {
+
+class TreeLearner final : public Learner {
+ public:
+  /// `history` tells the kind of the leaves. `trees` starts with those of any earlier fit.
+  TreeLearner(const Binned& binned, const Options& options, const History& history, Rule& rule,
+              Trees& trees, Threads& threads);
+
+  Fitted& fit(std::size_t round, std::size_t attempt) override;
+  void keep() override { ++kept_; }
+
+ private:
+  void list_leaves();
+  void route_all_rows();
+  void write_tree(const Weights& seen);
+  void write_leaf(std::size_t node, const Weights& seen);
+  void read_tree(std::size_t tree);
+
+  const Examples& examples_;
+  const Options& options_;
+  const History& history_;
+  Rule& rule_;
+  Trees& trees_;
+  Sampler sampler_;
+  Grower grower_;
+  std::size_t replayed_;
+  std::size_t kept_ = 0;
+  std::vector<Node> nodes_;
+  Fitted fitted_;
+};
+
+}  // namespace adaboost_cpp

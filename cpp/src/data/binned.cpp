@@ -1,0 +1,199 @@
+#include "data/binned.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "runtime/require.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+// Empty where the rows weigh the same.
+std::vector<Ticks> fixed_point_weights(const Examples& examples) {
+  const double scale = std::ldexp(1, 62 - static_cast<int>(std::bit_width(examples.size())));
+  std::vector<Ticks> ticks(examples.weights.size());
+  for (std::size_t row = 0; row < ticks.size(); ++row)
+    ticks[row] = std::max<Ticks>(1, static_cast<Ticks>(examples.weights[row] * scale));
+  return ticks;
+}
+
+}  // namespace
+
+Binned::Binned(const Table& table, const Options& options, Threads& threads) : table_(table) {
+  std::vector<int> categorical = options.categorical_features;
+  std::ranges::sort(categorical);
+  for (std::size_t column = 0; column < table.features(); ++column) {
+    if (table.sparse() && table.entries(column).rows.empty()) continue;
+    Feature& feature = features_.emplace_back();
+    feature.index = static_cast<std::uint32_t>(column);
+    feature.categorical = std::ranges::binary_search(categorical, static_cast<int>(column));
+  }
+  std::vector<Ticks> weights;
+  if (bins_need_weights(options, !categorical.empty()))
+    weights = fixed_point_weights(table.examples());
+  if (table.sparse())
+    bin_sparse(options, weights, threads);
+  else if (table.matrix().single_precision)
+    bin_dense<float>(options, weights, threads);
+  else
+    bin_dense<double>(options, weights, threads);
+  arrange();
+  table.sparse() ? list_row_cells() : interleave(threads);
+}
+
+template <class Value>
+void Binned::bin_dense(const Options& options, const std::vector<Ticks>& weights,
+                       Threads& threads) {
+  const std::size_t rows = table_.rows();
+  const std::size_t columns = features_.size();
+  column_codes_.reserve(rows * columns);
+  // Copying several columns at once reads each cache line of X less often, but takes memory.
+  const std::size_t affordable =
+      std::min(columns / (threads.count() * sizeof(Value) * 3 / 4), (std::size_t{1} << 23) / rows);
+  const std::size_t group = std::clamp<std::size_t>(affordable, 1, 32 / sizeof(Value));
+  std::vector<Binner<Value>> binners;
+  for (std::size_t thread = 0; thread < threads.count(); ++thread) binners.emplace_back(options);
+  std::vector<Buffer<Value>> copies(threads.count());
+  const std::size_t groups = ceil_div(ceil_div(columns, group), threads.count()) * threads.count();
+  threads.run(groups, rows * columns * 4, [&](std::size_t task, std::size_t thread) {
+    const std::size_t first = columns * task / groups;
+    const std::size_t count = columns * (task + 1) / groups - first;
+    if (count == 0) return;
+    Value* values = copies[thread].reserve(group * rows);
+    table_.copy_columns(first, count, values);
+    for (std::size_t k = 0; k < count; ++k) {
+      Feature& feature = features_[first + k];
+      const bool weighted = !weights.empty() && bins_need_weights(options, feature.categorical);
+      binners[thread].bin({{values + k * rows, rows}, weighted ? weights.data() : nullptr}, feature,
+                          column_codes_.data() + (first + k) * rows);
+    }
+  });
+}
+
+void Binned::bin_sparse(const Options& options, const std::vector<Ticks>& weights,
+                        Threads& threads) {
+  struct Scratch {
+    Binner<double> binner;
+    std::vector<double> values{};
+    std::vector<Ticks> weights{};
+    Buffer<Code> codes{};
+  };
+  std::vector<Scratch> scratch;
+  for (std::size_t thread = 0; thread < threads.count(); ++thread)
+    scratch.push_back({Binner<double>(options)});
+  const Ticks total = weights.empty() ? static_cast<Ticks>(table_.rows())
+                                      : std::reduce(weights.begin(), weights.end());
+  column_codes_.reserve(table_.stored());
+  threads.run(features_.size(), table_.stored() * 20, [&](std::size_t task, std::size_t thread) {
+    Feature& feature = features_[task];
+    Scratch& own = scratch[thread];
+    const Table::Entries entries = table_.entries(feature.index);
+    const auto zeros = static_cast<Row>(table_.rows() - entries.rows.size());
+    own.values.assign(entries.values, entries.values + entries.rows.size());
+    if (zeros) own.values.push_back(0);
+    const bool weighted = bins_need_weights(options, feature.categorical);
+    if (weighted) {
+      own.weights.clear();
+      for (const Row row : entries.rows) own.weights.push_back(weights.empty() ? 1 : weights[row]);
+      own.weights.push_back(total - std::reduce(own.weights.begin(), own.weights.end()));
+    }
+    Code* codes = own.codes.reserve(own.values.size());
+    own.binner.bin({own.values, weighted ? own.weights.data() : nullptr, zeros}, feature, codes);
+    std::copy_n(codes, entries.rows.size(), column_codes_.data() + entries.offset);
+  });
+}
+
+void Binned::arrange() {
+  std::erase_if(features_, [](const Feature& feature) { return !feature.can_split(); });
+  std::ranges::stable_sort(features_, std::greater(),
+                           [](const Feature& feature) { return feature.bins.size(); });
+  layout_.slots.resize(features_.size());
+  std::iota(layout_.slots.begin(), layout_.slots.end(), 0u);
+  layout_.arrange([&](std::size_t slot) { return features_[slot].bins.size(); });
+  slots_by_column_ = layout_.slots;
+  std::ranges::sort(slots_by_column_, {},
+                    [&](std::uint32_t slot) { return features_[slot].index; });
+}
+
+void Binned::interleave(Threads& threads) {
+  constexpr std::size_t strip = 1 << 15;
+  const std::size_t rows = table_.rows();
+  const std::size_t strips = ceil_div(rows, strip);
+  const std::size_t blocks = layout_.blocks.size();
+  block_codes_.reserve(blocks * rows * lanes);
+  const std::vector<Code> unused(std::min(rows, strip));
+  threads.run(blocks * strips, blocks * rows * 2, [&](std::size_t task, std::size_t) {
+    const Block& block = layout_.blocks[task / strips];
+    const std::size_t begin = task % strips * strip;
+    const Code* in[lanes];
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+      in[lane] = lane < block.used ? column(block.first + lane) + begin : unused.data();
+    Code* __restrict out = block_codes_.data() + (task / strips * rows + begin) * lanes;
+    for (std::size_t row = 0, count = std::min(strip, rows - begin); row < count; ++row)
+      for (std::size_t lane = 0; lane < lanes; ++lane) out[row * lanes + lane] = in[lane][row];
+  });
+}
+
+void Binned::list_row_cells() {
+  require(layout_.cells <= std::numeric_limits<std::uint32_t>::max(), "X needs ", layout_.cells,
+          " bins over all its features; the limit is 2^32. Lower max_bins.");
+  row_start_.assign(table_.rows() + 2, 0);
+  for (const Feature& feature : features_)
+    for (const Row row : table_.entries(feature.index).rows) ++row_start_[row + 2];
+  std::partial_sum(row_start_.begin(), row_start_.end(), row_start_.begin());
+  row_cells_.reserve(row_start_.back());
+  for (std::size_t slot = 0; slot < features_.size(); ++slot) {
+    const std::size_t first = layout_.blocks[slot / lanes].offset + slot % lanes;
+    const Code* code = column(slot);
+    for (const Row row : table_.entries(features_[slot].index).rows)
+      row_cells_[row_start_[row + 1]++] = static_cast<std::uint32_t>(first + *code++ * lanes);
+  }
+}
+
+std::optional<std::size_t> Binned::slot_of(std::size_t column) const {
+  const auto found = std::ranges::lower_bound(
+      slots_by_column_, column, {}, [&](std::size_t slot) { return features_[slot].index; });
+  if (found == slots_by_column_.end() || features_[*found].index != column) return std::nullopt;
+  return *found;
+}
+
+std::size_t Binned::slot_of_cell(std::size_t cell) const {
+  return std::prev(std::ranges::upper_bound(layout_.blocks, cell, {}, &Block::offset))->first +
+         cell % lanes;
+}
+
+const Code* Binned::column(std::size_t slot) const {
+  const std::size_t index = features_[slot].index;
+  return column_codes_.data() +
+         (table_.sparse() ? table_.entries(index).offset : index * table_.rows());
+}
+
+const Code* Binned::codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch) const {
+  const Code* codes = column(slot);
+  if (!table_.sparse() && rows.size() == table_.rows()) return codes;
+  Code* out = scratch.reserve(rows.size());
+  if (!table_.sparse()) {
+    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = codes[rows[i]];
+    return out;
+  }
+  // Both lists ascend, so each can skip ahead to the other's next row.
+  std::fill_n(out, rows.size(), features_[slot].zero_code);
+  const Rows stored = table_.entries(features_[slot].index).rows;
+  auto row = rows.begin();
+  auto entry = stored.begin();
+  while (row != rows.end() && entry != stored.end()) {
+    if (*row < *entry)
+      row = std::lower_bound(row, row + std::min<std::ptrdiff_t>(*entry - *row, rows.end() - row),
+                             *entry);
+    else if (*entry < *row)
+      entry = std::lower_bound(entry, stored.end(), *row);
+    else
+      out[row++ - rows.begin()] = codes[entry++ - stored.begin()];
+  }
+  return out;
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,86 @@
+// The training rows as one-byte codes, laid out for histograms. Features with similar numbers of
+// bins share a block, and a feature's place in that order is its slot.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "data/binning.hpp"
+#include "data/table.hpp"
+
+namespace adaboost_cpp {
+
+/// Up to `lanes` features whose cells are interleaved.
+struct Block {
+  std::size_t offset;  ///< Of its first cell in a histogram.
+  std::size_t bins;    ///< With the bin of missing values.
+  std::size_t first;   ///< Position of its first feature in `Layout::slots`.
+  std::size_t used;    ///< Lanes that hold a feature.
+};
+
+/// Where the cells of some features lie in a histogram.
+struct Layout {
+  std::vector<std::uint32_t> slots;
+  std::vector<Block> blocks;
+  std::size_t cells = 0;
+
+  /// Makes blocks for `slots`. `bins_of(position)` must not grow within a block.
+  template <class BinsOf>
+  void arrange(BinsOf bins_of) {
+    blocks.clear();
+    cells = 0;
+    for (std::size_t first = 0; first < slots.size(); first += lanes) {
+      blocks.push_back({cells, bins_of(first), first, std::min(lanes, slots.size() - first)});
+      cells += blocks.back().bins * lanes;
+    }
+  }
+};
+
+class Binned {
+ public:
+  Binned(const Table& table, const Options& options, Threads& threads);
+
+  const Table& table() const { return table_; }
+  const Layout& layout() const { return layout_; }
+  /// By slot. A feature that cannot be split is left out.
+  const std::vector<Feature>& features() const { return features_; }
+  /// The slots in the order of the caller's columns.
+  const std::vector<std::uint32_t>& slots_by_column() const { return slots_by_column_; }
+  std::optional<std::size_t> slot_of(std::size_t column) const;
+
+  /// A feature's codes: one per row if dense, one per entry if sparse.
+  const Code* column(std::size_t slot) const;
+  /// The codes of some ascending rows, in `scratch` unless they can be read in place.
+  const Code* codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch) const;
+
+  /// Dense: `lanes` codes per row.
+  const Code* block_codes(std::size_t block) const {
+    return block_codes_.data() + block * table_.rows() * lanes;
+  }
+  /// Sparse: the histogram cells of a row's non-zeros.
+  std::span<const std::uint32_t> row_cells(Row row) const {
+    return {row_cells_.data() + row_start_[row], row_start_[row + 1] - row_start_[row]};
+  }
+  std::size_t slot_of_cell(std::size_t cell) const;
+
+ private:
+  template <class Value>
+  void bin_dense(const Options& options, const std::vector<Ticks>& weights, Threads& threads);
+  void bin_sparse(const Options& options, const std::vector<Ticks>& weights, Threads& threads);
+  void arrange();
+  void interleave(Threads& threads);
+  void list_row_cells();
+
+  const Table& table_;
+  std::vector<Feature> features_;
+  std::vector<std::uint32_t> slots_by_column_;
+  Layout layout_;
+  Buffer<Code> column_codes_;
+  Buffer<Code> block_codes_;
+  std::vector<std::size_t> row_start_;
+  Buffer<std::uint32_t> row_cells_;
+};
+
+}  // namespace adaboost_cpp

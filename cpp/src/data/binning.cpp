@@ -1,0 +1,190 @@
+#include "data/binning.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "runtime/require.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+constexpr std::size_t most_bins = 255;
+
+int precision_for(std::size_t rows, int finest) {
+  return std::clamp(static_cast<int>(std::bit_width(rows)) - 7, 0, finest);
+}
+
+// Counts how many of some ascending targets a growing sum reaches.
+class Crossings {
+ public:
+  explicit Crossings(const std::vector<double>& targets) : targets_(targets) {}
+
+  std::size_t between(Ticks before, Ticks after) {
+    advance(before);
+    return advance(after);
+  }
+
+ private:
+  std::size_t advance(Ticks sum) {
+    const std::size_t first = next_;
+    while (next_ < targets_.size() && targets_[next_] <= static_cast<double>(sum)) ++next_;
+    return next_ - first;
+  }
+
+  const std::vector<double>& targets_;
+  std::size_t next_ = 0;
+};
+
+// One row tells nothing about its category, and a few tell little unless the table is small too.
+bool is_rare(const Atom& category, Ticks total) {
+  return category.rows < 2 || (category.rows < 10 && category.weight < total / 50);
+}
+
+}  // namespace
+
+template <class Value>
+void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* codes) {
+  if (feature.categorical)
+    categories(column, feature);
+  else if (options_.splitter == Splitter::exact)
+    exact(column);
+  else if (options_.splitter == Splitter::hist)
+    quantiles(column);
+  else
+    grid(column, feature);
+
+  feature.has_missing = atoms_.has_missing();
+  feature.bins.assign(1, Bin{});
+  for (const Atom& atom : atoms_.atoms()) {
+    feature.has_missing |= atom.code == 0;
+    if (atom.code == 0) continue;
+    if (atom.code == feature.bins.size()) feature.bins.push_back({atom.low, atom.high, 0});
+    feature.bins.back().high = atom.high;
+    feature.bins.back().rows += atom.rows;
+  }
+  feature.bins.shrink_to_fit();
+  feature.openable =
+      options_.splitter == Splitter::exact && !std::ranges::all_of(feature.bins, &Bin::single);
+  atoms_.write_codes(codes);
+  if (column.zeros) feature.zero_code = codes[column.values.size() - 1];
+}
+
+template <class Value>
+Ticks Binner<Value>::total_weight() {
+  Ticks total = 0;
+  for (const Atom& atom : atoms_.atoms()) total += atom.weight;
+  return total;
+}
+
+// These bins set only the speed. A bin's bound is loose by its weight, against gains that grow
+// like the root of the rows on the smaller side: hence about sqrt(rows) bins, finer at both ends.
+template <class Value>
+void Binner<Value>::exact(const Column<Value>& column) {
+  const std::size_t rows = column.values.size();
+  atoms_.count(column, precision_for(rows, 7));
+  const double wanted = (column.zeros ? 1.0 : 2.5) * std::sqrt(static_cast<double>(rows));
+  const std::size_t bins = std::clamp<std::size_t>(std::size_t(wanted), 2, most_bins - 2);
+  const auto total = static_cast<double>(total_weight());
+  targets_.clear();
+  for (std::size_t k = 1; k < bins; ++k) {
+    const double q = static_cast<double>(k) / static_cast<double>(bins);
+    targets_.push_back(total * (0.2 * q + 0.8 * q * q * (3 - 2 * q)));
+  }
+  Crossings crossings(targets_);
+  atoms_.open([&](const Atom& atom, Ticks before) {
+    return crossings.between(before, before + atom.weight) > 1;
+  });
+  cut_at_targets(bins, column.zeros > 0);
+}
+
+template <class Value>
+void Binner<Value>::quantiles(const Column<Value>& column) {
+  atoms_.count(column, precision_for(4 * column.values.size(), 9));
+  const auto bins = static_cast<std::size_t>(options_.max_bins);
+  const auto total = static_cast<double>(total_weight());
+  targets_.clear();
+  // The allowance keeps rounding in the weights from deciding a quantile that is met exactly.
+  for (std::size_t k = 1; k < bins; ++k)
+    targets_.push_back(total * (static_cast<double>(k) / static_cast<double>(bins) - 1e-9));
+  const bool few = atoms_.atoms().size() <= bins;
+  Crossings crossings(targets_);
+  atoms_.open([&](const Atom& atom, Ticks before) {
+    return few || crossings.between(before, before + atom.weight) > 0;
+  });
+  cut_at_targets(bins, false);
+}
+
+// A bin ends with the atom that reaches a target. One that reaches two has a bin to itself.
+template <class Value>
+void Binner<Value>::cut_at_targets(std::size_t bins, bool zero_alone) {
+  const bool few = atoms_.atoms().size() <= bins;
+  Crossings crossings(targets_);
+  Ticks before = 0;
+  Code code = 0;
+  bool closed = true;
+  for (Atom& atom : atoms_.atoms()) {
+    const std::size_t reached = crossings.between(before, before + atom.weight);
+    const bool alone = few || reached > 1 || (zero_alone && atom.low == 0);
+    if (closed || alone) ++code;
+    atom.code = code;
+    closed = alone || reached > 0;
+    before += atom.weight;
+  }
+}
+
+template <class Value>
+void Binner<Value>::grid(const Column<Value>& column, Feature& feature) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  double low = infinity;
+  double high = -infinity;
+  for (const double value : column.values) {
+    if (!std::isfinite(value)) continue;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  if (low > high) low = high = 0;
+  // Halving is exact, and keeps a range that is wider than the largest double finite.
+  const double scale = std::isfinite(high - low) ? 1 : 2;
+  const double step = (high / scale - low / scale) / options_.grid_steps;
+  targets_.clear();
+  for (int j = -1; j <= options_.grid_steps; ++j)
+    targets_.push_back((low / scale + j * step) * scale);
+  targets_.push_back(infinity);
+  const auto edge_above = [&](double value) { return *std::ranges::lower_bound(targets_, value); };
+
+  atoms_.count(column, precision_for(column.values.size(), 7));
+  atoms_.open([&](const Atom& atom, Ticks) { return edge_above(atom.low) < atom.high; });
+  feature.grid.assign(1, 0);
+  for (Atom& atom : atoms_.atoms()) {
+    if (feature.grid.size() == 1 || feature.grid.back() < atom.low)
+      feature.grid.push_back(edge_above(atom.low));
+    atom.code = static_cast<Code>(feature.grid.size() - 1);
+  }
+}
+
+template <class Value>
+void Binner<Value>::categories(const Column<Value>& column, Feature& feature) {
+  atoms_.count(column, precision_for(column.values.size(), 7));
+  atoms_.open([](const Atom&, Ticks) { return true; });
+  const Ticks total = total_weight();
+  std::vector<Atom*> kept;
+  for (Atom& atom : atoms_.atoms()) {
+    require(atom.low >= 0 && atom.low <= max_category && atom.low == std::floor(atom.low),
+            "Column ", feature.index, " is categorical, so it must hold whole numbers from 0 to ",
+            max_category, " or NaN, but it has ", atom.low, ".");
+    if (!is_rare(atom, total)) kept.push_back(&atom);
+  }
+  if (kept.size() > most_bins) {
+    std::ranges::stable_sort(kept, std::greater(), &Atom::weight);
+    kept.resize(most_bins);
+    std::ranges::sort(kept);
+  }
+  for (std::size_t k = 0; k < kept.size(); ++k) kept[k]->code = static_cast<Code>(k + 1);
+}
+
+template class Binner<float>;
+template class Binner<double>;
+
+}  // namespace adaboost_cpp

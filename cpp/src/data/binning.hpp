@@ -1,0 +1,63 @@
+// Where each splitter puts a feature's bin edges.
+#pragma once
+
+#include <vector>
+
+#include "adaboost_cpp/options.hpp"
+#include "data/atoms.hpp"
+
+namespace adaboost_cpp {
+
+/// The least and greatest training value of a bin. No bin is empty.
+struct Bin {
+  double low, high;
+  Row rows;
+
+  bool single() const { return low == high; }
+};
+
+struct Feature {
+  std::uint32_t index = 0;  ///< Its column in the caller's matrix.
+  bool categorical = false;
+  bool has_missing = false;  ///< Rare categories count as missing.
+  bool openable = false;     ///< The exact splitter may have to look inside a bin.
+  Code zero_code = 0;        ///< In sparse data, the code of the rows that are not stored.
+  std::vector<Bin> bins;     ///< By code; the first stands for the missing values.
+  std::vector<double> grid;  ///< For the grid splitter: each bin's upper edge.
+
+  bool can_split() const { return bins.size() + has_missing + openable > 2; }
+};
+
+/// a/2 + b/2, or a where that is not in [a, b).
+inline double midpoint_of(double a, double b) {
+  const double middle = a / 2 + b / 2;
+  return a <= middle && middle < b ? middle : a;
+}
+
+/// Whether binning reads the rows' weights.
+inline bool bins_need_weights(const Options& options, bool categorical) {
+  return categorical || options.splitter == Splitter::hist;
+}
+
+template <class Value>
+class Binner {
+ public:
+  explicit Binner(const Options& options) : options_(options) {}
+
+  /// Fills in the feature's bins, and writes one code per value.
+  void bin(const Column<Value>& column, Feature& feature, Code* codes);
+
+ private:
+  void exact(const Column<Value>& column);
+  void quantiles(const Column<Value>& column);
+  void grid(const Column<Value>& column, Feature& feature);
+  void categories(const Column<Value>& column, Feature& feature);
+  void cut_at_targets(std::size_t bins, bool zero_alone);
+  Ticks total_weight();
+
+  const Options& options_;
+  Atoms<Value> atoms_;
+  std::vector<double> targets_;
+};
+
+}  // namespace adaboost_cpp

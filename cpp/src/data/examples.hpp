@@ -1,0 +1,37 @@
+// The training rows: those of positive weight, grouped by class, so that a class is a range.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "adaboost_cpp/train.hpp"
+#include "runtime/buffer.hpp"
+#include "simd/kernels.hpp"
+
+namespace adaboost_cpp {
+
+using Rows = std::span<const Row>;
+
+/// Throws unless the weights are finite, not negative and not all zero. Returns the largest.
+double check_weights(const Dataset& data, const char* name);
+
+struct Examples {
+  Examples(const Dataset& data, bool regression);
+
+  std::size_t size() const { return class_start.back(); }
+  Rows all() const { return {identity.data(), size()}; }
+  std::size_t class_of(Row row) const { return label[row]; }
+  double weight_of(Row row) const { return weights.empty() ? 1 : weights[row]; }
+
+  Buffer<Row> source;    ///< Each row's position in the caller's arrays.
+  Buffer<Row> identity;  ///< 0, 1, 2, ...
+  std::vector<std::int32_t> classes;
+  std::vector<Row> class_start;  ///< Regression has one range.
+  Buffer<std::uint16_t> label;   ///< Positions in `classes`.
+  std::vector<double> weights;   ///< At most 1. Empty if all are equal.
+  std::vector<double> targets;   ///< Within ±1: the caller's, divided by 2^`target_exponent`.
+  int target_exponent = 0;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,48 @@
+// The features of the training rows, read by column. Dense data stays where the caller has it.
+#pragma once
+
+#include <span>
+
+#include "adaboost_cpp/matrix.hpp"
+#include "data/examples.hpp"
+#include "data/sparse.hpp"
+#include "runtime/threads.hpp"
+
+namespace adaboost_cpp {
+
+class Table {
+ public:
+  Table(const Matrix& matrix, const Examples& examples);
+
+  const Matrix& matrix() const { return matrix_; }
+  const Examples& examples() const { return examples_; }
+  std::size_t rows() const { return examples_.size(); }
+  std::size_t features() const { return matrix_.columns; }
+  bool sparse() const { return matrix_.layout != Matrix::Layout::dense; }
+
+  /// The non-zeros of a sparse column, and their place among those of all columns.
+  struct Entries {
+    std::size_t offset;
+    Rows rows;
+    const double* values;
+  };
+  Entries entries(std::size_t feature) const;
+  std::size_t stored() const { return columns_.view.stored; }
+
+  /// Writes the feature's value for row `rows[i]` to `out[i * stride]`.
+  void gather(std::size_t feature, Rows rows, double* out, std::size_t stride = 1) const;
+
+  /// Copies `count` dense columns, from `first` on, one after the other.
+  template <class Value>
+  void copy_columns(std::size_t first, std::size_t count, Value* out) const;
+
+  /// The number of different rows: the size of the data, however often a row is repeated.
+  std::size_t count_distinct_rows(Threads& threads) const;
+
+ private:
+  Matrix matrix_;
+  const Examples& examples_;
+  Compressed columns_;
+};
+
+}  // namespace adaboost_cpp

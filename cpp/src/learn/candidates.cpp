@@ -1,0 +1,174 @@
+#include "learn/candidates.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace adaboost_cpp {
+namespace {
+
+// Returns the least gain that can still tie with the best, with room for rounding in the bounds.
+double raise(std::atomic<double>& best, double gain, const Tally& tally) {
+  double known = best.load(std::memory_order_relaxed);
+  while (known < gain && !best.compare_exchange_weak(known, gain, std::memory_order_relaxed)) {
+  }
+  return std::max(known, gain) - 2 * tally.tolerance;
+}
+
+}  // namespace
+
+void Collector::scan_block(const NodeCells& node, std::size_t index, std::atomic<double>& best) {
+  const Block& block = node.layout.blocks[index];
+  scorer_.bind(node.objective, node.tally);
+  unsigned numbers = 0;
+  unsigned with_missing = 0;
+  for (std::size_t lane = 0; lane < block.used; ++lane) {
+    const std::size_t position = block.first + lane;
+    if (node.allowed && !node.allowed[node.layout.slots[position]]) continue;
+    const Feature& feature = node.feature(position);
+    if (feature.categorical) {
+      scan_categories(node, position, best);
+      continue;
+    }
+    numbers |= 1u << lane;
+    if (feature.has_missing && node.occupied(position, 0)) with_missing |= 1u << lane;
+  }
+  if (numbers) scan_numbers(node, block, numbers, false, best);
+  if (with_missing) scan_numbers(node, block, with_missing, true, best);
+}
+
+void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned lane_set,
+                             bool missing_left, std::atomic<double>& best) {
+  unsigned openable = 0;
+  for (std::size_t lane = 0; node.bounded && lane < block.used; ++lane)
+    openable |= lane_set & unsigned{node.feature(block.first + lane).openable} << lane;
+  for (std::size_t k = 0; k < node.histogram.size(); ++k) {
+    const Ticks* missing = node.histogram[k].cells + block.offset;
+    ScanChannel& channel = scorer_.channel(k);
+    channel.cells = missing + lanes;
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+      channel.start[lane] = missing_left ? missing[lane] : 0;
+  }
+  scorer_.scan(block.bins - 1, openable != 0, scores_);
+
+  double peak = 0;
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    if (lane_set >> lane & 1) peak = std::max(peak, scores_.best_gain[lane]);
+  const double floor = raise(best, peak, node.tally);
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    const bool bounded = (openable >> lane & 1) && scores_.best_bound[lane] >= floor;
+    if (bounded || ((lane_set >> lane & 1) && scores_.best_gain[lane] >= floor))
+      collect(node, block.first + lane, missing_left, bounded, floor);
+  }
+}
+
+// Lower thresholds win ties, so a split is listed only if it beats those before it.
+void Collector::collect(const NodeCells& node, std::size_t position, bool missing_left,
+                        bool bounded, double floor) {
+  const std::size_t bins = node.layout.blocks[position / lanes].bins;
+  const double* gains = scores_.gain.data() + position % lanes;
+  const double* bounds = bounded ? scores_.bound.data() + position % lanes : gains;
+  left_.assign(node.histogram.size(), 0);
+  auto advance_to = [&, summed = std::size_t{missing_left ? 0u : 1u}](std::size_t bin) mutable {
+    for (std::size_t k = 0; k < left_.size(); ++k) {
+      Ticks sum = left_[k];
+      for (std::size_t b = summed; b < bin; ++b) sum += node.ticks(k, position, b);
+      left_[k] = sum;
+    }
+    summed = bin;
+  };
+  double record = -1;
+  for (std::size_t bin = 1; bin < bins; ++bin) {
+    const double gain = gains[(bin - 1) * lanes];
+    const double bound = bounds[(bin - 1) * lanes];
+    if (std::max(gain, bound) < floor || !node.occupied(position, bin)) continue;
+    Candidate candidate{bound, 0, 0, 0, static_cast<std::uint16_t>(bin), true, missing_left, 0, 0};
+    if (bounded && bound >= floor && bound > record && !node.feature(position).bins[bin].single()) {
+      advance_to(bin);
+      push(node, position, candidate);
+    }
+    if (gain < floor || gain <= record) continue;
+    advance_to(bin + 1);
+    if (std::ranges::equal(left_, node.tally.sums, {}, {}, &Sum::ticks)) return;
+    candidate.gain = record = gain;
+    candidate.inside = false;
+    push(node, position, candidate);
+  }
+}
+
+void Collector::push(const NodeCells& node, std::size_t position, Candidate candidate) {
+  candidate.column = node.feature(position).index;
+  candidate.position = static_cast<std::uint32_t>(position);
+  candidate.ticks = ticks_.size();
+  candidates_.push_back(candidate);
+  ticks_.insert(ticks_.end(), left_.begin(), left_.end());
+}
+
+void order_categories(const NodeCells& node, std::size_t position, std::size_t ordering,
+                      std::vector<Code>& order) {
+  const std::span<const Sum> sums = node.tally.weights();
+  const bool paired = node.objective.pairs(node.tally);
+  std::array<std::uint64_t, 256> keys;
+  std::size_t count = 0;
+  for (std::size_t bin = 0; bin < node.layout.blocks[position / lanes].bins; ++bin) {
+    if (!node.occupied(position, bin)) continue;
+    const auto weight = [&](std::size_t k) {
+      return static_cast<double>(node.ticks(k, position, bin)) * sums[k].unit;
+    };
+    const double own = weight(paired ? 2 * ordering + 1 : ordering);
+    double others = paired ? weight(2 * ordering) : 0;
+    for (std::size_t k = 0; !paired && k < sums.size(); ++k)
+      others += k == ordering ? 0 : weight(k);
+    // In single precision, odds that are equal but for rounding stay in the order of their bins.
+    const double odds = own < others * 1e30 ? own / others : 1e30;
+    keys[count++] =
+        std::uint64_t{std::bit_cast<std::uint32_t>(static_cast<float>(odds))} << 8 | bin;
+  }
+  std::sort(keys.begin(), keys.begin() + count);
+  order.resize(count);
+  for (std::size_t i = 0; i < count; ++i) order[i] = static_cast<Code>(keys[i]);
+}
+
+// Each lane scans one order of the categories.
+void Collector::scan_categories(const NodeCells& node, std::size_t position,
+                                std::atomic<double>& best) {
+  const std::size_t sums = node.histogram.size();
+  const std::size_t orderings =
+      node.tally.weights().size() / (node.objective.pairs(node.tally) ? 2 : 1);
+  double record = -1;
+  for (std::size_t first = 0; first < orderings; first += lanes) {
+    const std::size_t used = std::min(lanes, orderings - first);
+    for (std::size_t lane = 0; lane < used; ++lane)
+      order_categories(node, position, first + lane, orders_[lane]);
+    if (orders_[0].size() < 2) return;
+    const std::size_t cuts = orders_[0].size() - 1;
+    Ticks* cells = ordered_.reserve(sums * cuts * lanes);
+    std::fill_n(cells, sums * cuts * lanes, 0);
+    for (std::size_t k = 0; k < sums; ++k) {
+      ScanChannel& channel = scorer_.channel(k);
+      channel.cells = cells + k * cuts * lanes;
+      std::ranges::fill(channel.start, 0);
+      for (std::size_t lane = 0; lane < used; ++lane)
+        for (std::size_t cut = 0; cut < cuts; ++cut)
+          cells[(k * cuts + cut) * lanes + lane] = node.ticks(k, position, orders_[lane][cut]);
+    }
+    scorer_.scan(cuts, false, scores_);
+    const double peak = *std::max_element(scores_.best_gain, scores_.best_gain + used);
+    const double floor = raise(best, peak, node.tally);
+    for (std::size_t lane = 0; lane < used; ++lane) {
+      if (scores_.best_gain[lane] < floor) continue;
+      left_.assign(sums, 0);
+      for (std::size_t cut = 0; cut < cuts; ++cut) {
+        for (std::size_t k = 0; k < sums; ++k) left_[k] += cells[(k * cuts + cut) * lanes + lane];
+        const double gain = scores_.gain[cut * lanes + lane];
+        if (gain < floor || gain <= record) continue;
+        record = gain;
+        push(node, position,
+             {gain, 0, 0, static_cast<std::uint16_t>(first + lane), static_cast<std::uint16_t>(cut),
+              false, false, 0, 0});
+      }
+    }
+  }
+}
+
+}  // namespace adaboost_cpp

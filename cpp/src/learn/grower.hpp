@@ -1,0 +1,58 @@
+// The one tree grower. A stump is the tree that it grows at depth 1.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "learn/split_finder.hpp"
+
+namespace adaboost_cpp {
+
+/// A node has the same number here and in NodeRows.
+struct Node {
+  Tally tally;
+  std::size_t depth = 0;
+  std::size_t left = 0;  ///< The right child follows it. 0 at a leaf.
+  Split split{};
+  double gain = 0;  ///< In units of the whole round's weight.
+};
+
+class Grower {
+ public:
+  Grower(const Binned& binned, const Options& options, Threads& threads);
+
+  /// Grows a tree on `weights.rows()`, and leaves each node's rows in `rows`.
+  void grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes);
+  /// Sends rows down a finished tree whose nodes were divided in the order of their children.
+  void route(const std::vector<Node>& nodes, Rows root, NodeRows& rows);
+
+ private:
+  // A leaf whose split has been found but not made.
+  struct Bud {
+    FoundSplit found;
+    Histogram histogram;
+    double gain;
+  };
+  struct Growth {
+    const Weights& weights;
+    NodeRows& rows;
+    std::vector<Node>& nodes;
+  };
+
+  bool may_split(const Node& node, std::size_t leaves) const;
+  void search(Growth& tree, std::size_t node, Histogram histogram);
+  std::size_t next_bud(const Growth& tree);
+  void divide(Growth& tree, std::size_t node);
+  std::size_t divide_rows(NodeRows& rows, std::size_t node, const Split& split);
+
+  const Options& options_;
+  Threads& threads_;
+  Histograms histograms_;
+  SplitFinder finder_;
+  SideMarker marker_;
+  std::vector<Bud> buds_;  ///< By node.
+  std::set<std::pair<double, std::size_t>> queue_;
+  double root_range_ = 1;
+};
+
+}  // namespace adaboost_cpp

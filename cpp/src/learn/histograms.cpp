@@ -1,0 +1,182 @@
+#include "learn/histograms.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace adaboost_cpp {
+namespace {
+
+std::array<Rows, 2> channel_rows(const Weights& weights, std::size_t channel, Rows rows) {
+  const auto ranges = weights.ranges(channel);
+  return {within(rows, ranges[0]), within(rows, ranges[1])};
+}
+
+std::size_t size_of(const std::array<Rows, 2>& parts) { return parts[0].size() + parts[1].size(); }
+
+}  // namespace
+
+Ticks* Histograms::acquire() {
+  if (idle_.empty()) return planes_.emplace_back(binned_.layout().cells).data();
+  Ticks* cells = idle_.back();
+  idle_.pop_back();
+  return cells;
+}
+
+void Histograms::release(Histogram& histogram) {
+  for (const Plane& plane : histogram)
+    if (plane.owned) idle_.push_back(plane.cells);
+  histogram.clear();
+}
+
+bool Histograms::crowded() const {
+  constexpr std::size_t budget = std::size_t{1} << 27;
+  const std::size_t held = planes_.size() - idle_.size();
+  return held > 4 * carried_.size() && held * binned_.layout().cells * sizeof(Ticks) > budget;
+}
+
+void Histograms::plan(const Weights& weights, const Sum& sum, Rows rows, Ticks* cells) {
+  updates_.push_back({cells, &sum, channel_rows(weights, sum.channel, rows)});
+}
+
+Histogram Histograms::root(Weights& weights) {
+  carried_.resize(weights.channels() + 1);
+  Histogram histogram;
+  histogram.reserve(weights.root().sums.size());
+  for (const Sum& sum : weights.root().sums) {
+    Ticks*& cells = carried_[sum.channel];
+    if (!cells) cells = acquire();
+    Weights::Change& change = weights.change(sum.channel);
+    if (change.wholly)
+      plan(weights, sum, weights.rows(), cells);
+    else if (change.count > 0)
+      updates_.push_back({cells,
+                          nullptr,
+                          {Rows{change.rows.data(), change.count}},
+                          change.ticks.data(),
+                          nullptr,
+                          nullptr,
+                          sum.ticks});
+    change.wholly = false;
+    change.count = 0;
+    histogram.push_back({cells, false});
+  }
+  run(weights);
+  return histogram;
+}
+
+Histogram Histograms::build(const Weights& weights, const Tally& tally, Rows rows) {
+  Histogram histogram;
+  for (const Sum& sum : tally.sums) {
+    histogram.push_back({acquire(), true});
+    plan(weights, sum, rows, histogram.back().cells);
+  }
+  run(weights);
+  return histogram;
+}
+
+std::array<Histogram, 2> Histograms::divide(const Weights& weights, const Tally& tally,
+                                            Histogram& histogram,
+                                            const std::array<Child, 2>& children) {
+  std::array<Histogram, 2> result;
+  Histogram spent;
+  for (std::size_t k = 0; k < tally.sums.size(); ++k) {
+    const Sum& sum = tally.sums[k];
+    const auto wanted = [&](std::size_t side) {
+      const Tally* child = children[side].tally;
+      const std::size_t next = result[side].size();
+      return child && next < child->sums.size() && child->sums[next].channel == sum.channel;
+    };
+    const std::array sizes{size_of(channel_rows(weights, sum.channel, children[0].rows)),
+                           size_of(channel_rows(weights, sum.channel, children[1].rows))};
+    const std::size_t small = sizes[1] < sizes[0];
+    const bool subtracts = wanted(1 - small) && sizes[small] > 0;
+    Plane rest = histogram[k];
+    if (wanted(small) || subtracts) {
+      const Plane part{acquire(), true};
+      plan(weights, sum, children[small].rows, part.cells);
+      (wanted(small) ? result[small] : spent).push_back(part);
+    }
+    if (subtracts) {
+      if (!rest.owned) rest = {acquire(), true};
+      updates_.back().whole = histogram[k].cells;
+      updates_.back().rest = rest.cells;
+    }
+    (wanted(1 - small) ? result[1 - small] : spent).push_back(rest);
+  }
+  run(weights);
+  histogram.clear();
+  release(spent);
+  return result;
+}
+
+void Histograms::run(const Weights& weights) {
+  const Layout& layout = binned_.layout();
+  std::size_t rows = 0;
+  std::size_t fresh_rows = 0;
+  std::size_t passes = 0;
+  for (const Update& update : updates_) {
+    rows += size_of(update.rows);
+    if (update.sum) fresh_rows += size_of(update.rows);
+    passes += (update.sum != nullptr) + (update.whole != nullptr);
+  }
+  Ticks* next = ticks_.reserve(fresh_rows);
+  for (Update& update : updates_)
+    if (update.sum) update.ticks = std::exchange(next, next + size_of(update.rows));
+
+  const bool sparse = binned_.table().sparse();
+  const std::size_t per_row = sparse ? binned_.table().stored() / binned_.table().rows() + 1 : 0;
+  const std::size_t row_cost = fresh_rows + (sparse ? rows * per_row * 2 + layout.cells : 0);
+  threads_.run(updates_.size(), row_cost, [&](std::size_t task, std::size_t) {
+    Update& update = updates_[task];
+    if (update.sum)
+      update.total =
+          weights.quantize(*update.sum, update.rows[0], update.ticks) +
+          weights.quantize(*update.sum, update.rows[1], update.ticks + update.rows[0].size());
+    if (sparse) add_sparse(update);
+  });
+
+  const std::size_t count = updates_.size();
+  const std::size_t cost = passes * layout.cells / 8 +
+                           (sparse ? count * layout.cells / 2 : rows * layout.blocks.size() * 3);
+  threads_.run(layout.blocks.size() * count, cost, [&](std::size_t task, std::size_t) {
+    finish_block(updates_[task % count], task / count);
+  });
+  updates_.clear();
+}
+
+void Histograms::add_sparse(const Update& update) const {
+  if (update.sum) std::fill_n(update.cells, binned_.layout().cells, 0);
+  const Ticks* ticks = update.ticks;
+  for (const Rows part : update.rows)
+    for (const Row row : part) {
+      const Ticks amount = *ticks++;
+      for (const std::uint32_t cell : binned_.row_cells(row)) update.cells[cell] += amount;
+    }
+}
+
+void Histograms::finish_block(const Update& update, std::size_t index) const {
+  const Block& block = binned_.layout().blocks[index];
+  const std::size_t size = block.bins * lanes;
+  Ticks* cells = update.cells + block.offset;
+  if (binned_.table().sparse()) {
+    // The rows that are not stored hold whatever the others leave of the total.
+    std::uint64_t stored[lanes] = {};
+    for (std::size_t cell = 0; cell < size; cell += lanes)
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        stored[lane] += static_cast<std::uint64_t>(cells[cell + lane]);
+    for (std::size_t lane = 0; lane < block.used; ++lane)
+      cells[binned_.features()[block.first + lane].zero_code * lanes + lane] +=
+          static_cast<Ticks>(static_cast<std::uint64_t>(update.total) - stored[lane]);
+  } else {
+    if (update.sum) std::fill_n(cells, size, 0);
+    const Ticks* ticks = update.ticks;
+    for (const Rows part : update.rows) {
+      kernels().add_rows(binned_.block_codes(index), part.data(), ticks, part.size(), cells);
+      ticks += part.size();
+    }
+  }
+  if (update.whole)
+    kernels().subtract(update.whole + block.offset, cells, size, update.rest + block.offset);
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,64 @@
+// The rows in each node of the current tree, in ascending order. Dividing a node only records a
+// bit per row; a child's list is written when someone asks for it. A stump's leaves never are.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "data/examples.hpp"
+
+namespace adaboost_cpp {
+
+/// Rows `begin` to `end - 1`.
+struct RowRange {
+  Row begin, end;
+};
+
+/// Those of some ascending rows that lie in a range.
+Rows within(Rows rows, RowRange range);
+
+class NodeRows {
+ public:
+  /// Starts a tree whose node 0 holds these rows. They must outlive it.
+  void reset(Rows root);
+  /// Starts a flat tree in which node k holds the rows with `node_of[row] == k`.
+  void assign(std::span<const std::size_t> node_of, std::size_t nodes);
+
+  /// Adds a left and a right child, and returns the first. `mark(rows, mask)` sets a bit for each
+  /// row that goes left. After that, only the children's rows can be read.
+  template <class Mark>
+  std::size_t divide(std::size_t node, Mark&& mark) {
+    const Rows own = begin_division(node);
+    mark(own, masks_.data() + nodes_[node].mask);
+    return add_children(node);
+  }
+
+  std::size_t size(std::size_t node) const { return nodes_[node].size; }
+  Rows rows(std::size_t node);
+  /// These two are safe to call from several threads.
+  std::size_t count(std::size_t node, RowRange range) const;
+  std::size_t copy(std::size_t node, RowRange range, Row* out) const;
+
+ private:
+  struct Node {
+    const Row* list;  ///< Null until it is written.
+    std::size_t offset, size;
+    std::size_t parent;
+    std::size_t mask;  ///< Once divided: where its bits start.
+    bool left;
+    bool odd;  ///< Children use the other of the two buffers, within their parent's range.
+  };
+
+  Rows begin_division(std::size_t node);
+  std::size_t add_children(std::size_t node);
+  RowRange positions(const Node& node, RowRange range) const;
+
+  std::vector<Node> nodes_;
+  std::vector<std::uint64_t> masks_;
+  std::size_t mask_words_ = 0;
+  std::array<Buffer<Row>, 2> buffers_;
+};
+
+}  // namespace adaboost_cpp

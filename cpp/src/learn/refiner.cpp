@@ -1,0 +1,165 @@
+#include "learn/refiner.hpp"
+
+#include <algorithm>
+
+namespace adaboost_cpp {
+
+Refiner::Refiner(const Binned& binned, Threads& threads)
+    : binned_(binned), sorted_(binned, threads), scratch_(threads.count()) {}
+
+void Refiner::enter(const Objective& objective, const Weights& weights, const Tally& tally,
+                    Rows rows) {
+  objective_ = objective;
+  weights_ = &weights;
+  tally_ = &tally;
+  rows_ = rows;
+  stamped_ = false;
+}
+
+// A node may have fewer rows in all than the whole table has in the bin.
+bool Refiner::searches_own_rows(BinRef bin) const {
+  return rows_.size() < binned_.features()[bin.slot].bins[bin.bin].rows;
+}
+
+std::size_t Refiner::prepare(std::span<const BinRef> bins) {
+  wanted_.clear();
+  std::size_t cost = 0;
+  for (const BinRef bin : bins) {
+    cost += 200 + binned_.features()[bin.slot].bins[bin.bin].rows * 3 / 2;
+    if (!searches_own_rows(bin)) wanted_.push_back(bin);
+  }
+  sorted_.prepare(wanted_);
+  if (!wanted_.empty() && !stamped_ && !has_all_rows()) {
+    if (++stamp_ <= 1) {
+      stamps_.assign(binned_.table().rows(), 0);
+      stamp_ = 1;
+    }
+    std::uint8_t* stamps = stamps_.data();
+    for (const std::uint8_t stamp = stamp_; const Row row : rows_) stamps[row] = stamp;
+    stamped_ = true;
+  }
+  return cost;
+}
+
+std::span<const Entry> Refiner::entries(BinRef bin, std::size_t thread) {
+  Scratch& own = scratch_[thread];
+  std::size_t count = 0;
+  if (searches_own_rows(bin)) {
+    Entry* out = own.entries.reserve(rows_.size());
+    const Code* codes = binned_.codes_of(bin.slot, rows_, own.codes);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      out[count] = rows_[i];
+      count += codes[i] == bin.bin;
+    }
+    sorted_.sort(bin.slot, {out, count}, thread);
+    return {out, count};
+  }
+  const std::span<const Entry> all = sorted_.entries(bin);
+  if (has_all_rows()) return all;
+  Entry* out = own.entries.reserve(all.size());
+  const std::uint8_t* stamps = stamps_.data();
+  const std::uint8_t stamp = stamp_;
+  // A rise in value at a row of another node passes on to the next row of this one.
+  Entry risen = 0;
+  for (const Entry entry : all) {
+    const bool member = stamps[row_of(entry)] == stamp;
+    risen |= entry & new_value;
+    out[count] = entry | risen;
+    count += member;
+    risen &= Entry{member} - 1;
+  }
+  return {out, count};
+}
+
+double Refiner::best_gain(BinRef bin, const Ticks* start, double floor, std::size_t thread) {
+  return search(bin, start, {floor, false}, thread).gain;
+}
+
+std::optional<Refiner::Cut> Refiner::first_cut(BinRef bin, const Ticks* start, double floor) {
+  Cut cut = search(bin, start, {floor, true}, 0);
+  return cut.position > 0 ? std::optional(std::move(cut)) : std::nullopt;
+}
+
+Refiner::Cut Refiner::search(BinRef bin, const Ticks* start, Quest quest, std::size_t thread) {
+  const std::span<const Entry> own = entries(bin, thread);
+  if (own.size() < 2) return {};
+  scratch_[thread].scorer.bind(objective_, *tally_);
+  descend(own, start, 0, quest, scratch_[thread]);
+  return std::move(quest.found);
+}
+
+// Returns true when the quest is over.
+bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::size_t depth,
+                      Quest& quest, Scratch& own) const {
+  Level& level = own.levels[depth];
+  const std::size_t sums = tally_->sums.size();
+  const std::size_t step = depth > 0 || entries.size() <= 32 ? 1 : entries.size() <= 1024 ? 16 : 32;
+  const std::size_t runs = ceil_div(entries.size(), step);
+  const std::size_t bins = ceil_div(runs, lanes);
+  Ticks* run_ticks = level.runs.reserve(sums * runs);
+  weights_->add_runs(*tally_, entries, step, run_ticks);
+
+  // Each lane takes `bins` consecutive runs.
+  Ticks* cells = level.cells.reserve(sums * bins * lanes);
+  for (std::size_t k = 0; k < sums; ++k, cells += bins * lanes) {
+    ScanChannel& channel = own.scorer.channel(k);
+    channel.cells = cells;
+    Ticks sum = start[k];
+    for (std::size_t lane = 0, run = 0; lane < lanes; ++lane) {
+      channel.start[lane] = sum;
+      for (std::size_t bin = 0; bin < bins; ++bin, ++run)
+        sum += cells[bin * lanes + lane] = run < runs ? run_ticks[k * runs + run] : 0;
+    }
+  }
+  const Scores& scores = level.scores;
+  own.scorer.scan(bins, step > 1, level.scores);
+
+  Ticks* prefix = level.prefix.reserve(sums);
+  std::copy_n(start, sums, prefix);
+  auto advance_to = [&, summed = std::size_t{0}](std::size_t run) mutable {
+    for (std::size_t k = 0; k < sums; ++k)
+      for (std::size_t r = summed; r < run; ++r) prefix[k] += run_ticks[k * runs + r];
+    summed = run;
+  };
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    if (scores.best_gain[lane] < quest.floor &&
+        (step == 1 || scores.best_bound[lane] < quest.floor))
+      continue;
+    for (std::size_t bin = 0, run = lane * bins; bin < bins && run < runs; ++bin, ++run) {
+      const std::size_t begin = run * step;
+      const std::size_t end = std::min(entries.size(), begin + step);
+      if (step > 1 && scores.bound[bin * lanes + lane] >= quest.floor) {
+        advance_to(run);
+        if (descend(entries.subspan(begin, end - begin), prefix, depth + 1, quest, own)) {
+          quest.found.position += begin;
+          return true;
+        }
+      }
+      const double gain = scores.gain[bin * lanes + lane];
+      if (gain < quest.floor || end == entries.size() || !(entries[end] & new_value)) continue;
+      quest.found.gain = quest.floor = gain;
+      if (!quest.first) continue;
+      advance_to(run + 1);
+      quest.found = {
+          gain, end, row_of(entries[end - 1]), row_of(entries[end]), {prefix, prefix + sums}};
+      return true;
+    }
+  }
+  return false;
+}
+
+double Refiner::extreme(BinRef ref, bool greatest) {
+  const Bin& bin = binned_.features()[ref.slot].bins[ref.bin];
+  if (bin.single() || has_all_rows()) return greatest ? bin.high : bin.low;
+  prepare({&ref, 1});
+  const std::span<const Entry> own = entries(ref, 0);
+  return value_of(ref.slot, row_of(greatest ? own.back() : own.front()));
+}
+
+double Refiner::value_of(std::size_t slot, Row row) const {
+  double value;
+  binned_.table().gather(binned_.features()[slot].index, {&row, 1}, &value);
+  return value;
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,78 @@
+// Exact splits inside a bin. The node's rows in the bin are scanned in runs, and a run is scanned
+// row by row only if its bound says that it could matter.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "data/sorted_bins.hpp"
+#include "learn/scorer.hpp"
+#include "learn/weights.hpp"
+
+namespace adaboost_cpp {
+
+class Refiner {
+ public:
+  /// A threshold between two rows of a bin.
+  struct Cut {
+    double gain = -1;
+    std::size_t position = 0;  ///< How many of the node's rows in the bin go left.
+    Row below = 0, above = 0;
+    std::vector<Ticks> left{};
+  };
+
+  Refiner(const Binned& binned, Threads& threads);
+
+  void enter(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows);
+  /// Must precede any of the calls below on these bins. Returns a rough cost of opening them.
+  std::size_t prepare(std::span<const BinRef> bins);
+
+  /// The best gain in the bin if it reaches `floor`, else -1. `start` is what lies left of it.
+  double best_gain(BinRef bin, const Ticks* start, double floor, std::size_t thread);
+  /// The lowest threshold in the bin whose gain reaches `floor`.
+  std::optional<Cut> first_cut(BinRef bin, const Ticks* start, double floor);
+
+  /// The least or greatest value that the node has in a bin. Needs no `prepare`.
+  double extreme(BinRef bin, bool greatest);
+  double value_of(std::size_t slot, Row row) const;
+
+ private:
+  struct Level {
+    Buffer<Ticks> runs, cells, prefix;
+    Scores scores;
+  };
+  struct alignas(64) Scratch {
+    Scorer scorer;
+    Level levels[2];
+    Buffer<Entry> entries;
+    Buffer<Code> codes;
+  };
+  struct Quest {
+    double floor;
+    bool first;
+    Cut found{};
+  };
+
+  bool has_all_rows() const { return rows_.size() == binned_.table().rows(); }
+  bool searches_own_rows(BinRef bin) const;
+  std::span<const Entry> entries(BinRef bin, std::size_t thread);
+  Cut search(BinRef bin, const Ticks* start, Quest quest, std::size_t thread);
+  bool descend(std::span<const Entry> entries, const Ticks* start, std::size_t depth, Quest& quest,
+               Scratch& own) const;
+
+  const Binned& binned_;
+  SortedBins sorted_;
+  std::vector<Scratch> scratch_;
+  std::vector<BinRef> wanted_;
+  std::vector<std::uint8_t> stamps_;  ///< `stamp_` at the node's rows, once `stamped_`.
+  std::uint8_t stamp_ = 0;
+  bool stamped_ = false;
+
+  Objective objective_{};
+  const Weights* weights_ = nullptr;
+  const Tally* tally_ = nullptr;
+  Rows rows_;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,64 @@
+// One thread's way into the split scan, for whatever cells it is given.
+#pragma once
+
+#include <vector>
+
+#include "learn/tally.hpp"
+#include "runtime/buffer.hpp"
+
+namespace adaboost_cpp {
+
+/// What makes a split good, and what makes it allowed.
+struct Objective {
+  Criterion criterion;
+  bool paired;
+  Ticks min_rows;
+
+  /// Two classes alone in a node are a pair too.
+  bool pairs(const Tally& tally) const { return paired || tally.weights().size() == 2; }
+};
+
+/// Gains as shares of the node's weight, at `bin * lanes + lane`.
+struct Scores {
+  Buffer<double> gain, bound;
+  double best_gain[lanes];
+  double best_bound[lanes];
+};
+
+class Scorer {
+ public:
+  void bind(const Objective& objective, const Tally& tally) {
+    const double weight = tally.weight();
+    channels_.resize(tally.sums.size());
+    for (std::size_t k = 0; k < channels_.size(); ++k) {
+      channels_[k].total = tally.sums[k].ticks;
+      channels_[k].unit = tally.sums[k].unit / weight;
+    }
+    scan_.criterion = objective.criterion;
+    scan_.n_channels = tally.weights().size();
+    scan_.paired = objective.pairs(tally);
+    scan_.channels = channels_.data();
+    scan_.counts = tally.counted ? &channels_.back() : nullptr;
+    scan_.min_rows = objective.min_rows;
+  }
+
+  /// The caller sets `cells` and `start` for each sum of the tally.
+  ScanChannel& channel(std::size_t k) { return channels_[k]; }
+
+  void scan(std::size_t bins, bool bounded, Scores& out) {
+    scan_.bins = bins;
+    scan_.scratch = scratch_.reserve(3 * bins * lanes);
+    scan_.gain = out.gain.reserve(bins * lanes);
+    scan_.bound = bounded ? out.bound.reserve(bins * lanes) : nullptr;
+    scan_.best_gain = out.best_gain;
+    scan_.best_bound = out.best_bound;
+    kernels().scan(scan_);
+  }
+
+ private:
+  std::vector<ScanChannel> channels_;
+  Buffer<double> scratch_;
+  Scan scan_{};
+};
+
+}  // namespace adaboost_cpp

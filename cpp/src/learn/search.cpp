@@ -1,0 +1,87 @@
+#include "learn/search.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace adaboost_cpp {
+namespace {
+
+BinRef bin_of(const NodeCells& node, const Candidate& candidate) {
+  return {node.layout.slots[candidate.position], candidate.bin};
+}
+
+// Splits with equal keys differ only in the side of the missing values, or lie in one bin.
+auto place_of(const Candidate& candidate) {
+  return std::tuple(candidate.column, candidate.ordering, candidate.bin, !candidate.inside);
+}
+
+}  // namespace
+
+std::optional<Choice> Search::find(const NodeCells& node, Refiner* refiner) {
+  double best = scan_edges(node);
+  if (node.bounded) best = open_bins(node, *refiner, best);
+  return first_tied(node, refiner, best - node.tally.tolerance);
+}
+
+double Search::scan_edges(const NodeCells& node) {
+  for (Collector& collector : collectors_) collector.clear();
+  std::atomic<double> best{0};
+  const std::size_t per_cell = node.histogram.size() * (node.bounded ? 2 : 1) *
+                               (node.objective.criterion == Criterion::entropy ? 8 : 1);
+  threads_.run(node.layout.blocks.size(), node.layout.cells * per_cell / 2,
+               [&](std::size_t block, std::size_t thread) {
+                 collectors_[thread].scan_block(node, block, best);
+               });
+  // Timing decides what else a thread has listed, but not what passes this floor.
+  const double floor = best - 2 * node.tally.tolerance;
+  candidates_.clear();
+  for (std::size_t thread = 0; thread < collectors_.size(); ++thread)
+    for (Candidate candidate : collectors_[thread].candidates()) {
+      candidate.thread = static_cast<std::uint16_t>(thread);
+      if (candidate.gain >= floor) candidates_.push_back(candidate);
+    }
+  return best;
+}
+
+double Search::open_bins(const NodeCells& node, Refiner& refiner, double best_edge) {
+  // A bound that only equals the best edge can tie at most, so its bin waits for `first_tied`.
+  opening_.clear();
+  bins_.clear();
+  for (Candidate& candidate : candidates_) {
+    if (!candidate.inside || candidate.gain <= best_edge + node.tally.tolerance / 1000) continue;
+    opening_.push_back(&candidate);
+    bins_.push_back(bin_of(node, candidate));
+  }
+  const double floor = best_edge - 2 * node.tally.tolerance;
+  threads_.run(opening_.size(), refiner.prepare(bins_), [&](std::size_t task, std::size_t thread) {
+    Candidate& candidate = *opening_[task];
+    candidate.gain = refiner.best_gain(bins_[task], ticks(candidate), floor, thread);
+  });
+  double best = best_edge;
+  for (const Candidate* candidate : opening_) best = std::max(best, candidate->gain);
+  return best;
+}
+
+std::optional<Choice> Search::first_tied(const NodeCells& node, Refiner* refiner, double floor) {
+  std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.gain < floor; });
+  std::ranges::sort(candidates_, {}, [](const Candidate& candidate) {
+    return std::pair(place_of(candidate), candidate.missing_left);
+  });
+  std::optional<Choice> choice;
+  std::size_t position = 0;
+  for (const Candidate& candidate : candidates_) {
+    if (choice && place_of(candidate) != place_of(choice->where)) break;
+    const Ticks* left = ticks(candidate);
+    if (!candidate.inside) return Choice{candidate, {left, left + node.histogram.size()}};
+    const BinRef bin = bin_of(node, candidate);
+    refiner->prepare({&bin, 1});
+    auto cut = refiner->first_cut(bin, left, floor);
+    if (!cut || (choice && cut->position >= position)) continue;
+    position = cut->position;
+    choice = Choice{candidate, std::move(cut->left), cut->below, cut->above};
+    choice->where.gain = cut->gain;
+  }
+  return choice;
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,167 @@
+#include "learn/split_finder.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace adaboost_cpp {
+namespace {
+
+// The most rows for which a node's own bins cost less than the table's. Costs are in nanoseconds.
+std::size_t small_node_limit(const Binned& binned, std::size_t drawn) {
+  const Table& table = binned.table();
+  const std::size_t openable =
+      static_cast<std::size_t>(std::ranges::count_if(binned.features(), &Feature::openable));
+  const std::size_t table_cost =
+      binned.layout().cells * (openable ? 2 : 1) + std::min(openable, drawn) * 200;
+  const auto own_cost = [&](std::size_t rows) {
+    const std::size_t touched = table.sparse() ? rows * (table.stored() / table.rows() + 1) : drawn;
+    return ceil_div(std::min(drawn, touched), lanes) * lanes * rows *
+           (rows / 12 + (table.sparse() ? 12 : 4));
+  };
+  std::size_t rows = 1;
+  while (rows < SmallNode::most_rows && own_cost(rows + 1) < table_cost) ++rows;
+  return rows;
+}
+
+// How much more weight goes left than right, as a share of the node's; 0 for a tie.
+double left_excess(const Tally& tally, const std::vector<Ticks>& left) {
+  double weight = 0;
+  for (std::size_t k = 0; k < left.size(); ++k)
+    weight += static_cast<double>(left[k]) * tally.sums[k].unit;
+  const double excess = 2 * weight / tally.weight() - 1;
+  return std::abs(excess) > tie_tolerance ? excess : 0;
+}
+
+}  // namespace
+
+SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& threads)
+    : binned_(binned),
+      options_(options),
+      search_(threads),
+      small_(binned, options.splitter == Splitter::exact, threads),
+      drawn_(std::min(binned.features().size(),
+                      options.max_features ? std::size_t(options.max_features) : max_columns)),
+      small_rows_(small_node_limit(binned, drawn_)),
+      deck_(binned.slots_by_column()),
+      allowed_(deck_.size()) {
+  if (options.splitter == Splitter::exact) refiner_.emplace(binned, threads);
+}
+
+void SplitFinder::start_tree(const Weights& weights, Random random) {
+  weights_ = &weights;
+  objective_ = {weights.form() == Form::targets ? Criterion::gini : options_.criterion,
+                weights.paired(), options_.min_samples_leaf};
+  random_ = random;
+  if (drawn_ < deck_.size()) deck_ = binned_.slots_by_column();
+}
+
+std::optional<FoundSplit> SplitFinder::find(const Tally& tally, Rows rows,
+                                            const Histogram& histogram) {
+  if (drawn_ == deck_.size()) return find_among(deck_, tally, rows, histogram);
+  // Features are drawn again for as long as none of them can split the node.
+  for (std::size_t begin = 0; begin < deck_.size(); begin += drawn_) {
+    const std::size_t end = std::min(deck_.size(), begin + drawn_);
+    for (std::size_t k = begin; k < end; ++k)
+      std::swap(deck_[k], deck_[k + random_.below(deck_.size() - k)]);
+    auto found = find_among(Slots(deck_).subspan(begin, end - begin), tally, rows, histogram);
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const Tally& tally, Rows rows,
+                                                  const Histogram& histogram) {
+  const bool small = histogram.empty();
+  const bool all = slots.size() == deck_.size();
+  const std::uint8_t* allowed = all ? nullptr : allowed_.data();
+  const auto allow = [&](bool value) {
+    for (std::size_t k = 0; !all && k < slots.size(); ++k) allowed_[slots[k]] = value;
+  };
+  allow(true);
+  if (small)
+    small_.build(*weights_, tally, rows,
+                 binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
+  else if (refiner_)
+    refiner_->enter(objective_, *weights_, tally, rows);
+  const NodeCells node{objective_,
+                       tally,
+                       binned_,
+                       small ? small_.layout() : binned_.layout(),
+                       small ? small_.histogram() : histogram,
+                       allowed,
+                       !small && refiner_};
+  std::optional<Choice> choice = search_.find(node, node.bounded ? &*refiner_ : nullptr);
+  allow(false);
+  if (!choice) return std::nullopt;
+  return node.feature(choice->where.position).categorical
+             ? describe_categories(node, *choice, small)
+             : describe_threshold(node, *choice, small);
+}
+
+SplitFinder::Slots SplitFinder::with_non_zeros(Rows rows, const std::uint8_t* allowed) {
+  present_.clear();
+  for (const Row row : rows)
+    for (const std::uint32_t cell : binned_.row_cells(row)) {
+      const std::size_t slot = binned_.slot_of_cell(cell);
+      if (!allowed || allowed[slot]) present_.push_back(static_cast<std::uint32_t>(slot));
+    }
+  std::ranges::sort(present_);
+  present_.erase(std::unique(present_.begin(), present_.end()), present_.end());
+  return present_;
+}
+
+FoundSplit SplitFinder::describe_threshold(const NodeCells& node, Choice& choice, bool small) {
+  const Candidate& where = choice.where;
+  const Feature& feature = node.feature(where.position);
+  const std::uint32_t slot = node.layout.slots[where.position];
+  const std::size_t bins = node.layout.blocks[where.position / lanes].bins;
+  std::uint32_t next = where.bin + 1u;
+  while (!where.inside && next < bins && !node.occupied(where.position, next)) ++next;
+
+  Split split{feature.index, 0, where.missing_left, {}};
+  if (where.inside) {
+    split.threshold =
+        midpoint_of(refiner_->value_of(slot, choice.below), refiner_->value_of(slot, choice.above));
+  } else if (next == bins) {
+    split.threshold = std::numeric_limits<double>::infinity();
+  } else if (refiner_) {
+    split.threshold = small ? midpoint_of(small_.key_of(where.position, where.bin),
+                                          small_.key_of(where.position, next))
+                            : midpoint_of(refiner_->extreme({slot, where.bin}, true),
+                                          refiner_->extreme({slot, next}, false));
+  } else {
+    const auto bin =
+        small ? static_cast<std::size_t>(small_.key_of(where.position, where.bin)) : where.bin;
+    split.threshold = feature.grid.empty()
+                          ? midpoint_of(feature.bins[bin].high, feature.bins[bin + 1].low)
+                          : feature.grid[bin];
+  }
+  split.threshold += 0.0;
+  if (!node.occupied(where.position, 0))
+    split.missing_left = left_excess(node.tally, choice.left) >= 0;
+  return {std::move(split), where.gain, std::move(choice.left)};
+}
+
+// The sides are named so that missing values, and with them unknown categories, go right.
+FoundSplit SplitFinder::describe_categories(const NodeCells& node, Choice& choice, bool small) {
+  const Candidate& where = choice.where;
+  const Feature& feature = node.feature(where.position);
+  std::vector<Code> order;
+  order_categories(node, where.position, where.ordering, order);
+  std::span<const Code> left = std::span(order).first(where.bin + 1u);
+  if (node.occupied(where.position, 0) ? std::ranges::count(left, 0) > 0
+                                       : left_excess(node.tally, choice.left) > 0) {
+    left = std::span(order).subspan(left.size());
+    for (std::size_t k = 0; k < choice.left.size(); ++k)
+      choice.left[k] = node.tally.sums[k].ticks - choice.left[k];
+  }
+  Split split{feature.index, 0, false, {}};
+  for (const Code own : left) {
+    const auto bin = small ? static_cast<std::size_t>(small_.key_of(where.position, own)) : own;
+    split.categories.push_back(static_cast<std::int32_t>(feature.bins[bin].low));
+  }
+  std::ranges::sort(split.categories);
+  return {std::move(split), where.gain, std::move(choice.left)};
+}
+
+}  // namespace adaboost_cpp

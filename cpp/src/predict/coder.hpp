@@ -1,0 +1,60 @@
+// Turns a block of rows into one-byte codes: a value's place among the thresholds, or among the
+// categories, that some splits use. Stumps and shallow trees are then evaluated on the codes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "adaboost_cpp/model.hpp"
+#include "predict/reader.hpp"
+
+namespace adaboost_cpp {
+
+class Coder {
+ public:
+  /// A feature with more marks than a byte can count has several columns.
+  struct Column {
+    std::int32_t feature;
+    bool categorical;  ///< The code is 1 + the index of the equal mark, or 0 if there is none.
+    std::size_t begin, count;
+  };
+  struct Place {
+    std::size_t column;
+    Code code;  ///< That of a value equal to the mark.
+  };
+
+  Coder() = default;
+  /// For these split nodes of the model.
+  Coder(const Trees& trees, std::span<const std::int32_t> nodes);
+
+  const std::vector<Column>& columns() const { return columns_; }
+  Place place_of(std::int32_t feature, bool categorical, double mark) const;
+
+  /// Writes `block_rows` codes per column, of which the first `count` mean something.
+  void code_block(const Reader& reader, std::size_t begin, std::size_t count, Code* codes) const;
+
+  Code code_of(const Column& column, double value) const {
+    const double* marks = marks_.data() + column.begin;
+    std::size_t below = 0;
+    for (std::size_t size = column.count; size > 1; size -= size / 2)
+      below += marks[below + size / 2] < value ? size / 2 : 0;
+    below += marks[below] < value;
+    const bool known =
+        column.categorical ? below < column.count && marks[below] == value : value == value;
+    return static_cast<Code>(known ? below + 1 : 0);
+  }
+
+ private:
+  template <class Value>
+  void code_column(const Column& column, const Value* values, Code* codes) const;
+  void code_sparse(const Matrix& matrix, std::size_t begin, std::size_t count, Code* codes) const;
+
+  std::vector<Column> columns_;  ///< By feature, kind and marks.
+  std::vector<double> marks_;
+  std::vector<float> float_marks_;  ///< Rounded down, so floats compare as they would as doubles.
+  std::vector<Code> zero_codes_;
+  std::vector<std::uint64_t> used_;  ///< A filter: the bits of the columns' features, folded.
+};
+
+}  // namespace adaboost_cpp

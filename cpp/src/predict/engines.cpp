@@ -1,0 +1,85 @@
+#include "predict/engines.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+// Coding a block costs the same however few of its rows are real.
+constexpr std::size_t few_rows = 12;
+
+}  // namespace
+
+Predictor::Engines::Engines(Model trained)
+    : model(std::move(trained)),
+      contributions(model),
+      walker(model.trees(), 0, model.trees().count()) {
+  const Trees& trees = model.trees();
+  const bool regression = model.history().is_regression();
+  std::vector<std::int32_t> stumps, coded;
+  for (std::size_t tree = 0; tree < trees.count(); ++tree) {
+    const std::int32_t root = trees.tree_start[tree];
+    const std::int32_t size = trees.tree_start[tree + 1] - root;
+    if (size > Router::most_nodes) {
+      deep_.push_back(tree);
+      continue;
+    }
+    size <= 3 && !regression ? stumps.push_back(root) : shallow_.push_back(tree);
+    for (std::int32_t node = root; node < root + size; ++node)
+      if (trees.feature[node] >= 0) coded.push_back(node);
+  }
+  coder_ = Coder(trees, coded);
+  steps_ = Steps(trees, stumps, coder_, contributions);
+  router_ = Router(trees, shallow_, coder_, contributions);
+  if (regression) median_ = Median(trees.value, model.history().alpha);
+  row_cost = 2 +
+             (coder_.columns().size() + shallow_.size()) *
+                 (regression ? 4 : 1 + contributions.outputs / 4) +
+             deep_.size() * 20;
+}
+
+const Code* Predictor::Engines::code_block(const Reader& reader, std::size_t begin,
+                                           std::size_t count) const {
+  thread_local Buffer<Code> storage;
+  Code* codes = storage.reserve(router_.columns() * block_rows);
+  coder_.code_block(reader, begin, count, codes);
+  router_.mark_subsets(codes);
+  return codes;
+}
+
+void Predictor::Engines::score(const Reader& reader, std::size_t begin, std::size_t count,
+                               double* scores) const {
+  const auto walk = [&](const std::vector<std::size_t>& trees) {
+    std::int32_t leaves[block_rows];
+    for (const std::size_t tree : trees) {
+      walker.find_leaves(reader, tree, begin, count, leaves);
+      contributions.add(leaves, count, scores);
+    }
+  };
+  if (count <= few_rows) {
+    for (std::size_t i = 0; i < count; ++i)
+      steps_.score_row(coder_, reader, begin + i, scores + i * contributions.outputs);
+    walk(shallow_);
+  } else {
+    const Code* codes = code_block(reader, begin, count);
+    steps_.score_block(codes, count, scores);
+    router_.add_scores(codes, count, contributions, scores);
+  }
+  walk(deep_);
+}
+
+void Predictor::Engines::regress(const Reader& reader, std::size_t begin, std::size_t count,
+                                 std::size_t rounds, double* out) const {
+  thread_local Buffer<std::int64_t> storage;
+  std::int64_t* ranks = storage.reserve(rounds * block_rows);
+  const Code* codes = count > few_rows ? code_block(reader, begin, count) : nullptr;
+  std::int32_t leaves[block_rows];
+  for (std::size_t tree = 0, k = 0; tree < rounds; ++tree) {
+    if (codes && k < shallow_.size() && shallow_[k] == tree)
+      router_.find_leaves(k++, codes, leaves);
+    else
+      walker.find_leaves(reader, tree, begin, count, leaves);
+    median_.write_ranks(leaves, count, ranks + tree * block_rows);
+  }
+  median_.find(ranks, rounds, count, out);
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,51 @@
+// Gives each tree of a model to the quickest engine that can evaluate it, and runs them on blocks.
+#pragma once
+
+#include <vector>
+
+#include "adaboost_cpp/predictor.hpp"
+#include "predict/median.hpp"
+#include "predict/router.hpp"
+#include "predict/steps.hpp"
+#include "predict/walker.hpp"
+#include "runtime/threads.hpp"
+
+namespace adaboost_cpp {
+
+struct Predictor::Engines {
+  explicit Engines(Model trained);
+
+  /// Calls `body(begin, count)` for each block of rows. `nanoseconds` is the cost of a row.
+  template <class Body>
+  static void each_block(std::size_t rows, std::size_t nanoseconds, const Execution& how,
+                         Body body) {
+    if (rows == 0) return;
+    if (rows <= block_rows) return body(std::size_t{0}, rows);
+    Threads(how.n_jobs, how.poll)
+        .run_ranges(
+            rows, block_rows, rows * nanoseconds,
+            [&](std::size_t begin, std::size_t end, std::size_t) { body(begin, end - begin); });
+  }
+
+  /// A classifier's raw scores, with ties not yet settled.
+  void score(const Reader& reader, std::size_t begin, std::size_t count, double* scores) const;
+  /// A regressor's prediction from its first `rounds` trees.
+  void regress(const Reader& reader, std::size_t begin, std::size_t count, std::size_t rounds,
+               double* out) const;
+
+  Model model;
+  Contributions contributions;
+  Walker walker;
+  std::size_t row_cost = 0;
+
+ private:
+  const Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
+
+  std::vector<std::size_t> shallow_, deep_;
+  Coder coder_;
+  Steps steps_;
+  Router router_;
+  Median median_;
+};
+
+}  // namespace adaboost_cpp

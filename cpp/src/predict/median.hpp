@@ -1,0 +1,34 @@
+// The weighted median of a row's predictions: the least one at which their weights, in order of
+// value, reach half of the total. Leaves are ranked once, so no row has to be sorted.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "adaboost_cpp/model.hpp"
+
+namespace adaboost_cpp {
+
+class Median {
+ public:
+  Median() = default;
+  Median(std::span<const double> values, std::span<const double> weights);
+
+  /// Fills one learner's `block_rows` ranks from positions in `values`.
+  void write_ranks(const std::int32_t* positions, std::size_t count, std::int64_t* ranks) const;
+  /// From the ranks of the first `learners` learners.
+  void find(const std::int64_t* ranks, std::size_t learners, std::size_t count, double* out) const;
+
+ private:
+  std::vector<double> sorted_;
+  std::vector<std::int32_t> rank_;
+  std::vector<std::int64_t> weights_;
+  std::vector<std::int64_t> halves_;
+};
+
+/// The medians of finite predictions that are given as `rows` values per learner.
+void median_of_rows(const double* predictions, std::size_t rows, std::span<const double> weights,
+                    double* out);
+
+}  // namespace adaboost_cpp

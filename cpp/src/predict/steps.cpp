@@ -1,0 +1,74 @@
+#include "predict/steps.hpp"
+
+#include <algorithm>
+
+namespace adaboost_cpp {
+
+// Each stump gives its right leaf to the base, and the difference to the codes that go left.
+Steps::Steps(const Trees& trees, std::span<const std::int32_t> roots, const Coder& coder,
+             const Contributions& contributions)
+    : base_(contributions.outputs) {
+  const std::size_t outputs = base_.size();
+  constexpr std::size_t unused = ~std::size_t{0};
+  std::vector<std::size_t> offsets(coder.columns().size(), unused);
+  for (const std::int32_t root : roots) {
+    const bool leaf = trees.feature[root] < 0;
+    const std::int32_t left = root + trees.left[root];
+    const std::int32_t right = leaf ? root : root + trees.right[root];
+    contributions.add(&right, 1, base_.data());
+    if (leaf) continue;
+    const auto send_left = [&](Coder::Place place) {
+      if (offsets[place.column] == unused) {
+        offsets[place.column] = entries_.size();
+        entries_.resize(entries_.size() + (coder.columns()[place.column].count + 2) * outputs);
+      }
+      double* entry = entries_.data() + offsets[place.column] + place.code * outputs;
+      contributions.add(&left, 1, entry);
+      contributions.add(&right, 1, entry, -1);
+    };
+    for (std::int32_t k = trees.category_start[root]; k < trees.category_start[root + 1]; ++k)
+      send_left(coder.place_of(trees.feature[root], true, trees.categories[k]));
+    if (trees.category_start[root] < trees.category_start[root + 1]) continue;
+    const Coder::Place place = coder.place_of(trees.feature[root], false, trees.threshold[root]);
+    send_left(place);
+    if (trees.missing_left[root]) send_left({place.column, 0});
+  }
+  for (std::size_t column = 0; column < offsets.size(); ++column) {
+    if (offsets[column] == unused) continue;
+    tables_.push_back({column, offsets[column]});
+    if (coder.columns()[column].categorical) continue;
+    // What goes left at one threshold also holds for all lower values.
+    double* table = entries_.data() + offsets[column];
+    for (std::size_t i = (coder.columns()[column].count + 1) * outputs; i-- > outputs;)
+      table[i] += table[i + outputs];
+  }
+}
+
+void Steps::score_block(const Code* codes, std::size_t count, double* scores) const {
+  const std::size_t outputs = base_.size();
+  if (outputs == 1) std::fill_n(scores, count, base_[0]);
+  for (std::size_t i = 0; outputs > 1 && i < count; ++i)
+    std::ranges::copy(base_, scores + i * outputs);
+  for (const Table& table : tables_)
+    kernels().add_table(codes + table.column * block_rows, count, entries_.data() + table.offset,
+                        outputs, scores);
+}
+
+void Steps::score_row(const Coder& coder, const Reader& reader, std::size_t row,
+                      double* scores) const {
+  const std::size_t outputs = base_.size();
+  std::ranges::copy(base_, scores);
+  reader.with_cells([&](auto cell) {
+    double first = base_[0];
+    for (const Table& table : tables_) {
+      const Coder::Column& column = coder.columns()[table.column];
+      const Code code = coder.code_of(column, cell(row, static_cast<std::size_t>(column.feature)));
+      const double* entry = entries_.data() + table.offset + code * outputs;
+      first += entry[0];
+      for (std::size_t k = 1; k < outputs; ++k) scores[k] += entry[k];
+    }
+    scores[0] = first;
+  });
+}
+
+}  // namespace adaboost_cpp

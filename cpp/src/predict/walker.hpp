@@ -1,0 +1,34 @@
+// The plain walk from root to leaf, which serves any tree and any number of rows.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "adaboost_cpp/model.hpp"
+#include "predict/reader.hpp"
+
+namespace adaboost_cpp {
+
+class Walker {
+ public:
+  /// For the trees from `first` up to `last`. `trees` must outlive it.
+  Walker(const Trees& trees, std::size_t first, std::size_t last);
+
+  /// The leaf, as a position in the model's node arrays, for up to `block_rows` rows.
+  void find_leaves(const Reader& reader, std::size_t tree, std::size_t begin, std::size_t count,
+                   std::int32_t* leaves) const;
+
+ private:
+  struct Step {
+    double threshold;
+    std::int32_t feature;
+    /// Right, left, and for missing values. A leaf is written as the complement of its position.
+    std::int32_t next[3];
+  };
+
+  const Trees& trees_;
+  std::int32_t offset_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,162 @@
+#include "runtime/pool.hpp"
+
+#include <pthread.h>
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "runtime/cores.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Spins for a moment, then lets whoever else wants this core have it.
+template <class Ready>
+bool spin_until(Ready ready, Clock::duration patience) {
+  const auto deadline = Clock::now() + patience;
+  do {
+    for (int turn = 0; turn < 128; ++turn) {
+      if (ready()) return true;
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+    }
+    std::this_thread::yield();
+  } while (Clock::now() < deadline);
+  return false;
+}
+
+class Pool {
+ public:
+  bool run(const Job& job) {
+    if (busy_.exchange(true, std::memory_order_acquire)) return false;
+    hire(job.threads - 1);
+    job_ = job;
+    failed_.store(false, std::memory_order_relaxed);
+    unfinished_.store(job.tasks, std::memory_order_relaxed);
+    // The same thread starts on the same tasks in every job, so their data stays in its cache.
+    for (std::size_t thread = 0; thread < job.threads; ++thread) {
+      const auto edge = [&](std::size_t k) {
+        return (job.tasks * k + job.threads - 1) / job.threads;
+      };
+      shares_[thread].word.store(job.threads << 48 | edge(thread + 1) << 24 | edge(thread),
+                                 std::memory_order_release);
+    }
+    announcement_.store((++jobs_ << 16) | job.threads);
+    if (sleepers_.load() > 0) {
+      const std::lock_guard lock(mutex_);
+      wake_.notify_all();
+    }
+    work(0, job.threads);
+    const auto done = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
+    while (!spin_until(done, std::chrono::milliseconds(2)))
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    const std::exception_ptr error = std::exchange(error_, nullptr);
+    busy_.store(false, std::memory_order_release);
+    if (error) std::rethrow_exception(error);
+    return true;
+  }
+
+ private:
+  // The job's thread count, the end and the start of a range of tasks, in 16, 24 and 24 bits.
+  // One word, so that a worker that wakes late can only claim what is its to run.
+  struct alignas(64) Share {
+    std::atomic<std::uint64_t> word{0};
+  };
+
+  void hire(std::size_t workers) {
+    try {
+      for (; workers_ < workers; ++workers_) std::thread(&Pool::serve, this, workers_ + 1).detach();
+    } catch (const std::exception&) {
+      // The threads that exist take over the missing ones' shares.
+    }
+  }
+
+  void serve(std::size_t thread) {
+    for (std::uint64_t seen = 0;;) {
+      const auto wanted = [&] {
+        const std::uint64_t latest = announcement_.load();
+        return latest != seen && thread < (latest & 0xffff);
+      };
+      if (!spin_until(wanted, std::chrono::microseconds(300))) {
+        std::unique_lock lock(mutex_);
+        ++sleepers_;
+        wake_.wait(lock, wanted);
+        --sleepers_;
+      }
+      seen = announcement_.load();
+      work(thread, seen & 0xffff);
+    }
+  }
+
+  // Takes the thread's own tasks from the front, then other threads' from the back.
+  void work(std::size_t thread, std::size_t threads) {
+    constexpr std::uint64_t field = (1 << 24) - 1;
+    for (std::size_t offset = 0; offset < threads; ++offset) {
+      auto& share = shares_[(thread + offset) % threads].word;
+      for (std::uint64_t word = share.load(std::memory_order_relaxed);;) {
+        const std::uint64_t begin = word & field;
+        const std::uint64_t end = word >> 24 & field;
+        if (begin == end || thread >= word >> 48) break;
+        const std::uint64_t rest = offset == 0 ? word + 1 : word - (1 << 24);
+        if (!share.compare_exchange_weak(word, rest, std::memory_order_acquire)) continue;
+        execute(offset == 0 ? begin : end - 1, thread);
+        word = rest;
+      }
+    }
+  }
+
+  void execute(std::size_t task, std::size_t thread) {
+    try {
+      if (!failed_.load(std::memory_order_relaxed)) job_.run(job_.context, task, thread);
+    } catch (...) {
+      if (!failed_.exchange(true)) error_ = std::current_exception();
+    }
+    unfinished_.fetch_sub(1, std::memory_order_release);
+  }
+
+  std::array<Share, max_threads> shares_;
+  alignas(64) std::atomic<std::uint64_t> announcement_{0};
+  Job job_{};
+  std::atomic<bool> failed_{false};
+  alignas(64) std::atomic<std::size_t> unfinished_{0};
+  alignas(64) std::atomic<bool> busy_{false};
+  std::atomic<int> sleepers_{0};
+  std::uint64_t jobs_ = 0;
+  std::size_t workers_ = 0;
+  std::exception_ptr error_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+};
+
+// Never destroyed, since its workers outlive main. A forked child has none of them, and so
+// abandons the pool for a new one.
+std::atomic<Pool*> current_pool{nullptr};
+[[maybe_unused]] const int fork_hook =
+    pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+
+}  // namespace
+
+bool run_on_pool(const Job& job) {
+  Pool* pool = current_pool.load();
+  if (!pool) {
+    Pool* fresh = new Pool;
+    if (current_pool.compare_exchange_strong(pool, fresh))
+      pool = fresh;
+    else
+      delete fresh;
+  }
+  return pool->run(job);
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,31 @@
+// Compiled once per instruction set, which ADABOOST_CPP_ISA names.
+#include "simd/predict_kernels.hpp"
+#include "simd/row_kernels.hpp"
+#include "simd/scan_kernel.hpp"
+
+#define ADABOOST_CPP_JOIN(a, b) a##b
+#define ADABOOST_CPP_TABLE(isa) ADABOOST_CPP_JOIN(kernels_, isa)
+#define ADABOOST_CPP_QUOTE(text) #text
+#define ADABOOST_CPP_NAME(isa) ADABOOST_CPP_QUOTE(isa)
+
+namespace adaboost_cpp {
+
+extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
+    .name = ADABOOST_CPP_NAME(ADABOOST_CPP_ISA),
+    .scan = scan_cells,
+    .add_rows = add_rows,
+    .subtract = subtract,
+    .rank = rank,
+    .mask_codes = mask_codes,
+    .count_bits = count_bits,
+    .select_rows = select_rows,
+    .exp = apply<exp_of>,
+    .log = apply<log_of>,
+    .code_floats = code_values<float, std::int32_t>,
+    .code_doubles = code_values<double, std::int64_t>,
+    .route = route,
+    .add_table = add_table,
+    .median_rank = median_rank,
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,95 @@
+// The inner loops, compiled once per instruction set and chosen at run time. No result depends on
+// the vector width, so all tables give the same bits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "adaboost_cpp/options.hpp"
+
+namespace adaboost_cpp {
+
+/// A training row's position.
+using Row = std::uint32_t;
+/// A weight in fixed point. Integer sums are exact, so their order never matters.
+using Ticks = std::int64_t;
+/// A bin of a feature. 0 is the bin of missing values.
+using Code = std::uint8_t;
+
+/// Histograms interleave this many features: cell (bin, lane) is at `bin * lanes + lane`.
+inline constexpr std::size_t lanes = 8;
+/// Prediction works on blocks of this many rows.
+inline constexpr std::size_t block_rows = 128;
+
+struct ScanChannel {
+  const Ticks* cells;
+  Ticks start[lanes];  ///< What lies to the left of each lane's first cell.
+  Ticks total;
+  double unit;  ///< A tick's share of the node's weight.
+};
+
+/// Scores the split after each cell, in every lane.
+struct Scan {
+  Criterion criterion;
+  bool paired;  ///< Channels 2k and 2k + 1 form a two-class problem; otherwise each is a class.
+  const ScanChannel* channels;
+  std::size_t n_channels;
+  const ScanChannel* counts;  ///< Rows per cell; null unless `min_rows` is above 1.
+  Ticks min_rows;
+  std::size_t bins;
+  double* scratch;  ///< Room for 3 * bins * lanes.
+
+  double* gain;       ///< Per cell: the drop in impurity, or -1 where a side has too few rows.
+  double* bound;      ///< Per cell: no split inside it gains more. May be null.
+  double* best_gain;  ///< Per lane.
+  double* best_bound;
+};
+
+/// Sends the rows at `node` to `left`, or to `left + 1` where `code + bias` exceeds `limit`.
+/// A bias of 255 wraps the code of missing values round to the top.
+struct CodedSplit {
+  std::uint32_t column;
+  std::uint8_t node, left, bias, limit;
+};
+
+struct Kernels {
+  const char* name;
+
+  void (*scan)(const Scan& scan);
+  /// Adds each row's ticks to its cell in every lane. `codes` holds `lanes` codes per row.
+  void (*add_rows)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
+                   Ticks* cells);
+  void (*subtract)(const Ticks* whole, const Ticks* part, std::size_t count, Ticks* rest);
+  /// Per lane, 1 + the number of smaller values; 0 for NaN. At most 255 rows.
+  void (*rank)(const double* values, std::size_t rows, Code* codes);
+
+  /// Sets bit i where `first <= codes[i] <= last`, and clears the rest of the last word.
+  void (*mask_codes)(const Code* codes, std::size_t count, Code first, Code last,
+                     std::uint64_t* mask);
+  std::size_t (*count_bits)(const std::uint64_t* mask, std::size_t begin, std::size_t end);
+  /// Copies `rows[i]`, or i if `rows` is null, wherever bit i in [begin, end) equals `bit`.
+  std::size_t (*select_rows)(const std::uint64_t* mask, bool bit, std::size_t begin,
+                             std::size_t end, const Row* rows, Row* out);
+
+  /// In place. `exp` clamps its argument to ±700; `log` needs a positive normal number.
+  void (*exp)(double* values, std::size_t count);
+  void (*log)(double* values, std::size_t count);
+
+  /// For a block of rows: 1 + the number of thresholds below the value; 0 for NaN.
+  void (*code_floats)(const float* values, const float* thresholds, std::size_t count, Code* codes);
+  void (*code_doubles)(const double* values, const double* thresholds, std::size_t count,
+                       Code* codes);
+  /// For a block of rows: the node that each ends at. Parents come before their children.
+  void (*route)(const Code* codes, const CodedSplit* splits, std::size_t count, Code* nodes);
+  /// Adds row `codes[i]` of the table to row i of the scores.
+  void (*add_table)(const Code* codes, std::size_t rows, const double* table, std::size_t width,
+                    double* scores);
+  /// For a block of rows: the least rank at which the trees' weights reach `half`.
+  void (*median_rank)(const std::int64_t* ranks, const std::int64_t* weights, std::size_t trees,
+                      std::int64_t half, int bits, std::size_t rows, std::int64_t* out);
+};
+
+/// The widest table that the processor runs, or the one that ADABOOST_CPP_ISA names.
+const Kernels& kernels();
+
+}  // namespace adaboost_cpp

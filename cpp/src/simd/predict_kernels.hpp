@@ -1,0 +1,75 @@
+// Prediction's loops over a block of rows.
+#pragma once
+
+#include "simd/vectors.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+template <class Value, class Count>
+void code_values(const Value* values, const Value* thresholds, size_t count, Code* codes) {
+  constexpr size_t step = vector_bytes / sizeof(Value);
+  constexpr size_t parts = 4;
+  Count passed[block_rows];
+  for (size_t row = 0; row < block_rows; row += parts * step) {
+    Vector<Value> own[parts];
+    Vector<Count> below[parts];
+    for (size_t k = 0; k < parts; ++k) {
+      own[k] = load(values + row + k * step);
+      below[k] = -(own[k] == own[k]);
+    }
+    for (size_t t = 0; t < count; ++t)
+      for (size_t k = 0; k < parts; ++k) below[k] -= own[k] > thresholds[t];
+    for (size_t k = 0; k < parts; ++k) store(passed + row + k * step, below[k]);
+  }
+  for (size_t row = 0; row < block_rows; ++row) codes[row] = static_cast<Code>(passed[row]);
+}
+
+void route(const Code* codes, const CodedSplit* splits, size_t count, Code* nodes) {
+  constexpr size_t parts = block_rows / vector_bytes;
+  Bytes at[parts] = {};
+  for (size_t s = 0; s < count; ++s) {
+    const CodedSplit split = splits[s];
+    const Code* column = codes + size_t{split.column} * block_rows;
+    const auto to_right = static_cast<Code>(split.left + 1 - split.node);
+    for (size_t k = 0; k < parts; ++k) {
+      const Bytes code = load(column + k * vector_bytes) + split.bias;
+      at[k] += Bytes(at[k] == split.node) & (Bytes(code <= split.limit) + to_right);
+    }
+  }
+  for (size_t k = 0; k < parts; ++k) store(nodes + k * vector_bytes, at[k]);
+}
+
+void add_table(const Code* __restrict codes, size_t rows, const double* __restrict table,
+               size_t columns, double* __restrict scores) {
+  if (columns == 1) {
+#pragma GCC unroll 4
+    for (size_t row = 0; row < rows; ++row) scores[row] += table[codes[row]];
+    return;
+  }
+  for (size_t row = 0; row < rows; ++row)
+    for (size_t k = 0; k < columns; ++k)
+      scores[row * columns + k] += table[codes[row] * columns + k];
+}
+
+// Finds the rank bit by bit, from the top: a bit is set if the ranks below it weigh too little.
+void median_rank(const std::int64_t* ranks, const std::int64_t* weights, size_t trees,
+                 std::int64_t half, int bits, size_t rows, std::int64_t* out) {
+  constexpr size_t parts = 4;
+  for (size_t row = 0; row < rows; row += parts * width) {
+    Longs found[parts] = {};
+    for (std::int64_t bit = std::int64_t{1} << bits >> 1; bit > 0; bit >>= 1) {
+      Longs below[parts] = {};
+      for (size_t tree = 0; tree < trees; ++tree)
+        for (size_t k = 0; k < parts; ++k) {
+          const Longs rank = load(ranks + tree * block_rows + row + k * width);
+          below[k] += (rank < (found[k] | bit)) & weights[tree];
+        }
+      for (size_t k = 0; k < parts; ++k) found[k] |= (below[k] < half) & bit;
+    }
+    __builtin_memcpy(out + row, found, sizeof found);
+  }
+}
+
+}  // namespace
+}  // namespace adaboost_cpp

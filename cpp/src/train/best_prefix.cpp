@@ -1,0 +1,36 @@
+#include "train/best_prefix.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace adaboost_cpp {
+
+Model keep_best_prefix(const Model& model, const Matrix& features, const Examples& examples,
+                       const Execution& how) {
+  const auto squared_error = [&](const Model& prefix) {
+    const std::vector<double> predicted = Predictor(prefix).raw_score(features, how);
+    double total = 0;
+    for (const Row row : examples.all()) {
+      const double residual = examples.targets[row] - std::ldexp(predicted[examples.source[row]],
+                                                                 -examples.target_exponent);
+      total += examples.weight_of(row) * residual * residual;
+    }
+    return total;
+  };
+  const std::size_t rounds = model.history().rounds();
+  std::size_t best = rounds;
+  double least = rounds > 1 ? squared_error(model) / 1.05 : 0;
+  for (std::size_t count = 1; count < rounds; count += std::max<std::size_t>(1, count / 2)) {
+    const double error = squared_error(model.truncate(count));
+    if (error >= least * (1 - 1e-9)) continue;
+    least = error;
+    best = count;
+  }
+  if (best == rounds) return model;
+  const Model prefix = model.truncate(best);
+  History history = prefix.history();
+  history.stop_reason = StopReason::best_prefix;
+  return {prefix.n_features(), std::move(history), prefix.trees()};
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,50 @@
+#include "train/checks.hpp"
+
+#include "data/sparse.hpp"
+#include "runtime/require.hpp"
+
+namespace adaboost_cpp {
+
+void check_options(const Options& options, const Extras& extras) {
+  const auto expect = [](bool valid, const char* name, const char* range, auto value) {
+    require(valid, name, " must be ", range, ", but it is ", value, ".");
+  };
+  const Options& o = options;
+  expect(o.n_estimators >= 1, "n_estimators", "at least 1", o.n_estimators);
+  expect(o.learning_rate >= 1e-100 && o.learning_rate <= 1e100, "learning_rate",
+         "positive, from 1e-100 to 1e100", o.learning_rate);
+  expect(o.max_bins >= 2 && o.max_bins <= 255, "max_bins", "from 2 to 255", o.max_bins);
+  expect(o.grid_steps >= 1 && o.grid_steps <= max_grid_steps, "grid_steps", "from 1 to 250",
+         o.grid_steps);
+  expect(o.max_depth >= 0, "max_depth", "at least 1, or unlimited", o.max_depth);
+  expect(o.max_leaf_nodes == 0 || o.max_leaf_nodes >= 2, "max_leaf_nodes",
+         "at least 2, or unlimited", o.max_leaf_nodes);
+  expect(o.min_samples_leaf >= 1, "min_samples_leaf", "at least 1", o.min_samples_leaf);
+  expect(o.max_features >= 0, "max_features", "at least 1, or unlimited", o.max_features);
+  expect(o.subsample > 0 && o.subsample <= 1, "subsample", "above 0 and at most 1", o.subsample);
+  expect(o.n_iter_no_change >= 1, "n_iter_no_change", "at least 1", o.n_iter_no_change);
+  require(!o.early_stopping || extras.validation, "early_stopping needs validation rows.");
+  require(o.algorithm != Algorithm::r2 ||
+              !(extras.validation || o.stop_at_zero_error || o.sampling == Sampling::balanced),
+          "Validation rows, stop_at_zero_error and balanced sampling are for classification only.");
+}
+
+void check_features(const Matrix& features, const Options& options) {
+  check_matrix(features, "X");
+  require(features.columns > 0, "X has no features; at least one is needed.");
+  for (const int column : options.categorical_features)
+    require(column >= 0 && std::size_t(column) < features.columns, "categorical_features has ",
+            column, ", but X has ", features.columns, " features.");
+}
+
+void check_warm_start(const History& earlier, const History& history, const Options& options) {
+  require(earlier.classes == history.classes,
+          "warm_start needs the same classes in y as the earlier fit had.");
+  require(earlier.algorithm == history.algorithm,
+          "warm_start needs the same algorithm as the earlier fit had.");
+  require(earlier.rounds() <= std::size_t(options.n_estimators), "n_estimators is ",
+          options.n_estimators, ", but warm_start continues a model of ", earlier.rounds(),
+          " rounds. Use truncate to shorten a model.");
+}
+
+}  // namespace adaboost_cpp

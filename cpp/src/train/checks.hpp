@@ -1,0 +1,13 @@
+// What train() and boost() refuse before any work is done.
+#pragma once
+
+#include "adaboost_cpp/train.hpp"
+
+namespace adaboost_cpp {
+
+void check_options(const Options& options, const Extras& extras);
+void check_features(const Matrix& features, const Options& options);
+/// `history` has the algorithm and classes of the new fit.
+void check_warm_start(const History& earlier, const History& history, const Options& options);
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,111 @@
+#include "adaboost_cpp/train.hpp"
+
+#include "boost/foreign_learner.hpp"
+#include "boost/rounds.hpp"
+#include "boost/tree_learner.hpp"
+#include "predict/walker.hpp"
+#include "train/best_prefix.hpp"
+#include "train/checks.hpp"
+#include "train/monitor.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+// With one class there is nothing to be confident about, and a single vote does.
+History empty_history(const Examples& examples, const Options& options) {
+  History history;
+  history.algorithm = examples.classes.size() == 1 ? Algorithm::samme : options.algorithm;
+  history.classes = examples.classes;
+  return history;
+}
+
+std::unique_ptr<Rule> make_rule(Algorithm algorithm, const Examples& examples,
+                                const Options& options, std::size_t distinct_rows,
+                                Threads& threads) {
+  if (algorithm == Algorithm::samme) return make_samme(examples, options, threads);
+  if (algorithm == Algorithm::logit) return make_logit(examples, options, threads);
+  if (algorithm == Algorithm::r2) return make_r2(examples, options, threads);
+  return make_confidence_rated(examples, options, distinct_rows, threads);
+}
+
+Model boost_trees(const Dataset& data, const Examples& examples, const Options& options,
+                  const Extras& extras) {
+  History history = empty_history(examples, options);
+  const std::optional<Model>& earlier = extras.warm_start;
+  if (earlier) {
+    require(earlier->n_features() == data.features.columns, "X has ", data.features.columns,
+            " features, but warm_start continues a model of ", earlier->n_features(), ".");
+    check_warm_start(earlier->history(), history, options);
+  }
+  std::optional<Reader> held_out;
+  if (extras.validation)
+    held_out.emplace(extras.validation->features, data.features.columns, "X_val");
+
+  Threads threads(options.n_jobs, extras.poll);
+  const Table table(data.features, examples);
+  const std::size_t distinct_rows =
+      history.is_regression() ? 0 : table.count_distinct_rows(threads);
+  Monitor monitor(examples, options, extras, distinct_rows, history, threads);
+  const Binned binned(table, options, threads);
+  const auto rule = make_rule(history.algorithm, examples, options, distinct_rows, threads);
+  Trees trees = earlier ? earlier->trees() : Trees{};
+  TreeLearner learner(binned, options, history, *rule, trees, threads);
+
+  const auto observe = [&](Fitted& fitted) {
+    if (!held_out) return monitor.observe(fitted, {}, nullptr);
+    const std::size_t tree = history.rounds() - 1;
+    const Walker walker(trees, tree, tree + 1);
+    const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
+      walker.find_leaves(*held_out, tree, begin, count, leaves);
+    };
+    return monitor.observe(fitted, find_leaves, trees.value.data());
+  };
+  run_rounds(*rule, learner, options, earlier ? earlier->history() : History{}, observe, history);
+  monitor.finish();
+  trees.keep(history.rounds(), history.value_width());
+  return {data.features.columns, std::move(history), std::move(trees)};
+}
+
+}  // namespace
+
+Model train(const Dataset& data, const Options& options, const Extras& extras) {
+  check_options(options, extras);
+  check_features(data.features, options);
+  const bool regression = options.algorithm == Algorithm::r2;
+  const Examples examples(data, regression);
+  const Model model = boost_trees(data, examples, options, extras);
+  if (!regression) return model;
+  return keep_best_prefix(model, data.features, examples, {options.n_jobs, extras.poll});
+}
+
+History boost(const Dataset& data, const FitLearner& fit, const Options& options,
+              const Extras& extras, const History& earlier) {
+  check_options(options, extras);
+  require(options.algorithm == Algorithm::samme || options.algorithm == Algorithm::r2,
+          "Only algorithm 'samme' can boost an estimator that is not one of the built-in trees.");
+  require(!extras.warm_start, "warm_start takes a model of built-in trees.");
+  require(data.features.rows <= max_rows, "X has ", data.features.rows, " rows; the limit is ",
+          max_rows, ".");
+  const Examples examples(data, options.algorithm == Algorithm::r2);
+  History history = empty_history(examples, options);
+  if (earlier.rounds() > 0) check_warm_start(earlier, history, options);
+  Threads threads(options.n_jobs, extras.poll);
+  Monitor monitor(examples, options, extras, examples.size(), history, threads);
+  const auto rule = make_rule(history.algorithm, examples, options, examples.size(), threads);
+  ForeignLearner learner(fit, data.features.rows,
+                         extras.validation ? extras.validation->features.rows : 0, examples,
+                         options, *rule, threads);
+
+  const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
+    for (std::size_t i = 0; i < count; ++i)
+      leaves[i] = static_cast<std::int32_t>(learner.validation()[begin + i]);
+  };
+  const auto observe = [&](Fitted& fitted) {
+    return monitor.observe(fitted, find_leaves, fitted.values.data());
+  };
+  run_rounds(*rule, learner, options, earlier, observe, history);
+  monitor.finish();
+  return history;
+}
+
+}  // namespace adaboost_cpp
