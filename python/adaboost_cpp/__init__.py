@@ -1,0 +1,32 @@
+"""AdaBoost with a C++ core and scikit-learn's interface.
+
+Importing the package, and predicting with `Model`, needs NumPy alone. scikit-learn is imported
+when an estimator is first asked for.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from adaboost_cpp._core import instruction_set
+from adaboost_cpp._model import Model
+
+if TYPE_CHECKING:
+    from adaboost_cpp._classifier import AdaBoostClassifier
+    from adaboost_cpp._loading import load
+    from adaboost_cpp._regressor import AdaBoostRegressor
+
+__version__ = "0.1.0"
+__all__ = ["AdaBoostClassifier", "AdaBoostRegressor", "Model", "instruction_set", "load"]
+
+_LAZY = {"AdaBoostClassifier": "_classifier", "AdaBoostRegressor": "_regressor", "load": "_loading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

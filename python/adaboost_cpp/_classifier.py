@@ -1,0 +1,294 @@
+"""The classifier."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
+
+from adaboost_cpp._base import BaseAdaBoost, Validation, default_parameters
+from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._fit.rows import Supervision, supervise_classes
+from adaboost_cpp._input import targets
+from adaboost_cpp._types import Array, Floats, TableLike
+
+
+class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
+    """AdaBoost for two or more classes. The defaults give scikit-learn's model.
+
+    Parameters
+    ----------
+    estimator : estimator, default=None
+        None grows the built-in trees. So does a ``DecisionTreeClassifier`` that sets only
+        options which they have. Any other estimator is boosted through its own ``fit``.
+    n_estimators : int, default=50
+        The most rounds to run.
+    learning_rate : float, default=1.0
+        Scales each learner's weight.
+    random_state : int or RandomState, default=None
+        Matters only with sampling, `max_features`, a validation split, or a random estimator.
+    algorithm : {"samme", "real", "gentle", "logit", "samme.r"}, default="samme"
+        Discrete AdaBoost, Real AdaBoost, Gentle AdaBoost, LogitBoost or SAMME.R; any letter case.
+    criterion : {"gini", "entropy", "error"}, default="gini"
+        What a split minimises. "error" is the textbook stump. LogitBoost uses squared error.
+    splitter : {"exact", "hist", "grid"}, default="exact"
+        Try every threshold, the edges of `max_bins` quantile bins, or `grid_steps` equal steps.
+    max_bins : int, default=255
+    grid_steps : int, default=10
+    max_depth : int or None, default=1
+    max_leaf_nodes : int, default=None
+        Grows the best split first. `max_depth` still applies.
+    min_samples_leaf : int or float, default=1
+        A number of rows, or a fraction of them.
+    max_features : int, float, "sqrt" or "log2", default=None
+        How many features to draw at each node.
+    categorical_features : "from_dtype", None or list, default="from_dtype"
+        A data frame's text, category and enum columns are split on subsets of their values. A
+        list of names, positions or flags adds other columns. None makes no column categorical.
+    class_weight : "balanced" or dict, default=None
+        Multiplies the rows' first weights.
+    sampling : {"bootstrap", "balanced"}, default=None
+        Fit each learner on rows drawn by weight, or on equally many of each class (RUSBoost).
+    subsample : float, default=1.0
+        The fraction of rows that each learner sees.
+    early_stopping : bool, default=False
+        Stop when the validation score has not improved for `n_iter_no_change` rounds, and keep
+        the best round. Without ``X_val``, a stratified `validation_fraction` is held out.
+    validation_fraction : float, default=0.1
+    n_iter_no_change : int, default=20
+    scoring : {"loss", "error"}, default="loss"
+        Early stopping's score: the log loss at its best temperature, or the error rate.
+    stop_at_zero_error : bool, default=False
+        Stop once every training row is classified correctly.
+    warm_start : bool, default=False
+        Keep the rounds of the last fit, and add more up to `n_estimators`.
+    calibration : {"auto", "logit", "sklearn"}, default="auto"
+        Probabilities are the softmax of twice the raw scores times a temperature. "auto" fits it
+        on the validation rows, or estimates it without them; "logit" takes 1; "sklearn" gives
+        scikit-learn's numbers. No choice changes `predict`.
+    n_jobs : int, default=None
+        Threads. None and -1 use every core that the process may use. The model does not
+        depend on it.
+    verbose : int, default=0
+        Show a progress bar.
+
+    Attributes
+    ----------
+    model_ : Model
+        The immutable predictor.
+    classes_, n_classes_ :
+        The labels that have training weight, and their number.
+    estimators_ : sequence
+        The learners; built-in trees as read-only views.
+    estimator_weights_, estimator_errors_ : ndarray of shape (n_estimators_,)
+    n_estimators_ : int
+        The number of rounds kept.
+    stop_reason_ : str
+    history_ : dict of ndarray
+        By round: "error", "alpha", "normalizer" and "temperature"; with validation rows also
+        "validation_loss" and "validation_error".
+    feature_importances_, n_features_in_, feature_names_in_ :
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> from adaboost_cpp import AdaBoostClassifier
+    >>> X, y = [[x] for x in range(10)], [1, 1, 1, -1, -1, -1, 1, 1, 1, -1]
+    >>> model = AdaBoostClassifier(n_estimators=3, criterion="error").fit(X, y)
+    >>> model.history_["alpha"].round(4)
+    array([0.4236, 0.6496, 0.752 ])
+    >>> model.score(X, y)
+    1.0
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 50,
+        learning_rate: float = 1.0,
+        random_state: int | np.random.RandomState | None = None,
+        algorithm: str = "samme",
+        criterion: str = "gini",
+        splitter: str = "exact",
+        max_bins: int = 255,
+        grid_steps: int = 10,
+        max_depth: int | None = 1,
+        max_leaf_nodes: int | None = None,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        categorical_features: str | Collection[Any] | None = "from_dtype",
+        class_weight: str | Mapping[Any, float] | None = None,
+        sampling: str | None = None,
+        subsample: float = 1.0,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        n_iter_no_change: int = 20,
+        scoring: str = "loss",
+        stop_at_zero_error: bool = False,
+        warm_start: bool = False,
+        calibration: str = "auto",
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.algorithm = algorithm
+        self.criterion = criterion
+        self.splitter = splitter
+        self.max_bins = max_bins
+        self.grid_steps = grid_steps
+        self.max_depth = max_depth
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.categorical_features = categorical_features
+        self.class_weight = class_weight
+        self.sampling = sampling
+        self.subsample = subsample
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.n_iter_no_change = n_iter_no_change
+        self.scoring = scoring
+        self.stop_at_zero_error = stop_at_zero_error
+        self.warm_start = warm_start
+        self.calibration = calibration
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: TableLike,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: TableLike = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> "AdaBoostClassifier":
+        """Boost on the rows of X. If this fails or is interrupted, an earlier fit stays whole.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+            Missing values are allowed.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of zero leaves the row out, and a whole number repeats it.
+        X_val, y_val, sample_weight_val : default=None
+            Rows that score each round, calibrate the probabilities and drive early stopping.
+
+        Returns
+        -------
+        self
+        """
+        self._fit(X, y, sample_weight, X_val, y_val, sample_weight_val)
+        return self
+
+    def _defaults(self) -> dict[str, Any]:
+        return default_parameters(AdaBoostClassifier)
+
+    def _supervise(
+        self,
+        given: dict[str, Any],
+        y: Any,
+        weights: Floats | None,
+        rows: int,
+        validation: Validation | None,
+        seed: int,
+    ) -> Supervision:
+        return supervise_classes(given, y, weights, rows, validation, seed)
+
+    def _learning_rate_did_harm(
+        self, model: Ensemble, X: TableLike, supervision: Supervision
+    ) -> bool:
+        if model.n_estimators == 1:
+            return False
+        # With two classes the training loss shrinks, unless the steps overshoot.
+        if model._count_classes() == 2 and np.log(model.history["normalizer"]).sum() > -1e-9:
+            return True
+        labels, weights = (
+            np.asarray(model.classes)[supervision.training.y],
+            supervision.training.weights,
+        )
+        first, last = (
+            np.average(
+                stage.predict(X, n_jobs=self.n_jobs) != labels,
+                weights=None if weights is None else weights / weights.max(),
+            )
+            for stage in (model.truncate(1), model)
+        )
+        return bool(last > first + 0.02)
+
+    @property
+    def classes_(self) -> Array:
+        return np.asarray(self._fitted.classes)
+
+    @property
+    def n_classes_(self) -> int:
+        return self._fitted._count_classes()
+
+    def raw_score(self, X: TableLike) -> Floats:
+        """Return the sum of alpha times each learner's output.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one score per row; a positive one means ``classes_[1]``.
+        """
+        return self._model_for(X).raw_score(X, n_jobs=self.n_jobs)
+
+    def decision_function(self, X: TableLike) -> Floats:
+        """Return `raw_score` on scikit-learn's scale, as a share of the learners' total weight."""
+        return self._model_for(X).decision_function(X, n_jobs=self.n_jobs)
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """Return one probability per row and class. The largest is that of `predict`'s class."""
+        return self._model_for(X).predict_proba(X, n_jobs=self.n_jobs)
+
+    def predict_log_proba(self, X: TableLike) -> Floats:
+        """Return the logarithm of `predict_proba`, which is always finite."""
+        return np.log(self.predict_proba(X))
+
+    def margins(self, X: TableLike, y: Any) -> Floats:
+        """Return each row's lead of its own class over the best other one.
+
+        It is a share of the largest lead that the learners could give, so it lies in [-1, 1]. A
+        negative margin is a wrong prediction.
+        """
+        model, scores = self._fitted, self.raw_score(X)
+        labels = targets.read_labels(y, len(scores), "y")
+        own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
+        if scores.ndim == 1:
+            leads = np.where(own == self.n_classes_ - 1, scores, -scores)
+        else:
+            rows = np.arange(len(own))
+            leads = scores[rows, own]
+            scores[rows, own] = -np.inf
+            leads -= scores.max(axis=1)
+        return np.clip(leads / model._largest_lead(), -1.0, 1.0)
+
+    def staged_raw_score(self, X: TableLike) -> Iterator[Floats]:
+        """Yield `raw_score` after each round."""
+        return self._stages(X, lambda _, scores, __: scores)
+
+    def staged_decision_function(self, X: TableLike) -> Iterator[Floats]:
+        """Yield `decision_function` after each round."""
+        return self._stages(X, Ensemble._decisions)
+
+    def staged_predict_proba(self, X: TableLike) -> Iterator[Floats]:
+        """Yield `predict_proba` after each round."""
+        return self._stages(X, Ensemble._probabilities)
+
+    def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
+        """Yield the accuracy after each round."""
+        stages = self.staged_predict(X)
+        first = next(stages)
+        # scikit-learn checks the arguments once; that takes far longer than a round does.
+        yield float(accuracy_score(y, first, sample_weight=sample_weight))
+        labels = np.asarray(y).ravel()
+        for predicted in stages:
+            yield float(np.average(predicted == labels, weights=sample_weight))

@@ -1,0 +1,111 @@
+from collections.abc import Callable, Iterator
+from typing import overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adaboost_cpp._types import Array, Floats, Matrix
+
+MAX_ROWS: int
+MAX_FEATURES: int
+MAX_CLASSES: int
+MAX_CATEGORIES: int
+MAX_GRID_STEPS: int
+
+def instruction_set() -> str: ...
+def instruction_sets() -> list[str]: ...
+
+class Options:
+    algorithm: str
+    n_estimators: int
+    learning_rate: float
+    loss: str
+    criterion: str
+    splitter: str
+    max_bins: int
+    grid_steps: int
+    max_depth: int
+    max_leaf_nodes: int
+    min_samples_leaf: int
+    max_features: int
+    categorical_features: list[int]
+    sampling: str
+    subsample: float
+    random_state: int
+    early_stopping: bool
+    n_iter_no_change: int
+    scoring: str
+    stop_at_zero_error: bool
+    calibration: str
+    n_jobs: int
+
+class History:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(self, algorithm: str, stop_reason: str, arrays: dict[str, Array], /) -> None: ...
+    @property
+    def algorithm(self) -> str: ...
+    @property
+    def stop_reason(self) -> str: ...
+    def arrays(self) -> dict[str, Array]: ...
+
+class Trees:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(self, arrays: dict[str, Array], /) -> None: ...
+    def arrays(self) -> dict[str, Array]: ...
+
+class Model:
+    def __init__(self, n_features: int, history: History, trees: Trees, /) -> None: ...
+    @property
+    def n_features(self) -> int: ...
+    @property
+    def history(self) -> History: ...
+    @property
+    def trees(self) -> Trees: ...
+    def truncate(self, rounds: int, /) -> Model: ...
+    def feature_importances(self) -> Floats: ...
+
+class Predictor:
+    def __init__(self, model: Model, /) -> None: ...
+    def raw_score(self, x: Matrix, n_jobs: int, /) -> Floats: ...
+    def class_index(self, x: Matrix, n_jobs: int, /) -> NDArray[np.int64]: ...
+    def predict_proba(self, x: Matrix, n_jobs: int, /) -> Floats: ...
+    def apply(self, x: Matrix, tree: int, n_jobs: int, /) -> NDArray[np.int32]: ...
+    def stages(self, x: Matrix, n_jobs: int, /) -> Iterator[Floats]: ...
+    def contributions(self) -> Floats: ...
+    @property
+    def tie_tolerance(self) -> float: ...
+
+class Data:
+    def __init__(
+        self,
+        x: Matrix | int,
+        *,
+        labels: Array | None = None,
+        targets: Array | None = None,
+        weights: Array | None = None,
+    ) -> None: ...
+
+def train(
+    data: Data,
+    options: Options,
+    validation: Data | None,
+    warm_start: Model | None,
+    on_round: Callable[[], object] | None,
+    /,
+) -> Model: ...
+def boost(
+    data: Data,
+    options: Options,
+    validation: Data | None,
+    earlier: History | None,
+    fit: Callable[[int, Floats], tuple[Array, Array]],
+    on_round: Callable[[], object] | None,
+    /,
+) -> History: ...
+def probabilities(scores: Floats, classes: int, temperature: float, /) -> Floats: ...
+def settle_ties(scores: Floats, classes: int, reach: float, /) -> Floats: ...
+def weighted_median(predictions: Floats, weights: Floats, /) -> Floats: ...

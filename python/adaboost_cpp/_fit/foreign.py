@@ -1,0 +1,167 @@
+"""Boosts any estimator through its own fit, with the core's error and weight update."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import has_fit_parameter
+
+from adaboost_cpp import _core
+from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._fit.rows import Supervision
+from adaboost_cpp._input import targets
+from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.table import as_frame, names_of
+from adaboost_cpp._types import Array, Floats, TableLike
+
+
+def as_given(X: TableLike) -> tuple[TableLike, int, Schema]:
+    """X with rows that can be indexed, their number, and what can be told of its features."""
+    frame = as_frame(X)
+    if hasattr(X, "tocsr"):
+        X = X if X.format in ("csr", "csc") else X.tocsr()
+    elif not hasattr(X, "shape"):
+        array = np.asarray(X)
+        X = np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
+    if not X.shape:
+        raise ValueError(f"X must have one entry per row, but it is {X!r:.80}.")
+    count = X.shape[1] if len(X.shape) > 1 else 0
+    return X, X.shape[0], Schema(count, None if frame is None else names_of(frame))
+
+
+def _output(learner: Any, X: TableLike, classes: Array | None) -> Array:
+    argument = f"The prediction of {type(learner).__name__}"
+    if classes is None:
+        return targets.read_targets(learner.predict(X), X.shape[0], argument)
+    labels = targets.read_labels(learner.predict(X), X.shape[0], argument)
+    return targets.require_known(targets.positions_in(classes, labels), labels, argument)
+
+
+class Committee(Ensemble):
+    """An ensemble of Python estimators. It pickles, but has no JSON form and no exports."""
+
+    def __init__(
+        self, learners: Sequence[Any], history: _core.History, schema: Schema, classes: Array | None
+    ) -> None:
+        super().__init__(history, schema, classes)
+        self.learners = list(learners[: self.n_estimators])
+
+    @property
+    def feature_importances(self) -> Floats:
+        if not hasattr(self.learners[0], "feature_importances_"):
+            raise AttributeError(
+                "There are no feature importances, "
+                f"because {type(self.learners[0]).__name__} has no feature_importances_."
+            )
+        each = [learner.feature_importances_ for learner in self.learners]
+        return np.asarray(np.average(each, axis=0, weights=self._rounds["alpha"]))
+
+    def _outputs(self, X: TableLike) -> Iterator[Array]:
+        X, _, given = as_given(X)
+        self._schema.check(given.count, given.names, "X")
+        return (_output(learner, X, self._classes) for learner in self.learners)
+
+    def raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+        if self._classes is None:
+            return _core.weighted_median(np.array(list(self._outputs(X))), self._rounds["alpha"])
+        for scores in self.staged_raw_score(X):  # noqa: B007
+            pass
+        return scores
+
+    def staged_raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Floats]:
+        alphas = self._rounds["alpha"]
+        if self._classes is None:
+            outputs = np.array(list(self._outputs(X)))
+            for count in range(1, len(alphas) + 1):
+                yield _core.weighted_median(outputs[:count], alphas[:count])
+            return
+        classes = len(self._classes)
+        scores = np.zeros(())
+        for alpha, reach, output in zip(alphas, np.cumsum(alphas), self._outputs(X), strict=True):
+            scores = scores + alpha * (
+                2.0 * output - 1 if classes == 2 else output[:, None] == np.arange(classes)
+            )
+            yield _core.settle_ties(scores, classes, reach)
+
+    def truncate(self, n_estimators: int) -> "Committee":
+        count = self._check_rounds(n_estimators)
+        arrays = {
+            name: array if name == "classes" else array[:count]
+            for name, array in self._rounds.items()
+        }
+        reason = self.stop_reason if count == self.n_estimators else "truncated"
+        return Committee(
+            self.learners,
+            _core.History(self.algorithm, reason, arrays),
+            self._schema,
+            self._classes,
+        )
+
+
+def fit_committee(
+    estimator: Any,
+    X: TableLike,
+    schema: Schema,
+    X_val: TableLike | None,
+    supervision: Supervision,
+    options: _core.Options,
+    earlier: Committee | None,
+    on_round: Callable[[], object] | None,
+) -> Committee:
+    classes, training = supervision.classes, supervision.training
+    if classes is None:
+        options.sampling = "bootstrap"
+    resamples = options.sampling == "bootstrap"
+    if not resamples and not has_fit_parameter(estimator, "sample_weight"):
+        raise ValueError(
+            f"{type(estimator).__name__} doesn't support sample_weight. "
+            'Pass sampling="bootstrap" to boost it by resampling.'
+        )
+    if earlier is not None:
+        earlier._schema.check(schema.count, schema.names, "X")
+    if supervision.held_out is not None:
+        X_val = _safe_indexing(X, supervision.held_out)
+    y = training.y if classes is None else classes[training.y]
+    learners = [] if earlier is None else list(earlier.learners)
+    replayed = len(learners)
+    seeded = [
+        name for name in clone(estimator).get_params() if name.split("__")[-1] == "random_state"
+    ]
+
+    def fit_round(round_: int, weights: Floats) -> tuple[Array, Array]:
+        if round_ >= replayed:
+            learner = clone(estimator)
+            random = np.random.default_rng([options.random_state, round_])
+            if seeded:
+                learner.set_params(**{name: int(random.integers(2**31 - 1)) for name in seeded})
+            rows = (
+                np.repeat(np.arange(len(y)), weights.astype(np.intp))
+                if resamples
+                else np.flatnonzero(weights)
+            )
+            if resamples:
+                learner.fit(_safe_indexing(X, rows), y[rows])
+            else:
+                learner.fit(
+                    X if len(rows) == len(y) else _safe_indexing(X, rows),
+                    y[rows],
+                    sample_weight=weights[rows],
+                )
+            learners[round_:] = [learner]
+        held = np.empty(0) if X_val is None else _output(learners[round_], X_val, classes)
+        return _output(learners[round_], X, classes), held
+
+    validation = supervision.validation
+    history = _core.boost(
+        training.data(len(y)),
+        options,
+        None if validation is None else validation.data(len(validation.y)),
+        None
+        if earlier is None
+        else _core.History(earlier.algorithm, earlier.stop_reason, earlier._rounds),
+        fit_round,
+        on_round,
+    )
+    return Committee(learners, history, schema, classes)

@@ -1,0 +1,187 @@
+"""Each parameter's range, and its way into the core's options."""
+
+import math
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from adaboost_cpp import _core
+
+_LARGEST = 2**31 - 1
+TREE_PARAMETERS = ("criterion", "max_depth", "max_leaf_nodes", "min_samples_leaf", "max_features")
+_BINNING_PARAMETERS = ("splitter", "max_bins", "grid_steps", "categorical_features")
+
+
+class _Range(NamedTuple):
+    description: str
+    types: Any
+    holds: Callable[[Any], bool] = lambda _: True
+
+
+def _integer(low: int, high: int | None = None) -> _Range:
+    description = (
+        f"an integer of at least {low}" if high is None else f"an integer from {low} to {high}"
+    )
+    return _Range(description, Integral, lambda value: low <= value <= (high or value))
+
+
+def _one_of(*names: str) -> _Range:
+    return _Range("one of " + ", ".join(map(repr, names)), str, names.__contains__)
+
+
+_NONE = _Range("None", type(None))
+_FLAG = _Range("True or False", bool | np.bool_)
+_FRACTION = _Range("a fraction between 0 and 1", Real, lambda value: 0 < value < 1)
+_SHARE = _Range("a fraction above 0, up to 1", Real, lambda value: 0 < value <= 1)
+_ALGORITHM = _one_of("samme", "real", "gentle", "logit", "samme.r")
+
+_RANGES: dict[str, tuple[_Range, ...]] = {
+    "estimator": (
+        _NONE,
+        _Range(
+            "an object with fit and predict",
+            object,
+            lambda value: (
+                hasattr(value, "fit") and hasattr(value, "predict") and not isinstance(value, type)
+            ),
+        ),
+    ),
+    "n_estimators": (_integer(1, _LARGEST),),
+    "learning_rate": (
+        _Range(
+            "a positive number from 1e-100 to 1e100", Real, lambda value: 1e-100 <= value <= 1e100
+        ),
+    ),
+    "random_state": (_NONE, _integer(0, 2**32 - 1), _Range("a RandomState", np.random.RandomState)),
+    "algorithm": (_ALGORITHM._replace(holds=lambda value: _ALGORITHM.holds(value.lower())),),
+    "loss": (_one_of("linear", "square", "exponential"),),
+    "criterion": (_one_of("gini", "entropy", "log_loss", "error"),),
+    "splitter": (_one_of("exact", "hist", "grid"),),
+    "max_bins": (_integer(2, 255),),
+    "grid_steps": (_integer(1, _core.MAX_GRID_STEPS),),
+    "max_depth": (_NONE, _integer(1)),
+    "max_leaf_nodes": (_NONE, _integer(2)),
+    "min_samples_leaf": (_integer(1), _FRACTION),
+    "max_features": (_NONE, _integer(1), _SHARE, _one_of("sqrt", "log2")),
+    "categorical_features": (
+        _NONE,
+        _one_of("from_dtype"),
+        _Range(
+            "a list of names, positions or flags",
+            Collection,
+            lambda value: not isinstance(value, str | Mapping),
+        ),
+    ),
+    "class_weight": (_NONE, _one_of("balanced"), _Range("a dict from label to weight", Mapping)),
+    "sampling": (_NONE, _one_of("bootstrap", "balanced")),
+    "subsample": (_SHARE,),
+    "early_stopping": (_FLAG,),
+    "validation_fraction": (_FRACTION,),
+    "n_iter_no_change": (_integer(1, _LARGEST),),
+    "scoring": (_one_of("loss", "error"),),
+    "stop_at_zero_error": (_FLAG,),
+    "warm_start": (_FLAG,),
+    "calibration": (_one_of("auto", "logit", "sklearn"),),
+    "n_jobs": (
+        _NONE,
+        _Range("an integer other than 0", Integral, lambda value: 0 < abs(value) <= _LARGEST),
+    ),
+    "verbose": (_FLAG, _integer(0)),
+}
+
+
+class ParameterError(ValueError, TypeError):
+    """Both kinds at once, as scikit-learn's own is."""
+
+
+def check_parameter(name: str, value: Any, prefix: str = "") -> None:
+    ranges = _RANGES[name]
+    for allowed in ranges:
+        fits_type = isinstance(value, allowed.types) and (
+            allowed is _FLAG or not isinstance(value, bool)
+        )
+        if fits_type and allowed.holds(value):
+            return
+    wanted = ", or ".join(allowed.description for allowed in ranges)
+    raise ParameterError(
+        f"The {prefix + name!r} parameter must be {wanted}, but it is {value!r:.200}."
+    )
+
+
+def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any] | None:
+    """Those of the built-in tree to grow, or None if the estimator must do its own fitting."""
+    estimator = given["estimator"]
+    if estimator is None:
+        own = {name: given[name] for name in TREE_PARAMETERS if name in given}
+        depth, leaves = own["max_depth"], own["max_leaf_nodes"]
+        if depth == defaults["max_depth"] and leaves is not None and leaves > 2**depth:
+            warnings.warn(
+                f"max_leaf_nodes={leaves} has no effect, because max_depth={depth} allows only "
+                f"{2**depth} leaves. Pass max_depth=None too.",
+                stacklevel=4,
+            )
+        return own
+    native = _parameters_of_tree(estimator, regression="loss" in given)
+    for name in TREE_PARAMETERS + (_BINNING_PARAMETERS if native is None else ()):
+        if name in given and not np.array_equal(given[name], defaults[name]):
+            raise ValueError(
+                f"{name}={given[name]!r} is for the built-in trees, and would be ignored with "
+                f"estimator={estimator!r}. Set it on the estimator, or pass no estimator."
+            )
+    return native
+
+
+def _parameters_of_tree(estimator: Any, regression: bool) -> dict[str, Any] | None:
+    tree_class = DecisionTreeRegressor if regression else DecisionTreeClassifier
+    if type(estimator) is not tree_class:
+        return None
+    given, defaults = estimator.get_params(), tree_class().get_params()
+    if given["criterion"] not in (
+        ("squared_error",) if regression else ("gini", "entropy", "log_loss")
+    ):
+        return None
+    others = given.keys() - {*TREE_PARAMETERS, "random_state"}
+    if not all(np.array_equal(given[name], defaults[name]) for name in others):
+        return None
+    native = {
+        name: given[name] for name in TREE_PARAMETERS if name != "criterion" or not regression
+    }
+    for name, value in native.items():
+        check_parameter(name, value, "estimator__")
+    return native
+
+
+def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
+    options = _core.Options()
+    for name in (
+        "n_estimators", "learning_rate", "loss", "splitter", "max_bins", "grid_steps", "subsample",
+        "early_stopping", "n_iter_no_change", "scoring", "stop_at_zero_error", "calibration",
+    ):  # fmt: skip
+        if name in given:
+            setattr(options, name, given[name])
+    options.algorithm = given.get("algorithm", "r2").lower()
+    options.sampling = given["sampling"] or "none"
+    options.n_jobs = given["n_jobs"] or 0
+    options.random_state = seed
+    return options
+
+
+def set_tree_options(
+    options: _core.Options, tree: dict[str, Any], rows: int, features: int
+) -> None:
+    criterion = tree.get("criterion", "gini")
+    options.criterion = "entropy" if criterion == "log_loss" else criterion
+    options.max_depth = min(tree["max_depth"] or 0, _LARGEST)
+    options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, _LARGEST)
+    least = tree["min_samples_leaf"]
+    options.min_samples_leaf = min(least if least >= 1 else math.ceil(least * rows), _LARGEST)
+    drawn = tree["max_features"]
+    if isinstance(drawn, str):
+        drawn = max(1, int(math.sqrt(features) if drawn == "sqrt" else math.log2(features)))
+    elif drawn is not None and not isinstance(drawn, Integral):
+        drawn = max(1, int(drawn * features))
+    options.max_features = 0 if drawn is None or drawn >= features else int(drawn)

@@ -1,0 +1,129 @@
+"""Which rows train and which validate, with what targets and weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from adaboost_cpp import _core
+from adaboost_cpp._input import targets
+from adaboost_cpp._types import Array, Floats, Matrix
+
+
+@dataclass(frozen=True)
+class Rows:
+    y: Array
+    """Positions in the classes, or a regression's targets."""
+    weights: Floats | None
+
+    def data(self, x: Matrix | int) -> _core.Data:
+        if self.y.dtype.kind == "f":
+            return _core.Data(x, targets=self.y, weights=self.weights)
+        return _core.Data(x, labels=self.y, weights=self.weights)
+
+
+@dataclass(frozen=True)
+class Supervision:
+    training: Rows
+    classes: Array | None = None
+    """Only those that have training weight."""
+    validation: Rows | None = None
+    held_out: Array | None = None
+    """If the validation rows are some of X: which. Their training weight is zero."""
+
+
+def supervise_classes(
+    given: dict[str, Any],
+    y: Any,
+    weights: Floats | None,
+    rows: int,
+    validation: tuple[Any, Floats | None, int] | None,
+    seed: int,
+) -> Supervision:
+    labels = targets.read_labels(y, rows, "y")
+    factors = _class_factors(given["class_weight"], labels, weights)
+    weights = _scaled(weights, factors, labels.codes)
+    classes, codes = labels.classes, labels.codes
+    if weights is not None:
+        present = np.bincount(codes, weights > 0, len(classes)) > 0
+        if not present.any():
+            raise ValueError("class_weight leaves every row with a weight of zero.")
+        if not present.all():
+            classes, codes = (
+                classes[present],
+                np.maximum(np.cumsum(present, dtype=np.int32) - 1, 0)[codes],
+            )
+
+    if validation is not None:
+        y_val, weights_val, rows_val = validation
+        held = targets.read_labels(y_val, rows_val, "y_val")
+        everywhere = targets.require_known(
+            targets.positions_in(labels.classes, held), held, "y_val"
+        )
+        positions = targets.positions_in(classes, held)
+        if weights_val is not None or factors is not None or (positions < 0).any():
+            weights_val = _scaled(weights_val, factors, everywhere)
+            weights_val = np.where(positions < 0, 0.0, 1.0 if weights_val is None else weights_val)
+        return Supervision(Rows(codes, weights), classes, Rows(positions, weights_val))
+    if not given["early_stopping"]:
+        return Supervision(Rows(codes, weights), classes)
+    held_out = _stratified_sample(codes, weights, given["validation_fraction"], seed)
+    remaining = np.ones(rows) if weights is None else weights.copy()
+    remaining[held_out] = 0
+    return Supervision(
+        Rows(codes, remaining),
+        classes,
+        Rows(codes[held_out], None if weights is None else weights[held_out]),
+        held_out,
+    )
+
+
+def _scaled(weights: Floats | None, factors: Floats | None, codes: Array) -> Floats | None:
+    if factors is None:
+        return weights
+    scaled: Floats = factors[codes] * (1.0 if weights is None else weights / weights.max())
+    return scaled
+
+
+def _class_factors(
+    class_weight: Any, labels: targets.Labels, weights: Floats | None
+) -> Floats | None:
+    if class_weight is None:
+        return None
+    if not isinstance(class_weight, Mapping):
+        totals = np.bincount(labels.codes, None if weights is None else weights / weights.max())
+        smallest = totals[totals > 0].min()
+        return np.asarray(smallest / np.maximum(totals, smallest), dtype=np.float64)
+    known = set(labels.classes)
+    # As in scikit-learn, a fold may lack a class; but then every class that it has must be named.
+    if (strangers := class_weight.keys() - known) and known - class_weight.keys():
+        raise ValueError(f"class_weight has {strangers.pop()!r}, which is not a label in y.")
+    for label, factor in class_weight.items():
+        if not isinstance(factor, Real) or not 0 <= float(factor) < np.inf:
+            raise ValueError(
+                f"class_weight[{label!r}] must be finite and not negative, but it is {factor!r}."
+            )
+    return np.array([class_weight.get(label, 1) for label in labels.classes], dtype=np.float64)
+
+
+def _stratified_sample(codes: Array, weights: Floats | None, fraction: float, seed: int) -> Array:
+    """Each class gives its share of rows, and keeps at least one for training."""
+    rows = np.arange(len(codes)) if weights is None else np.flatnonzero(weights)
+    own = codes[rows].astype(np.int16)
+    by_class = np.split(rows[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own))[:-1])
+    random = np.random.default_rng(seed)
+    drawn = [
+        random.choice(
+            part,
+            min(len(part) - 1, max(1, round(fraction * len(part)))),
+            replace=False,
+            shuffle=False,
+        )
+        for part in by_class
+    ]
+    held_out = np.sort(np.concatenate(drawn))
+    if not len(held_out):
+        raise ValueError("early_stopping needs a class with at least two rows, or X_val and y_val.")
+    return held_out

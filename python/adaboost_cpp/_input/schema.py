@@ -1,0 +1,196 @@
+"""What a model knows of its features, and how it turns a table into numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from adaboost_cpp import _core
+from adaboost_cpp._input import cells
+from adaboost_cpp._input.column import Column
+from adaboost_cpp._input.table import Names, Table
+from adaboost_cpp._types import Array, Matrix
+
+KINDS = ("datetime", "duration", "code", "category")
+_NOUNS = {
+    "number": "numbers",
+    "code": "numbers",
+    "datetime": "dates",
+    "duration": "durations",
+    "text": "text",
+}
+
+
+@dataclass(frozen=True)
+class Schema:
+    count: int
+    names: Names | None = None
+    kinds: Mapping[int, str] = field(default_factory=dict)
+    """For the columns that are not plain numbers. A "code" is a category that is a small whole
+    number and stands for itself; any other "category" stands for its place in `categories`."""
+    categories: Mapping[int, tuple[cells.Key, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def takes_numbers(self) -> bool:
+        """Whether a matrix of numbers is already what the core needs."""
+        return all(kind == "code" for kind in self.kinds.values())
+
+    @property
+    def categorical(self) -> list[int]:
+        return [k for k, kind in self.kinds.items() if kind in ("code", "category")]
+
+    def check(self, count: int, names: Names | None, argument: str) -> None:
+        if names != self.names and names is not None and self.names is not None:
+            raise ValueError(_name_mismatch(self.names, names))
+        # Numbered columns that have been shuffled on one side alone.
+        if names != self.names and set(names or self.names or ()) == set(range(count)):
+            positions = tuple(range(count))
+            raise ValueError(_name_mismatch(self.names or positions, names or positions))
+        if count != self.count:
+            raise ValueError(
+                f"{argument} has {count} features, "
+                f"but AdaBoost is expecting {self.count} features as input."
+            )
+
+    def encode(self, table: Table, argument: str, *, fitting: bool = False) -> Matrix:
+        self.check(table.shape[1], table.names, argument)
+        if table.numbers is not None and self.takes_numbers:
+            return table.numbers
+        if table.column is None:
+            raise ValueError(f"{argument} is sparse, but the model was fitted on text or times.")
+        matrix = np.empty(table.shape, order="F")
+        for k in range(self.count):
+            matrix[:, k] = self._encode_column(k, table.column(k), table.is_frame, fitting)
+        return matrix
+
+    def _encode_column(
+        self, k: int, column: Column, in_frame: bool, fitting: bool
+    ) -> Array | float:
+        kind = self.kinds.get(k, "number")
+        if column.kind == "empty":
+            return np.nan
+        if kind == "category":
+            return self._encode_categories(k, column)
+        readable = _NOUNS[kind] == _NOUNS[column.kind] or (
+            # As in scikit-learn, an array may spell its numbers as text.
+            (kind, column.kind, in_frame) == ("number", "text", False)
+            and all(map(cells.reads_as_number, column.values))
+        )
+        if readable:
+            return column.numbers(check_precision=fitting)
+        found = f"text ({column.show_text()})" if column.kind == "text" else _NOUNS[column.kind]
+        advice = "Convert it, or name it in categorical_features." if fitting else "Convert it."
+        raise ValueError(
+            f"{column.title} should hold {_NOUNS[kind]}, but it holds {found}. {advice}"
+        )
+
+    @cached_property
+    def _codes(self) -> dict[int, dict[cells.Key, int]]:
+        return {
+            k: {key: code for code, key in enumerate(keys)} for k, keys in self.categories.items()
+        }
+
+    def _encode_categories(self, k: int, column: Column) -> Array:
+        known, keys = self.categories[k], column.keys
+        code_of = self._codes[k]
+        codes = np.array([code_of.get(key, np.nan) for key in keys], dtype=np.float64)
+        # The number 1 is not the text "1", and every row would silently count as unseen.
+        for key in (key for key, code in zip(keys, codes, strict=True) if code != code):
+            twin = _as_number(key) if isinstance(key, str) else str(key)
+            if twin in code_of or (known and column.kind != "text" and isinstance(known[0], str)):
+                example = twin if twin in code_of else known[0]
+                raise ValueError(
+                    f"{column.title} has {key!r:.80}, but its categories in fit were of another "
+                    f"type, such as {example!r:.80}. Convert it."
+                )
+        return column.distinct.spread(codes)
+
+    def with_categories_of(self, table: Table) -> "Schema":
+        """Adds the table's categories. They stay sorted, so codes depend on values alone."""
+        if table.column is None:
+            return self
+        categories = {}
+        for k, known in self.categories.items():
+            keys = {*known, *table.column(k).keys}
+            if len(keys) > _core.MAX_CATEGORIES:
+                raise ValueError(
+                    f"{table.column(k).title} has {len(keys):,} categories; "
+                    f"the limit is {_core.MAX_CATEGORIES:,}."
+                )
+            mixed = len(set(map(type, keys))) > 1
+            categories[k] = tuple(sorted(keys, key=cells.key_order) if mixed else sorted(keys))
+        return replace(self, categories=categories)
+
+
+def learn_schema(table: Table, categorical_features: Any) -> Schema:
+    count = table.shape[1]
+    named = _named_columns(categorical_features, count, table.names)
+    by_dtype = table.is_frame and categorical_features is not None
+    if table.column is None:
+        return Schema(count, kinds=dict.fromkeys(sorted(named), "code"))
+    kinds = {}
+    for k in sorted(named) if table.numbers is not None else range(count):
+        column = table.column(k)
+        if k in named or (by_dtype and column.declared_categorical):
+            kinds[k] = "code" if _are_codes(column) else "category"
+        elif by_dtype and column.kind == "text":
+            column.refuse_numerals()
+            kinds[k] = "category"
+        elif column.kind in KINDS:
+            kinds[k] = column.kind
+    blank: dict[int, tuple[cells.Key, ...]] = {
+        k: () for k, kind in kinds.items() if kind == "category"
+    }
+    return Schema(count, table.names, kinds, blank).with_categories_of(table)
+
+
+def _are_codes(column: Column) -> bool:
+    if column.kind != "number":
+        return False
+    numbers = column.numbers(check_precision=False)
+    whole = (numbers >= 0) & (numbers < _core.MAX_CATEGORIES) & (numbers == np.floor(numbers))
+    return bool((whole | np.isnan(numbers)).all())
+
+
+def _as_number(text: str) -> float | None:
+    return float(text) if text[:1] in "+-.0123456789" and cells.reads_as_number(text) else None
+
+
+def _named_columns(selection: Any, count: int, names: Names | None) -> set[int]:
+    if selection is None or isinstance(selection, str):
+        return set()
+    items = list(selection)
+    if items and all(isinstance(item, bool | np.bool_) for item in items):
+        if len(items) != count:
+            raise ValueError(
+                f"categorical_features is a mask of {len(items)}, but X has {count} features."
+            )
+        return {k for k, chosen in enumerate(items) if chosen}
+    position = {name: k for k, name in enumerate(names or ()) if isinstance(name, str)}
+    for item in items:
+        if item not in position and not (isinstance(item, int | np.integer) and 0 <= item < count):
+            raise ValueError(
+                f"categorical_features has {item!r}, which is neither the name of a column of X "
+                f"nor a position below {count}."
+            )
+    return {position[item] if isinstance(item, str) else int(item) for item in items}
+
+
+def _name_mismatch(fitted: Names, given: Names) -> str:
+    def listing(heading: str, names: set[str | int]) -> str:
+        shown = sorted(map(str, names))
+        lines = [f"- {name}\n" for name in shown[:5] + ["..."] * (len(shown) > 5)]
+        return f"Feature names {heading}:\n{''.join(lines)}" if names else ""
+
+    # Programs that were written for scikit-learn match on these phrases.
+    details = listing("unseen at fit time", set(given) - set(fitted))
+    details += listing("seen at fit time, yet now missing", set(fitted) - set(given))
+    if not details:
+        k = next(k for k, pair in enumerate(zip(fitted, given, strict=False)) if pair[0] != pair[1])
+        details = (
+            "Feature names must be in the same order as they were in fit.\n"
+            f"Column {k} is {given[k]!r} and should be {fitted[k]!r}."
+        )
+    return "The feature names should match those that were passed during fit.\n" + details

@@ -1,0 +1,171 @@
+"""y and the rows' weights."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import DataConversionWarning
+
+from adaboost_cpp import _core
+from adaboost_cpp._input import cells, frames
+from adaboost_cpp._input.column import Column, column_of_array, column_of_objects
+from adaboost_cpp._types import Array, Floats
+
+
+@dataclass(frozen=True)
+class Labels:
+    classes: Array
+    """Sorted, and of the type that the labels came in."""
+    codes: Array
+    """Each row's position in `classes`."""
+
+
+def read_labels(y: Any, rows: int, argument: str) -> Labels:
+    column = _read_vector(y, rows, argument)
+    values, codes = column.values, column.codes
+    _refuse_missing(column, argument)
+    if values.dtype == object and column.kind == "number":
+        values = np.array(values.tolist())
+    if values.dtype.kind == "f":
+        odd = values[~np.isfinite(values) | (values != np.floor(values))]
+        if len(odd):
+            raise ValueError(
+                f"Unknown label type: continuous. {argument} has {odd[0]}, which is no class. "
+                "For such a target, use AdaBoostRegressor."
+            )
+    try:
+        classes, positions = _unique(values)
+    except TypeError as error:
+        raise TypeError(f"{argument} mixes labels that cannot be sorted: {error}.") from error
+    if len(classes) > _core.MAX_CLASSES:
+        raise ValueError(
+            f"{argument} has {len(classes):,} classes; the limit is {_core.MAX_CLASSES:,}. "
+            "For a numeric target, use AdaBoostRegressor."
+        )
+    if isinstance(y, np.ndarray | list | tuple) and classes.dtype == object:
+        classes = classes.astype(y.dtype) if isinstance(y, np.ndarray) else _as_numpy_would(classes)
+    return Labels(classes, positions if codes is None else positions[codes])
+
+
+def _as_numpy_would(classes: Array) -> Array:
+    return np.array(classes.tolist()) if isinstance(classes[0], str | bytes) else classes
+
+
+def _unique(values: Array) -> tuple[Array, Array]:
+    """As np.unique with the inverse, but without sorting every row where labels are small."""
+    if values.dtype.kind in "biuf" and len(values):
+        low, high = int(values.min()), int(values.max())
+        if -(2**15) < low <= high < 2**15:
+            offsets = values.astype(np.int32)
+            offsets -= low
+            seen = (
+                np.ones(high - low + 1, dtype=bool) if high - low < 2 else np.bincount(offsets) > 0
+            )
+            positions = offsets if seen.all() else (np.cumsum(seen, dtype=np.int32) - 1)[offsets]
+            return (np.flatnonzero(seen) + low).astype(values.dtype), positions
+    classes, inverse = np.unique(values, return_inverse=True)
+    return classes, inverse.astype(np.int32)
+
+
+def positions_in(classes: Array, labels: Labels) -> Array:
+    """Each row's position in other classes, or -1."""
+    position = {label: k for k, label in enumerate(classes)}
+    found = [position.get(label, -1) for label in labels.classes]
+    positions: Array = np.array(found, dtype=np.int32)[labels.codes]
+    return positions
+
+
+def require_known(positions: Array, labels: Labels, argument: str) -> Array:
+    if (positions < 0).any():
+        label = labels.classes.tolist()[labels.codes[np.argmin(positions)]]
+        raise ValueError(
+            f"{argument} has the label {label!r}, which is not among the fitted classes."
+        )
+    return positions
+
+
+def read_targets(y: Any, rows: int, argument: str) -> Floats:
+    column = _read_vector(y, rows, argument)
+    _refuse_missing(column, argument)
+    return _finite_numbers(column, argument)
+
+
+def read_weights(weights: Any, rows: int, argument: str) -> Floats | None:
+    if weights is None:
+        return None
+    if np.isscalar(weights):
+        weights = np.full(rows, weights)
+    given = np.asanyarray(weights)
+    if given.shape != (rows,):
+        raise ValueError(
+            f"{argument}.shape == {given.shape}, expected {(rows,)}: one weight per row."
+        )
+    numbers = _finite_numbers(column_of_array(argument, given), argument)
+    if numbers.min() < 0:
+        row = int(np.argmin(numbers))
+        raise ValueError(
+            f"Negative values in data passed to `{argument}`: row {row} has {numbers[row]}. "
+            "Boosting needs weights of zero or more."
+        )
+    if not numbers.any():
+        raise ValueError(f"{argument} is zero for every row; at least one weight must be non-zero.")
+    return numbers
+
+
+def _finite_numbers(column: Column, argument: str) -> Floats:
+    if column.kind == "text" and not all(map(cells.reads_as_number, column.values)):
+        raise ValueError(f"{argument} must hold numbers, but {column.show_text()}.")
+    if column.kind in ("datetime", "duration"):
+        raise TypeError(
+            f"{argument} must hold numbers, but it holds times. Convert them to a unit."
+        )
+    numbers = np.asarray(column.numbers(check_precision=False), dtype=np.float64)
+    if not np.isfinite(numbers).all():
+        row = int(np.argmin(np.isfinite(numbers)))
+        raise ValueError(f"{argument} contains NaN or infinity: row {row} has {numbers[row]}.")
+    return numbers
+
+
+def _refuse_missing(column: Column, argument: str) -> None:
+    missing = None if column.codes is None else column.codes < 0
+    if missing is None and column.kind != "text" and column.values.dtype.kind in "fmM":
+        missing = np.isnan(column.values)
+    if missing is not None and missing.any():
+        raise ValueError(
+            f"{argument} contains NaN or another missing value, in row {np.argmax(missing)}. "
+            "Drop such rows."
+        )
+
+
+def _read_vector(y: Any, rows: int, argument: str) -> Column:
+    if y is None:
+        raise ValueError(
+            f"AdaBoost requires {argument} to be passed, but the target {argument} is None."
+        )
+    if hasattr(y, "tocsr"):
+        raise TypeError(f"{argument} is sparse. Pass a dense array with one value per row.")
+    series = None if isinstance(y, np.ndarray | list | tuple) else frames.as_series(y)
+    if series is None:
+        array = y if isinstance(y, np.ma.MaskedArray) else np.asarray(y)
+        # Among text, NumPy spells NaN as "nan", which would then pass for a label.
+        if array.dtype.kind == "U" and isinstance(y, list | tuple):
+            _refuse_missing(
+                column_of_objects(argument, np.asarray(y, dtype=object).ravel().tolist()), argument
+            )
+        if array.ndim == 2 and array.shape[1] == 1:
+            message = f"A column-vector {argument} was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=6)
+            array = array[:, 0]
+        if array.ndim != 1:
+            raise ValueError(f"{argument} should be a 1d array, but its shape is {array.shape}.")
+    size = len(array if series is None else series)
+    if size != rows:
+        raise ValueError(
+            f"X and {argument} have inconsistent numbers of samples: {rows} and {size}."
+        )
+    return (
+        column_of_array(argument, array)
+        if series is None
+        else frames.column_of_series(argument, series)
+    )

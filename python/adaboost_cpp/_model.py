@@ -1,0 +1,104 @@
+"""The trained model of built-in trees."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from adaboost_cpp import _core, _format
+from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.table import read_table
+from adaboost_cpp._types import Array, Floats, Matrix, Path, TableLike
+
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+
+class Model(Ensemble):
+    """An immutable predictor that needs only NumPy.
+
+    Get one from `Model.load`, or as the ``model_`` of a fitted estimator. It takes the same
+    tables as the estimator did; ``n_jobs`` has the estimator's meaning.
+
+    Examples
+    --------
+    >>> from adaboost_cpp import AdaBoostClassifier
+    >>> model = AdaBoostClassifier().fit([[0], [1], [2], [3]], ["no", "no", "yes", "yes"]).model_
+    >>> model.predict([[0.5], [2.5]]).tolist()
+    ['no', 'yes']
+    """
+
+    def __init__(self, core: _core.Model, schema: Schema, classes: Array | None) -> None:
+        super().__init__(core.history, schema, classes)
+        self._core = core
+        # The shape of a row that can go to the core as it is.
+        self._plain_row = (schema.count,) if schema.takes_numbers else None
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        """Read a saved model. Raises ValueError for a file that is not a whole, valid model."""
+        return cls(*_format.read(path)[:3])
+
+    def save(self, path: Path) -> None:
+        """Write the model as JSON. The file is replaced whole or not at all."""
+        _format.write(path, self._core, self._schema, self._classes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (_format.to_document(self._core, self._schema), self._classes)
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.algorithm}, {self.n_estimators} trees, {self.n_features} features>"
+
+    @cached_property
+    def _predictor(self) -> _core.Predictor:
+        return _core.Predictor(self._core)
+
+    @cached_property
+    def _trees(self) -> dict[str, Array]:
+        return self._core.trees.arrays()
+
+    def _matrix(self, X: TableLike) -> Matrix:
+        plain = type(X) is np.ndarray and (X.dtype is _FLOAT64 or X.dtype is _FLOAT32)
+        if plain and X.shape[1:] == self._plain_row and X.flags.aligned:
+            return X  # type: ignore[no-any-return]
+        return self._schema.encode(read_table(X, "X", check_precision=False), "X")
+
+    def _largest_lead(self) -> float:
+        if self.algorithm == "samme":
+            return super()._largest_lead()
+        values = self._trees["value"].reshape(len(self._trees["feature"]), -1)
+        leads = np.abs(values[:, 0]) if values.shape[1] == 1 else np.ptp(values, axis=1)
+        return float(
+            np.maximum.reduceat(leads, self._trees["tree_start"][:-1]) @ self._rounds["alpha"]
+        )
+
+    @property
+    def feature_importances(self) -> Floats:
+        """Each feature's share of a tree's gain, averaged with the trees' weights."""
+        return self._core.feature_importances()
+
+    def raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+        return self._predictor.raw_score(self._matrix(X), n_jobs or 0)
+
+    def staged_raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Floats]:
+        yield from self._predictor.stages(self._matrix(X), n_jobs or 0)
+
+    def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
+        if self._classes is None:
+            return self.raw_score(X, n_jobs=n_jobs)
+        return self._classes[self._predictor.class_index(self._matrix(X), n_jobs or 0)]
+
+    def predict_proba(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+        self._count_classes()
+        return self._predictor.predict_proba(self._matrix(X), n_jobs or 0)
+
+    def truncate(self, n_estimators: int) -> "Model":
+        return Model(
+            self._core.truncate(self._check_rounds(n_estimators)), self._schema, self._classes
+        )
+
+
+def _restore(document: dict[str, Any], classes: Array | None) -> Model:
+    """Pickles name this function, so it keeps its name and place."""
+    return Model(*_format.from_document(document), classes)

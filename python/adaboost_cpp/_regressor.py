@@ -1,0 +1,129 @@
+"""The regressor."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
+
+from adaboost_cpp._base import BaseAdaBoost, Validation, default_parameters
+from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._fit.rows import Rows, Supervision
+from adaboost_cpp._input import targets
+from adaboost_cpp._types import Floats, TableLike
+
+
+class AdaBoostRegressor(RegressorMixin, BaseAdaBoost):  # type: ignore[misc]
+    """AdaBoost.R2 (Drucker 1997): the weighted median of trees that chase the largest residuals.
+
+    Where later rounds make the training error clearly worse, the best prefix of them is kept, and
+    ``stop_reason_`` is "best_prefix". Parameters and attributes that are not listed here are those
+    of `AdaBoostClassifier`.
+
+    Parameters
+    ----------
+    estimator : estimator, default=None
+        None grows the built-in trees. So does a ``DecisionTreeRegressor`` that sets only options
+        which they have. Any other estimator is fitted on rows that are drawn by weight.
+    loss : {"linear", "square", "exponential"}, default="linear"
+        How a row's residual, as a share of the largest, becomes its loss.
+    max_depth : int or None, default=3
+    sampling : "bootstrap", default=None
+        None fits each tree on the weights. "bootstrap" resamples, as scikit-learn does.
+
+    Examples
+    --------
+    >>> from adaboost_cpp import AdaBoostRegressor
+    >>> model = AdaBoostRegressor().fit([[0], [1], [2], [3]], [1.0, 1.0, 5.0, 5.0])
+    >>> model.predict([[0.5], [2.5]])
+    array([1., 5.])
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        n_estimators: int = 50,
+        learning_rate: float = 1.0,
+        loss: str = "linear",
+        random_state: int | np.random.RandomState | None = None,
+        splitter: str = "exact",
+        max_bins: int = 255,
+        grid_steps: int = 10,
+        max_depth: int | None = 3,
+        max_leaf_nodes: int | None = None,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        categorical_features: str | Collection[Any] | None = "from_dtype",
+        sampling: str | None = None,
+        subsample: float = 1.0,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.loss = loss
+        self.random_state = random_state
+        self.splitter = splitter
+        self.max_bins = max_bins
+        self.grid_steps = grid_steps
+        self.max_depth = max_depth
+        self.max_leaf_nodes = max_leaf_nodes
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.categorical_features = categorical_features
+        self.sampling = sampling
+        self.subsample = subsample
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> "AdaBoostRegressor":
+        """Boost on the rows of X. If this fails or is interrupted, an earlier fit stays whole.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+            Missing values are allowed.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of zero leaves the row out, and a whole number repeats it.
+
+        Returns
+        -------
+        self
+        """
+        self._fit(X, y, sample_weight)
+        return self
+
+    def _defaults(self) -> dict[str, Any]:
+        return default_parameters(AdaBoostRegressor)
+
+    def _supervise(
+        self,
+        given: dict[str, Any],
+        y: Any,
+        weights: Floats | None,
+        rows: int,
+        validation: Validation | None,
+        seed: int,
+    ) -> Supervision:
+        if given["sampling"] == "balanced":
+            raise ValueError(
+                "sampling='balanced' needs classes. A regressor takes None or 'bootstrap'."
+            )
+        return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
+
+    def _learning_rate_did_harm(
+        self, model: Ensemble, X: TableLike, supervision: Supervision
+    ) -> bool:
+        cut_short = model.stop_reason in ("best_prefix", "no_better_than_chance")
+        return cut_short and model.n_estimators <= 2 and model.history["error"][0] < 0.5
+
+    def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
+        """Yield R² after each round."""
+        for predicted in self.staged_predict(X):
+            yield float(r2_score(y, predicted, sample_weight=sample_weight))
