@@ -1,0 +1,165 @@
+"""A tree, grown by trying every split in turn."""
+
+import math
+import struct
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from oracle import edges
+from oracle.impurity import TOLERANCE
+
+
+@dataclass
+class Split:
+    feature: int
+    threshold: float = 0.0
+    missing_left: bool = False
+    categories: frozenset = frozenset()
+
+    def goes_left(self, row):
+        value = row[self.feature]
+        if self.categories:
+            return value in self.categories
+        return self.missing_left if math.isnan(value) else value <= self.threshold
+
+
+@dataclass
+class Node:
+    rows: list
+    sums: list
+    depth: int
+    split: Split | None = None
+    children: list = field(default_factory=list)
+    value: object = None
+
+    def leaf_of(self, row):
+        node = self
+        while node.children:
+            node = node.children[0 if node.split.goes_left(row) else 1]
+        return node
+
+    def walk(self):
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def leaves(self):
+        return [node for node in self.walk() if not node.children]
+
+
+def add(a, b):
+    return [x + y for x, y in zip(a, b, strict=True)]
+
+
+def single_precision(x):
+    return struct.unpack("f", struct.pack("f", x))[0]
+
+
+class Grower:
+    def __init__(
+        self, X, weights, *, splitter="exact", max_bins=255, grid_steps=10, max_depth=1,
+        max_leaf_nodes=None, min_samples_leaf=1, categorical_features=(),
+    ):  # fmt: skip
+        self.X, self.splitter, self.least = X, splitter, min_samples_leaf
+        self.max_depth, self.max_leaves = max_depth or math.inf, max_leaf_nodes or math.inf
+        columns = list(zip(*X, strict=True))
+        self.categories = {
+            k: edges.frequent_categories(columns[k], weights) for k in categorical_features
+        }
+        if splitter == "hist":
+            self.edges = [edges.quantile_edges(column, weights, max_bins) for column in columns]
+        if splitter == "grid":
+            self.edges = [edges.grid_edges(column, grid_steps) for column in columns]
+
+    def grow(self, goal):
+        self.goal = goal
+        root = self.node(list(range(len(self.X))), 0)
+        buds = self.buds([root])
+        while buds and len(root.leaves()) < self.max_leaves:
+            top = max(buds, key=lambda bud: bud[0])
+            floor = top[0] - goal.tolerance(top[1].rows, top[1].sums)
+            _, node, split = buds.pop(next(k for k, bud in enumerate(buds) if bud[0] >= floor))
+            node.split = split
+            for side in (True, False):
+                rows = [row for row in node.rows if split.goes_left(self.X[row]) == side]
+                node.children.append(self.node(rows, node.depth + 1))
+            buds += self.buds(node.children)
+        return root
+
+    def sums(self, rows):
+        amounts = self.goal.amounts
+        return [math.fsum(amounts[row][k] for row in rows) for k in range(len(amounts[0]))]
+
+    def node(self, rows, depth):
+        return Node(rows, self.sums(rows), depth)
+
+    def buds(self, nodes):
+        found = []
+        for node in nodes:
+            if node.depth >= self.max_depth or len({self.goal.outcomes[r] for r in node.rows}) < 2:
+                continue
+            parent = self.goal.impurity(node.sums)
+            options = [
+                (parent - self.goal.impurity(left) - self.goal.impurity(right), node, split)
+                for k in range(len(self.X[0]))
+                for split, count, left, right in (
+                    self.subsets(node, k) if k in self.categories else self.thresholds(node, k)
+                )
+                if self.least <= count <= len(node.rows) - self.least
+            ]
+            if not options:
+                continue
+            tolerance = self.goal.tolerance(node.rows, node.sums)
+            floor = max(0, *(option[0] for option in options)) - tolerance
+            best = next(option for option in options if option[0] >= floor)
+            last_level = node.depth + 1 == self.max_depth
+            if not (self.splitter == "grid" and last_level and best[0] <= tolerance):
+                found.append(best)
+        return found
+
+    def lead(self, left, right):
+        """How much more of the weight goes left; 0 for a tie."""
+        a, b = self.goal.weight(left), self.goal.weight(right)
+        return a - b if abs(a - b) > TOLERANCE * (a + b) else 0
+
+    def thresholds(self, node, k):
+        missing = [row for row in node.rows if math.isnan(self.X[row][k])]
+        rows = sorted(set(node.rows) - set(missing), key=lambda row: self.X[row][k])
+        values = [self.X[row][k] for row in rows]
+        amounts, nothing, gap = (
+            [self.goal.amounts[r] for r in rows],
+            self.sums([]),
+            self.sums(missing),
+        )
+        below = list(accumulate(amounts, add, initial=nothing))
+        above = list(accumulate(reversed(amounts), add, initial=nothing))[::-1]
+        for threshold in edges.exact_edges(values) if self.splitter == "exact" else self.edges[k]:
+            count = bisect_right(values, threshold)
+            if count in (0, len(rows)):
+                continue
+            left, right = below[count], above[count]
+            if not missing:
+                yield Split(k, threshold, self.lead(left, right) >= 0), count, left, right
+            else:
+                yield Split(k, threshold, False), count, left, add(right, gap)
+                yield Split(k, threshold, True), count + len(missing), add(left, gap), right
+        if missing and rows:
+            yield Split(k, math.inf, False), len(rows), below[-1], gap
+
+    def subsets(self, node, k):
+        unknown, groups = -1, {}
+        for row in node.rows:
+            value = self.X[row][k]
+            groups.setdefault(value if value in self.categories[k] else unknown, []).append(row)
+        for key in self.goal.orderings(node.sums):
+            order = sorted(
+                groups, key=lambda c, key=key: (single_precision(key(self.sums(groups[c]))), c)
+            )
+            for cut in range(1, len(order)):
+                sides = [order[:cut], order[cut:]]
+                rows = [[row for c in side for row in groups[c]] for side in sides]
+                sums = [self.sums(own) for own in rows]
+                # Missing and unseen values go right: the heavier side, if the node has none.
+                named = int(unknown in sides[0] if unknown in groups else self.lead(*sums) > 0)
+                yield Split(k, categories=frozenset(sides[named])), len(rows[0]), *sums
