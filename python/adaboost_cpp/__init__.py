@@ -11,14 +11,20 @@ from adaboost_cpp._core import instruction_set
 from adaboost_cpp._model import Model
 
 if TYPE_CHECKING:
-    from adaboost_cpp._classifier import AdaBoostClassifier
-    from adaboost_cpp._loading import load
-    from adaboost_cpp._regressor import AdaBoostRegressor
+    from adaboost_cpp._classifier import AdaBoostClassifier as AdaBoostClassifier
+    from adaboost_cpp._loading import load as load
+    from adaboost_cpp._regressor import AdaBoostRegressor as AdaBoostRegressor
+
+# Each public name that needs scikit-learn, and its module.
+_LAZY = {
+    "AdaBoostClassifier": "_classifier",
+    "AdaBoostRegressor": "_regressor",
+    "load": "_loading",
+}
 
 __version__ = "0.1.0"
-__all__ = ["AdaBoostClassifier", "AdaBoostRegressor", "Model", "instruction_set", "load"]
-
-_LAZY = {"AdaBoostClassifier": "_classifier", "AdaBoostRegressor": "_regressor", "load": "_loading"}
+__all__ = ["Model", "instruction_set"]
+__all__ += _LAZY
 
 
 def __getattr__(name: str) -> Any:
