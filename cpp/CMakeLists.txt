@@ -5,11 +5,13 @@ add_library(adaboost_cpp STATIC
   src/data/atoms.cpp
   src/data/binned.cpp
   src/data/binning.cpp
+  src/data/distinct.cpp
   src/data/examples.cpp
   src/data/sorted_bins.cpp
   src/data/sparse.cpp
   src/data/table.cpp
   src/learn/candidates.cpp
+  src/learn/envelopes.cpp
   src/learn/grower.cpp
   src/learn/histograms.cpp
   src/learn/node_rows.cpp

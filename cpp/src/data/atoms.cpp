@@ -5,70 +5,71 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 namespace adaboost_cpp {
 namespace {
 
-// A rising map from values to cells. Cell 0 is for NaN, and the centre has a cell to itself.
-class CellMap {
- public:
-  template <class Value>
-  CellMap(const Column<Value>& column, int precision)
-      : shift_(52 - precision), half_(octaves << precision) {
-    std::array<double, 33> sample;
-    std::size_t size = 0;
-    const std::size_t step = ceil_div(column.values.size(), sample.size());
-    for (std::size_t i = 0; i < column.values.size(); i += step)
-      if (std::isfinite(column.values[i])) sample[size++] = column.values[i];
-    if (size == 0) sample[size++] = 0;
-    std::nth_element(sample.begin(), sample.begin() + size / 2, sample.begin() + size);
-    centre_ = column.zeros ? 0 : sample[size / 2];
-    for (std::size_t i = 0; i < size; ++i) sample[i] = std::abs(sample[i] - centre_);
-    // The second largest distance, so that one outlier does not set the scale.
-    std::partial_sort(sample.begin(), sample.begin() + std::min<std::size_t>(2, size),
-                      sample.begin() + size, std::greater());
-    const double reach = size > 1 && sample[1] > 0 ? sample[1] : sample[0] > 0 ? sample[0] : 1;
-    base_ = (std::bit_cast<std::int64_t>(reach) >> shift_) - ((octaves - 4) << precision);
+// Reading this many rows before any store keeps the loads from waiting on the stores.
+constexpr std::size_t ahead = 8;
+
+// Centres the cells on a sample's median, and scales them to its spread.
+template <class Value>
+CellMap map_for(const Column<Value>& column, int precision) {
+  constexpr std::int32_t octaves = 14;
+  std::array<Value, 33> sample;
+  std::size_t size = 0;
+  const std::size_t step = ceil_div(column.values.size(), sample.size());
+  for (std::size_t i = 0; i < column.values.size(); i += step)
+    if (std::isfinite(column.values[i])) sample[size++] = column.values[i];
+  if (size == 0) sample[size++] = 0;
+  const std::span values(sample.data(), size);
+  std::ranges::nth_element(values, values.begin() + size / 2);
+  const Value centre = column.zeros ? 0 : values[size / 2];
+  // The second largest distance, so that one outlier does not set the scale.
+  Value largest = 0;
+  Value second = 0;
+  for (const Value value : values) {
+    second = std::max(second, std::min(largest, std::abs(value - centre)));
+    largest = std::max(largest, std::abs(value - centre));
   }
+  using Bits = std::conditional_t<sizeof(Value) == 4, std::int32_t, std::int64_t>;
+  const Value reach = second > 0 ? second : largest > 0 ? largest : 1;
+  const int shift = std::numeric_limits<Value>::digits - 1 - precision;
+  const auto base =
+      static_cast<std::int32_t>(std::bit_cast<Bits>(reach) >> shift) - ((octaves - 4) << precision);
+  return {centre, shift, base, octaves << precision};
+}
 
-  std::size_t size() const { return static_cast<std::size_t>(2 * half_ + 2); }
+void map_cells(std::span<const float> values, const CellMap& map, std::uint16_t* cells) {
+  kernels().map_floats(values.data(), values.size(), map, cells);
+}
 
-  std::uint16_t operator()(double value) const {
-    const auto bits = std::bit_cast<std::int64_t>(value - centre_);
-    const std::int64_t distance = bits & std::numeric_limits<std::int64_t>::max();
-    const std::int64_t steps =
-        std::min(std::max<std::int64_t>((distance >> shift_) - base_, 1), half_) & -distance >> 63;
-    const std::int64_t sign = bits >> 63;
-    return value == value ? static_cast<std::uint16_t>(half_ + 1 + ((steps ^ sign) - sign)) : 0;
-  }
-
- private:
-  static constexpr std::int64_t octaves = 14;
-  int shift_;
-  std::int64_t half_;
-  std::int64_t base_;
-  double centre_;
-};
+void map_cells(std::span<const double> values, const CellMap& map, std::uint16_t* cells) {
+  kernels().map_doubles(values.data(), values.size(), map, cells);
+}
 
 }  // namespace
 
 template <class Value>
 void Atoms<Value>::count(const Column<Value>& column, int precision) {
   column_ = column;
-  const CellMap map(column, precision);
+  const CellMap map = map_for(column, precision);
   constexpr Value infinity = std::numeric_limits<Value>::infinity();
-  cells_.assign(map.size(), {infinity, -infinity, 0});
-  std::uint16_t* cell_of = cell_of_.reserve(column.values.size());
+  cells_.assign(2 * static_cast<std::size_t>(map.half) + 2, {infinity, -infinity, 0});
+  std::uint16_t* cell_of = cell_of_.reserve(column.values.size() + ahead);
+  std::fill_n(cell_of + column.values.size(), ahead, 0);
+  map_cells(column.values, map, cell_of);
   Cell* cells = cells_.data();
   for (std::size_t i = 0; i < column.values.size(); ++i) {
     const Value value = column.values[i];
-    Cell& cell = cells[cell_of[i] = map(value)];
+    Cell& cell = cells[cell_of[i]];
     cell.low = cell.low < value ? cell.low : value;
     cell.high = cell.high > value ? cell.high : value;
     ++cell.rows;
   }
   if (column.weights) {
-    cell_weights_.assign(map.size(), 0);
+    cell_weights_.assign(cells_.size(), 0);
     for (std::size_t i = 0; i < column.values.size(); ++i)
       cell_weights_[cell_of[i]] += column.weights[i];
   }
@@ -78,7 +79,7 @@ void Atoms<Value>::count(const Column<Value>& column, int precision) {
   for (std::size_t k = 1; k < cells_.size(); ++k) {
     const Cell& cell = cells[k];
     if (cell.rows == 0) continue;
-    const bool implied = column.zeros && k == map(0);
+    const bool implied = column.zeros && k == cells_.size() / 2;
     atoms_.push_back({cell.low + 0.0, cell.high + 0.0,
                       column.weights ? cell_weights_[k] : Ticks{cell.rows},
                       implied ? column.zeros : cell.rows, 0});
@@ -106,9 +107,11 @@ void Atoms<Value>::sort_opened(std::size_t count) {
   Row* picked = picked_.reserve(count + 1);
   const std::uint16_t* cell_of = cell_of_.data();
   const std::uint8_t* flags = flags_.data();
-  for (std::size_t i = 0, found = 0; found < count; ++i) {
-    picked[found] = static_cast<Row>(i);
-    found += flags[cell_of[i]];
+  for (std::size_t i = 0, found = 0; found < count; i += ahead) {
+    std::size_t wanted[ahead];
+    for (std::size_t k = 0; k < ahead; ++k) wanted[k] = flags[cell_of[i + k]];
+    for (std::size_t k = 0; k < ahead; found += wanted[k++])
+      picked[found] = static_cast<Row>(i + k);
   }
   Valued* item = items_.reserve(count);
   for (std::size_t k = 0; k < count; ++k)
@@ -143,6 +146,7 @@ void Atoms<Value>::write_codes(Code* out) {
   Code* code_of = flags_.data();
   for (std::size_t k = 0; k < atoms_.size(); ++k) code_of[origins_[k].cell] = atoms_[k].code;
   const std::uint16_t* cell_of = cell_of_.data();
+#pragma GCC unroll 8
   for (std::size_t i = 0, size = column_.values.size(); i < size; ++i) out[i] = code_of[cell_of[i]];
   const Valued* item = items_.data();
   for (std::size_t k = 0; k < atoms_.size(); ++k)

@@ -53,7 +53,7 @@ void Binned::bin_dense(const Options& options, const std::vector<Ticks>& weights
   // Copying several columns at once reads each cache line of X less often, but takes memory.
   const std::size_t affordable =
       std::min(columns / (threads.count() * sizeof(Value) * 3 / 4), (std::size_t{1} << 23) / rows);
-  const std::size_t group = std::clamp<std::size_t>(affordable, 1, 32 / sizeof(Value));
+  const std::size_t group = std::clamp<std::size_t>(affordable, 1, 64 / sizeof(Value));
   std::vector<Binner<Value>> binners;
   for (std::size_t thread = 0; thread < threads.count(); ++thread) binners.emplace_back(options);
   std::vector<Buffer<Value>> copies(threads.count());

@@ -9,6 +9,7 @@
 
 #include "data/binning.hpp"
 #include "data/table.hpp"
+#include "runtime/threads.hpp"
 
 namespace adaboost_cpp {
 

@@ -6,7 +6,6 @@
 #include "adaboost_cpp/matrix.hpp"
 #include "data/examples.hpp"
 #include "data/sparse.hpp"
-#include "runtime/threads.hpp"
 
 namespace adaboost_cpp {
 
@@ -35,9 +34,6 @@ class Table {
   /// Copies `count` dense columns, from `first` on, one after the other.
   template <class Value>
   void copy_columns(std::size_t first, std::size_t count, Value* out) const;
-
-  /// The number of different rows: the size of the data, however often a row is repeated.
-  std::size_t count_distinct_rows(Threads& threads) const;
 
  private:
   Matrix matrix_;

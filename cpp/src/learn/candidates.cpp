@@ -49,7 +49,7 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
     for (std::size_t lane = 0; lane < lanes; ++lane)
       channel.start[lane] = missing_left ? missing[lane] : 0;
   }
-  scorer_.scan(block.bins - 1, openable != 0, scores_);
+  scorer_.scan(block.bins - 1, openable ? Scorer::gains_and_bounds : Scorer::gains, scores_);
 
   double peak = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane)
@@ -152,7 +152,7 @@ void Collector::scan_categories(const NodeCells& node, std::size_t position,
         for (std::size_t cut = 0; cut < cuts; ++cut)
           cells[(k * cuts + cut) * lanes + lane] = node.ticks(k, position, orders_[lane][cut]);
     }
-    scorer_.scan(cuts, false, scores_);
+    scorer_.scan(cuts, Scorer::gains, scores_);
     const double peak = *std::max_element(scores_.best_gain, scores_.best_gain + used);
     const double floor = raise(best, peak, node.tally);
     for (std::size_t lane = 0; lane < used; ++lane) {

@@ -32,14 +32,14 @@ Grower::Grower(const Binned& binned, const Options& options, Threads& threads)
       marker_(binned) {}
 
 void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes) {
-  finder_.start_tree(weights, random);
   rows.reset(weights.rows());
   nodes.assign(1, {weights.root()});
   root_range_ = range_of(weights, nodes[0].tally);
   Growth tree{weights, rows, nodes};
-  if (may_split(nodes[0], 1) && weights.is_impure(weights.rows()))
-    search(tree, 0,
-           finder_.needs_histogram(rows.size(0)) ? histograms_.root(weights) : Histogram{});
+  if (!may_split(nodes[0], 1) || !weights.is_impure(weights.rows())) return;
+  Histogram root = finder_.needs_histogram(rows.size(0)) ? histograms_.root(weights) : Histogram{};
+  finder_.start_tree(weights, root, random);
+  search(tree, 0, std::move(root));
   while (!queue_.empty()) {
     const std::size_t node = next_bud(tree);
     if (may_split(nodes[node], nodes.size() / 2 + 1)) divide(tree, node);

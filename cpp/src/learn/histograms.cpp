@@ -171,7 +171,8 @@ void Histograms::finish_block(const Update& update, std::size_t index) const {
     if (update.sum) std::fill_n(cells, size, 0);
     const Ticks* ticks = update.ticks;
     for (const Rows part : update.rows) {
-      kernels().add_rows(binned_.block_codes(index), part.data(), ticks, part.size(), cells);
+      kernels().add_rows(binned_.block_codes(index), part.data(), ticks, part.size(), block.used,
+                         cells);
       ticks += part.size();
     }
   }

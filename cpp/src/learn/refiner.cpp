@@ -5,10 +5,14 @@
 namespace adaboost_cpp {
 
 Refiner::Refiner(const Binned& binned, Threads& threads)
-    : binned_(binned), sorted_(binned, threads), scratch_(threads.count()) {}
+    : binned_(binned),
+      sorted_(binned, threads),
+      envelopes_(binned.layout()),
+      scratch_(threads.count()) {}
 
-void Refiner::enter(const Objective& objective, const Weights& weights, const Tally& tally,
-                    Rows rows) {
+void Refiner::enter(const Objective& objective, const Weights& weights, const Histogram& root,
+                    const Tally& tally, const Histogram& histogram, Rows rows) {
+  envelopes_.enter(weights, root, tally, histogram);
   objective_ = objective;
   weights_ = &weights;
   tally_ = &tally;
@@ -72,25 +76,28 @@ std::span<const Entry> Refiner::entries(BinRef bin, std::size_t thread) {
 }
 
 double Refiner::best_gain(BinRef bin, const Ticks* start, double floor, std::size_t thread) {
-  return search(bin, start, {floor, false}, thread).gain;
+  return search(start, {floor, false, bin}, thread).gain;
 }
 
 std::optional<Refiner::Cut> Refiner::first_cut(BinRef bin, const Ticks* start, double floor) {
-  Cut cut = search(bin, start, {floor, true}, 0);
+  Cut cut = search(start, {floor, true, bin}, 0);
   return cut.position > 0 ? std::optional(std::move(cut)) : std::nullopt;
 }
 
-Refiner::Cut Refiner::search(BinRef bin, const Ticks* start, Quest quest, std::size_t thread) {
-  const std::span<const Entry> own = entries(bin, thread);
-  if (own.size() < 2) return {};
-  scratch_[thread].scorer.bind(objective_, *tally_);
-  descend(own, start, 0, quest, scratch_[thread]);
+Refiner::Cut Refiner::search(const Ticks* start, Quest quest, std::size_t thread) {
+  Scratch& own = scratch_[thread];
+  own.scorer.bind(objective_, *tally_);
+  if (envelopes_.rules_out(quest.bin, start, quest.floor, own.scorer, own.levels[0].scores,
+                           own.levels[0].cells))
+    return {};
+  const std::span<const Entry> rows = entries(quest.bin, thread);
+  if (rows.size() > 1) descend(rows, start, 0, quest, own);
   return std::move(quest.found);
 }
 
 // Returns true when the quest is over.
 bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::size_t depth,
-                      Quest& quest, Scratch& own) const {
+                      Quest& quest, Scratch& own) {
   Level& level = own.levels[depth];
   const std::size_t sums = tally_->sums.size();
   const std::size_t step = depth > 0 || entries.size() <= 32 ? 1 : entries.size() <= 1024 ? 16 : 32;
@@ -98,6 +105,7 @@ bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::s
   const std::size_t bins = ceil_div(runs, lanes);
   Ticks* run_ticks = level.runs.reserve(sums * runs);
   weights_->add_runs(*tally_, entries, step, run_ticks);
+  if (depth == 0) envelopes_.measure(quest.bin, run_ticks, runs);
 
   // Each lane takes `bins` consecutive runs.
   Ticks* cells = level.cells.reserve(sums * bins * lanes);
@@ -112,7 +120,7 @@ bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::s
     }
   }
   const Scores& scores = level.scores;
-  own.scorer.scan(bins, step > 1, level.scores);
+  own.scorer.scan(bins, step > 1 ? Scorer::gains_and_bounds : Scorer::gains, level.scores);
 
   Ticks* prefix = level.prefix.reserve(sums);
   std::copy_n(start, sums, prefix);

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "data/sorted_bins.hpp"
-#include "learn/scorer.hpp"
-#include "learn/weights.hpp"
+#include "learn/envelopes.hpp"
 
 namespace adaboost_cpp {
 
@@ -24,7 +23,8 @@ class Refiner {
 
   Refiner(const Binned& binned, Threads& threads);
 
-  void enter(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows);
+  void enter(const Objective& objective, const Weights& weights, const Histogram& root,
+             const Tally& tally, const Histogram& histogram, Rows rows);
   /// Must precede any of the calls below on these bins. Returns a rough cost of opening them.
   std::size_t prepare(std::span<const BinRef> bins);
 
@@ -51,18 +51,20 @@ class Refiner {
   struct Quest {
     double floor;
     bool first;
+    BinRef bin;
     Cut found{};
   };
 
   bool has_all_rows() const { return rows_.size() == binned_.table().rows(); }
   bool searches_own_rows(BinRef bin) const;
   std::span<const Entry> entries(BinRef bin, std::size_t thread);
-  Cut search(BinRef bin, const Ticks* start, Quest quest, std::size_t thread);
+  Cut search(const Ticks* start, Quest quest, std::size_t thread);
   bool descend(std::span<const Entry> entries, const Ticks* start, std::size_t depth, Quest& quest,
-               Scratch& own) const;
+               Scratch& own);
 
   const Binned& binned_;
   SortedBins sorted_;
+  Envelopes envelopes_;
   std::vector<Scratch> scratch_;
   std::vector<BinRef> wanted_;
   std::vector<std::uint8_t> stamps_;  ///< `stamp_` at the node's rows, once `stamped_`.

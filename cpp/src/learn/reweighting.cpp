@@ -14,6 +14,7 @@ constexpr double most_ticks = 0x1p62;
 
 double Weights::restart() {
   std::ranges::fill(factors_, 1.0);
+  drift_ += 1;
   const std::array<double, 2> range = target_range(rows_);
   threads_.run(channels(), rows_.size() * columns_ * 3, [&](std::size_t channel, std::size_t) {
     sums_[channel] = measure_channel(channel, rows_, range[0], range[1]);
@@ -39,6 +40,16 @@ double Weights::multiply(const NodeRows& nodes, std::span<std::vector<Factor>> b
   threads_.run(channels(), size_ * columns_ / 3, [&](std::size_t channel, std::size_t) {
     multiply_channel(channel, nodes, by_channel[channel]);
   });
+  // Factors that differ by the ratio r move a share by at most ln(r) / 4, and so by (r - 1) / 4.
+  double largest = 0;
+  double second = 0;
+  for (const std::vector<Factor>& groups : by_channel) {
+    if (groups.empty()) continue;
+    const double shift = std::min((groups.back().factor / groups.front().factor - 1) / 4, 1.0);
+    second = std::max(second, std::min(largest, shift));
+    largest = std::max(largest, shift);
+  }
+  drift_ += largest + second;
   return normalize();
 }
 

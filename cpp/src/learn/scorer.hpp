@@ -38,18 +38,22 @@ class Scorer {
     scan_.n_channels = tally.weights().size();
     scan_.paired = objective.pairs(tally);
     scan_.channels = channels_.data();
-    scan_.counts = tally.counted ? &channels_.back() : nullptr;
+    counted_ = tally.counted;
     scan_.min_rows = objective.min_rows;
   }
 
   /// The caller sets `cells` and `start` for each sum of the tally.
   ScanChannel& channel(std::size_t k) { return channels_[k]; }
 
-  void scan(std::size_t bins, bool bounded, Scores& out) {
+  /// `bounds_alone` ignores the least size of a leaf, for cells that have no true count of rows.
+  enum Outputs { gains, gains_and_bounds, bounds_alone };
+
+  void scan(std::size_t bins, Outputs outputs, Scores& out) {
+    scan_.counts = counted_ && outputs != bounds_alone ? &channels_.back() : nullptr;
     scan_.bins = bins;
     scan_.scratch = scratch_.reserve(3 * bins * lanes);
     scan_.gain = out.gain.reserve(bins * lanes);
-    scan_.bound = bounded ? out.bound.reserve(bins * lanes) : nullptr;
+    scan_.bound = outputs != gains ? out.bound.reserve(bins * lanes) : nullptr;
     scan_.best_gain = out.best_gain;
     scan_.best_bound = out.best_bound;
     kernels().scan(scan_);
@@ -59,6 +63,7 @@ class Scorer {
   std::vector<ScanChannel> channels_;
   Buffer<double> scratch_;
   Scan scan_{};
+  bool counted_ = false;
 };
 
 }  // namespace adaboost_cpp

@@ -46,7 +46,7 @@ void SmallNode::build_block(std::size_t index, Scratch& own) {
     Ticks* cells = histogram_[k].cells + block.offset;
     std::fill_n(cells, block.bins * lanes, 0);
     kernels().add_rows(codes, places_.data() + start_[k], ticks_.data() + start_[k],
-                       start_[k + 1] - start_[k], cells);
+                       start_[k + 1] - start_[k], block.used, cells);
   }
 }
 

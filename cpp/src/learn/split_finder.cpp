@@ -47,7 +47,8 @@ SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& 
   if (options.splitter == Splitter::exact) refiner_.emplace(binned, threads);
 }
 
-void SplitFinder::start_tree(const Weights& weights, Random random) {
+void SplitFinder::start_tree(const Weights& weights, const Histogram& root, Random random) {
+  root_ = root;
   weights_ = &weights;
   objective_ = {weights.form() == Form::targets ? Criterion::gini : options_.criterion,
                 weights.paired(), options_.min_samples_leaf};
@@ -82,7 +83,7 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const Tally& tall
     small_.build(*weights_, tally, rows,
                  binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
   else if (refiner_)
-    refiner_->enter(objective_, *weights_, tally, rows);
+    refiner_->enter(objective_, *weights_, root_, tally, histogram, rows);
   const NodeCells node{objective_,
                        tally,
                        binned_,

@@ -22,7 +22,7 @@ class SplitFinder {
  public:
   SplitFinder(const Binned& binned, const Options& options, Threads& threads);
 
-  void start_tree(const Weights& weights, Random random);
+  void start_tree(const Weights& weights, const Histogram& root, Random random);
   bool needs_histogram(std::size_t rows) const { return rows > small_rows_; }
   /// An empty histogram stands for a node that needs none.
   std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram);
@@ -45,6 +45,7 @@ class SplitFinder {
   std::size_t small_rows_;
 
   const Weights* weights_ = nullptr;
+  Histogram root_;
   Objective objective_{};
   Random random_{0, 0};
   std::vector<std::uint32_t> deck_;

@@ -70,6 +70,9 @@ class Weights {
 
   Rows rows() const { return rows_; }
   const Tally& root() const { return root_; }
+  /// Grows by the most that reweighting can change how far two channels' cumulative shares, along
+  /// any order of any rows, lie apart.
+  double drift() const { return drift_; }
   Change& change(std::size_t channel) { return changes_[channel]; }
 
   /// A tally in ticks that suit these rows.
@@ -114,6 +117,7 @@ class Weights {
   std::size_t columns_;
   bool counted_;
   double target_limit_ = 0;
+  double drift_ = 0;
   Buffer<double> stored_;
   Buffer<double> targets_;
   std::vector<double> factors_;  ///< A weight is its stored value times its channel's factor.

@@ -70,17 +70,24 @@ void Router::find_leaves(std::size_t k, const Code* codes, std::int32_t* leaves)
 
 void Router::add_scores(const Code* codes, std::size_t count, const Contributions& contributions,
                         double* scores) const {
-  alignas(64) Code ends[block_rows];
-  std::int32_t leaves[block_rows];
-  const std::size_t outputs = contributions.outputs;
-  for (std::size_t k = 0; k < node_start_.size(); ++k) {
-    if (contributions.votes) {
+  const std::size_t trees = node_start_.size();
+  if (contributions.votes) {
+    std::int32_t leaves[block_rows];
+    for (std::size_t k = 0; k < trees; ++k) {
       find_leaves(k, codes, leaves);
       contributions.add(leaves, count, scores);
-    } else {
-      route(k, codes, ends);
-      kernels().add_table(ends, count, amounts_.data() + node_start_[k] * outputs, outputs, scores);
     }
+    return;
+  }
+  alignas(64) Code ends[lookup_group][block_rows];
+  Lookup lookups[lookup_group];
+  for (std::size_t first = 0; first < trees; first += lookup_group) {
+    const std::size_t size = std::min(lookup_group, trees - first);
+    for (std::size_t k = 0; k < size; ++k) {
+      route(first + k, codes, ends[k]);
+      lookups[k] = {ends[k], amounts_.data() + node_start_[first + k] * contributions.outputs};
+    }
+    kernels().add_tables(lookups, size, count, contributions.outputs, scores);
   }
 }
 

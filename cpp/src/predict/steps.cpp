@@ -49,9 +49,14 @@ void Steps::score_block(const Code* codes, std::size_t count, double* scores) co
   if (outputs == 1) std::fill_n(scores, count, base_[0]);
   for (std::size_t i = 0; outputs > 1 && i < count; ++i)
     std::ranges::copy(base_, scores + i * outputs);
-  for (const Table& table : tables_)
-    kernels().add_table(codes + table.column * block_rows, count, entries_.data() + table.offset,
-                        outputs, scores);
+  for (std::size_t first = 0; first < tables_.size(); first += lookup_group) {
+    const std::size_t size = std::min(lookup_group, tables_.size() - first);
+    Lookup lookups[lookup_group];
+    for (std::size_t k = 0; k < size; ++k)
+      lookups[k] = {codes + tables_[first + k].column * block_rows,
+                    entries_.data() + tables_[first + k].offset};
+    kernels().add_tables(lookups, size, count, outputs, scores);
+  }
 }
 
 void Steps::score_row(const Coder& coder, const Reader& reader, std::size_t row,

@@ -12,6 +12,8 @@ namespace adaboost_cpp {
 
 extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
     .name = ADABOOST_CPP_NAME(ADABOOST_CPP_ISA),
+    .map_floats = map_cells<float, std::uint32_t>,
+    .map_doubles = map_cells<double, std::uint64_t>,
     .scan = scan_cells,
     .add_rows = add_rows,
     .subtract = subtract,
@@ -24,7 +26,7 @@ extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
     .code_floats = code_values<float, std::int32_t>,
     .code_doubles = code_values<double, std::int64_t>,
     .route = route,
-    .add_table = add_table,
+    .add_tables = add_tables,
     .median_rank = median_rank,
 };
 

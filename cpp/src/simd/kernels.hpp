@@ -52,13 +52,34 @@ struct CodedSplit {
   std::uint8_t node, left, bias, limit;
 };
 
+/// Lookups are quickest in groups of this many.
+inline constexpr std::size_t lookup_group = 4;
+
+struct Lookup {
+  const Code* codes;
+  const double* table;
+};
+
+/// A rising map from values to cells. The centre is cell `half + 1`, alone; away from it, a cell is
+/// the top bits of the distance, less `base`. Cell 0 is for NaN.
+struct CellMap {
+  double centre;
+  int shift;
+  std::int32_t base, half;
+};
+
 struct Kernels {
   const char* name;
 
+  void (*map_floats)(const float* values, std::size_t count, const CellMap& map,
+                     std::uint16_t* cells);
+  void (*map_doubles)(const double* values, std::size_t count, const CellMap& map,
+                      std::uint16_t* cells);
   void (*scan)(const Scan& scan);
-  /// Adds each row's ticks to its cell in every lane. `codes` holds `lanes` codes per row.
+  /// Adds each row's ticks to its cell in the first `used` lanes. `codes` holds `lanes` codes per
+  /// row.
   void (*add_rows)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
-                   Ticks* cells);
+                   std::size_t used, Ticks* cells);
   void (*subtract)(const Ticks* whole, const Ticks* part, std::size_t count, Ticks* rest);
   /// Per lane, 1 + the number of smaller values; 0 for NaN. At most 255 rows.
   void (*rank)(const double* values, std::size_t rows, Code* codes);
@@ -81,9 +102,9 @@ struct Kernels {
                        Code* codes);
   /// For a block of rows: the node that each ends at. Parents come before their children.
   void (*route)(const Code* codes, const CodedSplit* splits, std::size_t count, Code* nodes);
-  /// Adds row `codes[i]` of the table to row i of the scores.
-  void (*add_table)(const Code* codes, std::size_t rows, const double* table, std::size_t width,
-                    double* scores);
+  /// For each of some lookups, adds row `codes[i]` of its table to row i of the scores.
+  void (*add_tables)(const Lookup* lookups, std::size_t count, std::size_t rows, std::size_t width,
+                     double* scores);
   /// For a block of rows: the least rank at which the trees' weights reach `half`.
   void (*median_rank)(const std::int64_t* ranks, const std::int64_t* weights, std::size_t trees,
                       std::int64_t half, int bits, std::size_t rows, std::int64_t* out);

@@ -40,16 +40,40 @@ void route(const Code* codes, const CodedSplit* splits, size_t count, Code* node
   for (size_t k = 0; k < parts; ++k) store(nodes + k * vector_bytes, at[k]);
 }
 
-void add_table(const Code* __restrict codes, size_t rows, const double* __restrict table,
-               size_t columns, double* __restrict scores) {
+// Several tables at once, so that each score is loaded and stored less often.
+template <size_t count>
+void add_group(const Lookup* lookups, size_t rows, size_t columns, double* __restrict scores) {
+  Lookup own[count];
+  for (size_t t = 0; t < count; ++t) own[t] = lookups[t];
   if (columns == 1) {
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; ++row) scores[row] += table[codes[row]];
+    for (size_t row = 0; row < rows; ++row) {
+      double sum = scores[row];
+      for (const Lookup& lookup : own) sum += lookup.table[lookup.codes[row]];
+      // GCC would vectorise this with slow, emulated gathers.
+      __asm__("");
+      scores[row] = sum;
+    }
     return;
   }
-  for (size_t row = 0; row < rows; ++row)
-    for (size_t k = 0; k < columns; ++k)
-      scores[row * columns + k] += table[codes[row] * columns + k];
+  for (size_t row = 0; row < rows; ++row, scores += columns) {
+    const double* entries[count];
+    for (size_t t = 0; t < count; ++t) entries[t] = own[t].table + own[t].codes[row] * columns;
+    size_t k = 0;
+    for (; k + width <= columns; k += width) {
+      Doubles sum = load(scores + k);
+      for (const double* entry : entries) sum += load(entry + k);
+      store(scores + k, sum);
+    }
+    for (; k < columns; ++k)
+      for (const double* entry : entries) scores[k] += entry[k];
+  }
+}
+
+void add_tables(const Lookup* lookups, size_t count, size_t rows, size_t columns, double* scores) {
+  size_t t = 0;
+  for (; t + lookup_group <= count; t += lookup_group)
+    add_group<lookup_group>(lookups + t, rows, columns, scores);
+  for (; t < count; ++t) add_group<1>(lookups + t, rows, columns, scores);
 }
 
 // Finds the rank bit by bit, from the top: a bit is set if the ranks below it weigh too little.

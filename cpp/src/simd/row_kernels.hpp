@@ -6,20 +6,57 @@
 namespace adaboost_cpp {
 namespace {
 
-void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, Ticks* cells) {
-  constexpr size_t ahead = 24;
-  const auto add = [&](size_t i) {
-    const Code* row = codes + size_t{rows[i]} * lanes;
-    const Ticks amount = ticks[i];
+template <class Value, class Bits>
+void map_cells(const Value* __restrict values, size_t count, const CellMap& map,
+               std::uint16_t* __restrict cells) {
+  const auto [wide_centre, shift, base, half] = map;
+  const auto centre = static_cast<Value>(wide_centre);
+  constexpr Bits magnitude = ~Bits{0} >> 1;
+  for (size_t i = 0; i < count; ++i) {
+    const Value offset = values[i] - centre;
+    const Bits distance = __builtin_bit_cast(Bits, offset) & magnitude;
+    std::int32_t steps = static_cast<std::int32_t>(distance >> shift) - base;
+    steps = steps < 1 ? 1 : steps > half ? half : steps;
+    const std::int32_t away = (offset > 0 ? steps : 0) - (offset < 0 ? steps : 0);
+    cells[i] = static_cast<std::uint16_t>(offset == offset ? half + 1 + away : 0);
+  }
+}
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A row's codes are read as one word.");
+
+// Codes are fetched two rows early, so that no store waits long for its address.
+template <size_t used>
+void add_lanes(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, Ticks* cells) {
+  constexpr size_t ahead = 32;
+  const auto codes_at = [&](size_t i) {
+    std::uint64_t word;
+    __builtin_memcpy(&word, codes + size_t{rows[i]} * lanes, lanes);
+    return word;
+  };
+  const auto add = [&](std::uint64_t word, Ticks amount) {
 #pragma GCC unroll 8
-    for (size_t lane = 0; lane < lanes; ++lane) cells[size_t{row[lane]} * lanes + lane] += amount;
+    for (size_t lane = 0; lane < used; ++lane)
+      cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
   };
   size_t i = 0;
-  for (; i + ahead < count; ++i) {
-    __builtin_prefetch(codes + size_t{rows[i + ahead]} * lanes);
-    add(i);
-  }
-  for (; i < count; ++i) add(i);
+  if (count > ahead)
+    for (std::uint64_t next = codes_at(0), after = codes_at(1); i + ahead < count; ++i) {
+      __builtin_prefetch(codes + size_t{rows[i + ahead]} * lanes);
+      const std::uint64_t word = next;
+      next = after;
+      after = codes_at(i + 2);
+      add(word, ticks[i]);
+    }
+  for (; i < count; ++i) add(codes_at(i), ticks[i]);
+}
+
+void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used,
+              Ticks* cells) {
+  const auto add = used <= 2   ? add_lanes<2>
+                   : used <= 4 ? add_lanes<4>
+                   : used <= 6 ? add_lanes<6>
+                               : add_lanes<8>;
+  add(codes, rows, ticks, count, cells);
 }
 
 void subtract(const Ticks* whole, const Ticks* part, size_t count, Ticks* rest) {

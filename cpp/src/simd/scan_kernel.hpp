@@ -116,6 +116,37 @@ void scan_classes(const Scan& scan, size_t lane) {
   }
 }
 
+// Without bounds, Gini's terms need not be kept apart: the sum of the squared class weights over
+// the total, on each side, takes two divisions for all classes together.
+void scan_class_squares(const Scan& scan, size_t lane) {
+  const size_t size = scan.bins * lanes;
+  double* const weight = scan.scratch;
+  double* const left = weight + size;
+  double* const right = left + size;
+  double* const right_weight = scan.gain;
+  Doubles total{}, squares{};
+  for (size_t k = 0; k < scan.n_channels; ++k) {
+    const auto add = [k](double* sum, Doubles term) {
+      store(sum, k == 0 ? term : term + load(sum));
+    };
+    Prefix own(scan.channels[k], lane);
+    total += own.total;
+    squares += own.total * own.total;
+    for (size_t cell = lane; cell < size; cell += lanes) {
+      const Doubles a = own.advance(cell);
+      const Doubles rest = own.total - a;
+      add(weight + cell, a);
+      add(right_weight + cell, rest);
+      add(left + cell, a * a);
+      add(right + cell, rest * rest);
+    }
+  }
+  for (size_t cell = lane; cell < size; cell += lanes)
+    store(scan.gain + cell, load(left + cell) / (load(weight + cell) + tiny) +
+                                load(right + cell) / (load(right_weight + cell) + tiny) -
+                                squares / total);
+}
+
 // Among many classes the error is no sum of terms: each side counts only its heaviest class.
 // The bound lets both sides have the whole cell.
 void scan_class_errors(const Scan& scan, size_t lane) {
@@ -170,8 +201,8 @@ template <bool bounded>
 void score_lanes(const Scan& scan, size_t lane) {
   switch (scan.criterion) {
     case Criterion::gini:
-      return scan.paired ? scan_pairs<Gini, bounded>(scan, lane)
-                         : scan_classes<Gini, bounded>(scan, lane);
+      if (scan.paired) return scan_pairs<Gini, bounded>(scan, lane);
+      return bounded ? scan_classes<Gini, true>(scan, lane) : scan_class_squares(scan, lane);
     case Criterion::entropy:
       return scan.paired ? scan_pairs<Entropy<true>, bounded>(scan, lane)
                          : scan_classes<Entropy<false>, bounded>(scan, lane);

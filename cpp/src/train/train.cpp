@@ -3,6 +3,7 @@
 #include "boost/foreign_learner.hpp"
 #include "boost/rounds.hpp"
 #include "boost/tree_learner.hpp"
+#include "data/distinct.hpp"
 #include "predict/walker.hpp"
 #include "train/best_prefix.hpp"
 #include "train/checks.hpp"
@@ -43,10 +44,10 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
 
   Threads threads(options.n_jobs, extras.poll);
   const Table table(data.features, examples);
-  const std::size_t distinct_rows =
-      history.is_regression() ? 0 : table.count_distinct_rows(threads);
-  Monitor monitor(examples, options, extras, distinct_rows, history, threads);
   const Binned binned(table, options, threads);
+  const std::size_t distinct_rows =
+      history.is_regression() ? 0 : count_distinct_rows(binned, threads);
+  Monitor monitor(examples, options, extras, distinct_rows, history, threads);
   const auto rule = make_rule(history.algorithm, examples, options, distinct_rows, threads);
   Trees trees = earlier ? earlier->trees() : Trees{};
   TreeLearner learner(binned, options, history, *rule, trees, threads);

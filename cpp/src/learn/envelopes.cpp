@@ -1,0 +1,86 @@
+#include "learn/envelopes.hpp"
+
+#include <algorithm>
+
+namespace adaboost_cpp {
+
+void Envelopes::enter(const Weights& weights, const Histogram& root, const Tally& tally,
+                      const Histogram& histogram) {
+  drift_ = weights.drift();
+  root_tally_ = &weights.root();
+  root_ = &root;
+  tally_ = &tally;
+  histogram_ = &histogram;
+  // Targets that were measured again, in a narrower range, make up other channels.
+  comparable_ = std::ranges::equal(tally.sums, root_tally_->sums, [](const Sum& a, const Sum& b) {
+    return a.channel == b.channel && a.origin == b.origin && a.scale == b.scale;
+  });
+}
+
+// Taking a share of a channel's weight out of the bin moves its passed share by at most that.
+double Envelopes::distance_from_root(std::size_t cell) const {
+  double largest = 0;
+  double second = 0;
+  for (std::size_t k = 0; k < tally_->weights().size(); ++k) {
+    const Ticks whole = (*root_)[k].cells[cell];
+    const Ticks gone = whole - (*histogram_)[k].cells[cell];
+    const double share = gone ? static_cast<double>(gone) / static_cast<double>(whole) : 0;
+    second = std::max(second, std::min(largest, share));
+    largest = std::max(largest, share);
+  }
+  return largest + second;
+}
+
+bool Envelopes::rules_out(BinRef bin, const Ticks* start, double floor, Scorer& scorer,
+                          Scores& scores, Buffer<Ticks>& scratch) const {
+  const std::size_t cell = cell_of(bin);
+  double spread = 1 + drift_ - expiries_[cell].load(std::memory_order_relaxed);
+  if (!comparable_ || spread >= 1 || (spread += distance_from_root(cell)) >= 1) return false;
+  const std::size_t sums = tally_->sums.size();
+  Ticks* cells = scratch.reserve(sums * lanes);
+  for (std::size_t k = 0; k < sums; ++k, cells += lanes) {
+    const Ticks whole = (*histogram_)[k].cells[cell];
+    const Ticks part = std::min(whole, static_cast<Ticks>(static_cast<double>(whole) * spread) + 1);
+    ScanChannel& channel = scorer.channel(k);
+    channel.cells = cells;
+    std::fill_n(cells, lanes, part);
+    std::fill_n(channel.start, lanes, start[k]);
+    channel.start[1] += whole - part;
+  }
+  scorer.scan(1, Scorer::bounds_alone, scores);
+  return std::max(scores.best_bound[0], scores.best_bound[1]) < floor;
+}
+
+void Envelopes::measure(BinRef bin, const Ticks* run_ticks, std::size_t runs) {
+  const std::size_t cell = cell_of(bin);
+  const double distance = comparable_ ? distance_from_root(cell) : 1;
+  if (distance >= 0.5) return;
+  // Within a run, a channel has passed at most what it has at the end, and at least its start.
+  // Longer bins are judged by groups of runs.
+  constexpr std::size_t most_groups = 64;
+  const std::size_t step = ceil_div(runs, most_groups);
+  const std::size_t groups = ceil_div(runs, step);
+  double least[most_groups], most[most_groups];
+  std::fill_n(least, groups, 1);
+  std::fill_n(most, groups, 0);
+  for (std::size_t k = 0; k < tally_->weights().size(); ++k, run_ticks += runs) {
+    const Ticks whole = (*histogram_)[k].cells[cell];
+    if (whole == 0) continue;
+    const double scale = 1 / static_cast<double>(whole);
+    Ticks passed = 0;
+    for (std::size_t group = 0, run = 0; group < groups; ++group) {
+      least[group] = std::min(least[group], static_cast<double>(passed) * scale);
+      for (const std::size_t end = std::min(runs, run + step); run < end; ++run)
+        passed += run_ticks[run];
+      most[group] = std::max(most[group], static_cast<double>(passed) * scale);
+    }
+  }
+  double spread = 0;
+  for (std::size_t group = 0; group < groups; ++group)
+    spread = std::max(spread, most[group] - least[group]);
+  const double expiry = drift_ + 1 - (spread + distance + 1e-6);
+  if (expiry > expiries_[cell].load(std::memory_order_relaxed))
+    expiries_[cell].store(expiry, std::memory_order_relaxed);
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,49 @@
+// Tighter bounds for bins that have been opened before.
+//
+// A bin's plain bound lets one class lie wholly before the other. In truth they are well mixed: at
+// every threshold, the shares of the channels' weights that have passed differ by at most some
+// spread. The left-hand sums then lie in the convex hull of two small boxes, the first and the
+// last `spread` of the bin, so those two bound the gain. A spread, once measured, widens by what
+// reweighting may have moved since, and by the part of the bin that is not in the node.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "learn/histograms.hpp"
+#include "learn/scorer.hpp"
+
+namespace adaboost_cpp {
+
+class Envelopes {
+ public:
+  explicit Envelopes(const Layout& layout) : layout_(layout), expiries_(layout.cells) {}
+
+  /// `root` is the histogram of `weights.root()`.
+  void enter(const Weights& weights, const Histogram& root, const Tally& tally,
+             const Histogram& histogram);
+
+  /// Whether no threshold in the bin can reach `floor`. `start` is what lies left of the bin.
+  bool rules_out(BinRef bin, const Ticks* start, double floor, Scorer& scorer, Scores& scores,
+                 Buffer<Ticks>& cells) const;
+  /// Takes the spread from the node's ticks in consecutive runs of the bin, sum after sum.
+  void measure(BinRef bin, const Ticks* run_ticks, std::size_t runs);
+
+ private:
+  std::size_t cell_of(BinRef bin) const {
+    return layout_.blocks[bin.slot / lanes].offset + bin.bin * lanes + bin.slot % lanes;
+  }
+  double distance_from_root(std::size_t cell) const;
+
+  const Layout& layout_;
+  /// Per cell: the drift of the weights at which its spread, for the root, reaches 1.
+  std::vector<std::atomic<double>> expiries_;
+  double drift_ = 0;
+  bool comparable_ = false;
+  const Tally* root_tally_ = nullptr;
+  const Histogram* root_ = nullptr;
+  const Tally* tally_ = nullptr;
+  const Histogram* histogram_ = nullptr;
+};
+
+}  // namespace adaboost_cpp
