@@ -230,6 +230,14 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
         estimator = {"parameters": write_parameters(self._parameters()), "seed": self._seed}
         _format.write(path, model._core, model._schema, model._classes, estimator)
 
+    def to_onnx(self) -> Any:
+        """Return the model as an ``onnx.ModelProto``; see `Model.to_onnx`."""
+        return self._built_in("to_onnx").to_onnx()
+
+    def to_c(self, name: str = "model") -> str:
+        """Return the model as one C99 source file; see `Model.to_c`."""
+        return self._built_in("to_c").to_c(name)
+
     @property
     def n_features_in_(self) -> int:
         return self._fitted.n_features

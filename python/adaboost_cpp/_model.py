@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,11 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._types import Array, Floats, Matrix, Path, TableLike
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+    from adaboost_cpp._export.plan import Plan
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
@@ -43,6 +48,52 @@ class Model(Ensemble):
     def save(self, path: Path) -> None:
         """Write the model as JSON. The file is replaced whole or not at all."""
         _format.write(path, self._core, self._schema, self._classes)
+
+    def to_onnx(self) -> "ModelProto":
+        """Return the model as an ONNX graph in double precision. Needs the ``onnx`` extra.
+
+        The input is the float64 matrix ``X``. A model with text categories has one vector per
+        feature instead, named as the feature and of strings or float64. The outputs are ``label``
+        and ``probabilities``, or ``value`` for regression.
+
+        Examples
+        --------
+        >>> from adaboost_cpp import AdaBoostClassifier
+        >>> graph = AdaBoostClassifier().fit([[0], [1]], ["no", "yes"]).to_onnx().graph
+        >>> [value.name for value in (*graph.input, *graph.output)]
+        ['X', 'label', 'probabilities']
+        """
+        try:
+            from adaboost_cpp._export.onnx_model import to_onnx
+        except ModuleNotFoundError as error:
+            raise ModuleNotFoundError(
+                f"to_onnx needs {error.name}: pip install 'adaboost_cpp[onnx]'", name=error.name
+            ) from error
+        return to_onnx(self._plan())
+
+    def to_c(self, name: str = "model") -> str:
+        """Return the model as one C99 source file that needs no library and no heap.
+
+        Parameters
+        ----------
+        name : str, default="model"
+            The prefix of every identifier, so that one program can hold several models.
+
+        Examples
+        --------
+        >>> from adaboost_cpp import AdaBoostRegressor
+        >>> source = AdaBoostRegressor().fit([[0], [1]], [2.0, 5.0]).to_c("price")
+        >>> "double price_predict(const double *x);" in source
+        True
+        """
+        from adaboost_cpp._export.c_source import to_c
+
+        return to_c(self._plan(), name)
+
+    def _plan(self) -> "Plan":
+        from adaboost_cpp._export.plan import make_plan
+
+        return make_plan(self._core, self._predictor, self._schema, self._classes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (_format.to_document(self._core, self._schema), self._classes)

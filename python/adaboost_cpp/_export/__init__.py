@@ -1,0 +1,1 @@
+"""A model as an ONNX graph or as C source. docs/export.md describes both."""

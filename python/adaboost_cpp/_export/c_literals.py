@@ -1,0 +1,57 @@
+"""Values as C99 source. Users' text enters the source through `text` alone."""
+
+import math
+import string
+from collections.abc import Iterable, Sequence
+
+from adaboost_cpp._types import Array
+
+# Without quotes and backslashes, the ? of trigraphs, or the * and / of comments.
+_HARMLESS = set((string.ascii_letters + string.digits + " _-+.,:;=<>()[]&%#!|~^").encode())
+_ESCAPED = [chr(byte) if byte in _HARMLESS else f"\\{byte:03o}" for byte in range(256)]
+# The least that C99 asks a compiler to take in one string literal is 4,095 characters.
+_LONGEST_LITERAL = 1000
+_LINE = 96
+
+
+def text(content: bytes) -> str:
+    if len(content) <= _LONGEST_LITERAL:
+        return '"' + "".join(map(_ESCAPED.__getitem__, content)) + '"'
+    characters = [f"'{_ESCAPED[byte]}'" for byte in content + b"\0"]
+    return "(const char[])" + braces(characters)
+
+
+def double(value: float) -> str:
+    """In hexadecimal, which no compiler may round."""
+    if math.isinf(value):
+        return "HUGE_VAL" if value > 0 else "-HUGE_VAL"
+    mantissa, exponent = value.hex().split("p")
+    return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}"
+
+
+def doubles(values: Array) -> list[str]:
+    return list(map(double, values.tolist()))
+
+
+def label(value: bytes | float | int) -> str:
+    if not isinstance(value, int):
+        return text(value) if isinstance(value, bytes) else double(value)
+    if value == -(2**63):
+        return "(-9223372036854775807 - 1)"
+    return f"{value:d}" + "u" * (value >= 2**63)
+
+
+def integer_type(largest: int) -> str:
+    """The narrowest signed type for numbers from ``~largest`` to `largest`."""
+    return next(f"int_least{bits}_t" for bits in (8, 16, 32, 64) if largest < 2 ** (bits - 1))
+
+
+def records(*fields: Iterable[object]) -> list[str]:
+    return ["{" + ", ".join(map(str, record)) + "}" for record in zip(*fields, strict=True)]
+
+
+def braces(items: Sequence[object]) -> str:
+    spelled = list(map(str, items))
+    per_line = max(1, _LINE // (max(map(len, spelled)) + 2))
+    lines = (", ".join(spelled[k : k + per_line]) for k in range(0, len(spelled), per_line))
+    return "{\n  " + ",\n  ".join(lines) + "\n}"

@@ -1,0 +1,140 @@
+"""The model as one C99 file: constant tables, and short functions that walk them."""
+
+import re
+from collections.abc import Sequence
+from string import Template
+
+import numpy as np
+
+from adaboost_cpp._export import c_literals as spell
+from adaboost_cpp._export import c_templates as parts
+from adaboost_cpp._export.plan import LEAST_DEFICIT, MEDIAN_SHARE, Plan, utf8
+from adaboost_cpp._types import Array
+
+_LABEL_TYPES = {"b": "int", "i": "long long", "u": "unsigned long long", "f": "double"}
+
+
+def to_c(plan: Plan, name: str) -> str:
+    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+        raise ValueError(
+            "name must be a letter followed by letters, digits and underscores, "
+            f"but it is {name!r:.80}."
+        )
+    source = _Source(plan, name)
+    declarations = parts.DECLARE_NAMES if plan.names is not None else ""
+    declarations += parts.DECLARE_REGRESSOR if plan.labels is None else parts.DECLARE_CLASSIFIER
+    declarations += parts.DECLARE_CATEGORY if plan.texts else ""
+    source.add(parts.OPENING, declarations=source.fill(declarations))
+    if plan.names is not None:
+        names = [spell.text(utf8(feature)) for feature in plan.names]
+        source.table("char *const", "feature_names", names, public=True)
+    if plan.texts:
+        _add_texts(source, plan)
+    _add_walk(source, plan)
+    if plan.labels is not None:
+        _add_classifier(source, plan, plan.labels)
+    elif plan.rule == "median":
+        _add_median(source, plan)
+    else:
+        source.table("double", "amounts", spell.doubles(plan.leaves.amount))
+        source.add(parts.MEAN)
+    source.add(parts.CLOSING)
+    return "".join(source.pieces)
+
+
+class _Source:
+    def __init__(self, plan: Plan, name: str) -> None:
+        classes = 0 if plan.labels is None else len(plan.labels)
+        counts = (plan.n_features, len(plan.leaves.amount), len(plan.splits.members), classes)
+        largest = max(*counts, *map(len, plan.texts.values()))
+        self.pieces: list[str] = []
+        self._words = {
+            "name": name,
+            "NAME": name.upper(),
+            "algorithm": plan.algorithm,
+            "index": spell.integer_type(largest),
+            "n_features": plan.n_features,
+            "n_trees": len(plan.roots),
+            "n_classes": classes,
+            "n_scores": classes if classes > 2 else 1,
+        }
+        if plan.labels is not None:
+            self._words["label"] = _LABEL_TYPES.get(plan.labels.dtype.kind, "const char *")
+
+    def fill(self, template: str, **words: object) -> str:
+        return Template(template).substitute(self._words, **words)
+
+    def add(self, template: str, **words: object) -> None:
+        self.pieces.append(self.fill(template, **words))
+
+    def table(self, kind: str, name: str, items: Sequence[object], *, public: bool = False) -> None:
+        opening = f"\n{'' if public else 'static '}const {kind} ${{name}}_{name}[] = "
+        self.pieces += [self.fill(opening), spell.braces(items), ";\n"]
+
+    def indices(self, name: str, values: Array) -> None:
+        self.table("${name}_index", name, values.tolist())
+
+
+def _add_texts(source: _Source, plan: Plan) -> None:
+    entries = sorted(
+        (feature, len(text), text, code)
+        for feature, texts in plan.texts.items()
+        for code, text in enumerate(texts)
+    )
+    # C has no empty arrays, and no feature has this number.
+    features, sizes, texts, codes = zip(*entries or [(plan.n_features, 0, b"", -1)], strict=True)
+    source.add(parts.TEXT_TYPE)
+    records = spell.records(features, sizes, map(spell.text, texts), codes)
+    source.table("${name}_text", "texts", records)
+    source.add(parts.CATEGORY)
+
+
+def _add_walk(source: _Source, plan: Plan) -> None:
+    splits = plan.splits
+    missing = np.where(splits.missing_left, splits.left, splits.right)
+    links = spell.records(splits.right.tolist(), splits.left.tolist(), missing.tolist())
+    fields = [spell.doubles(splits.threshold), splits.feature.tolist(), links]
+    has_sets = len(splits.members) > 0
+    if has_sets:
+        fields += [splits.member_start[:-1].tolist(), splits.member_start[1:].tolist()]
+        source.table("double", "members", spell.doubles(splits.members))
+    source.add(parts.SPLIT_TYPE, range=source.fill(parts.MEMBER_RANGE) if has_sets else "")
+    source.table("${name}_split", "splits", spell.records(*fields) or ["{0, 0, {-1, -1, -1}}"])
+    source.indices("roots", plan.roots)
+    source.add(parts.MEMBER_TEST if has_sets else parts.THRESHOLD_TEST)
+    source.add(parts.WALK)
+
+
+def _add_median(source: _Source, plan: Plan) -> None:
+    values, ranks = np.unique(plan.leaves.amount, return_inverse=True)
+    source.table("double", "values", spell.doubles(values))
+    source.indices("ranks", ranks)
+    source.table("double", "weights", spell.doubles(plan.alpha))
+    half = spell.double(float(plan.alpha.sum()) * MEDIAN_SHARE)
+    source.add(parts.MEDIAN, last_rank=len(values) - 1, half=half)
+
+
+def _add_classifier(source: _Source, plan: Plan, labels: Array) -> None:
+    leaves, trees, two = plan.leaves, len(plan.roots), len(labels) == 2
+    source.table("${name}_label", "labels", list(map(spell.label, labels.tolist())), public=True)
+    source.table("double", "amounts", spell.doubles(leaves.amount))
+    add_leaf = parts.ADD_TO_LAST
+    if len(labels) > 2:
+        source.indices("columns", leaves.column)
+        add_leaf = parts.ADD_VOTE
+    if len(leaves.amount) >= len(leaves.entry_start):
+        source.indices("entry_start", leaves.entry_start)
+        add_leaf = parts.ADD_ENTRIES
+    score = "(sums[1] - sums[0])" if two else "sums[k]"
+    source.add(
+        parts.CLASSIFY,
+        add_leaf=source.fill(add_leaf),
+        tolerance=spell.double(plan.tolerance),
+        score=score if plan.rule == "softmax" else f"{score} / {trees}",
+    )
+    if plan.rule == "softmax":
+        scale = spell.double(plan.logit_scale)
+        source.add(parts.SOFTMAX, logit_scale=scale, least_deficit=LEAST_DEFICIT)
+    else:
+        share = f"({trees} + (sums[k] - sums[1 - k])) / {2 * trees}"
+        source.add(parts.MEAN_SHARES, share=share if two else f"sums[k] / {trees}")

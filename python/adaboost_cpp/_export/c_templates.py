@@ -1,0 +1,233 @@
+"""The fixed parts of an exported C file. Each $word is filled in by `c_source`."""
+
+OPENING = """\
+/* A model exported by adaboost_cpp ($algorithm, $n_trees trees). C99; needs no library or heap,
+ * and any number of threads may use it. For the declarations alone, define
+ * ${NAME}_DECLARATIONS_ONLY and include this file.
+ *
+ * x is one row of ${NAME}_N_FEATURES values, in the order of training. NAN is missing. A time is
+ * in microseconds since 1970 in UTC. A category that is a number stands for itself. */
+#ifndef ${NAME}_DECLARED
+#define ${NAME}_DECLARED
+#include <stddef.h>
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ${NAME}_N_FEATURES $n_features
+$declarations
+#ifdef __cplusplus
+}
+#endif
+#endif
+
+#ifndef ${NAME}_DECLARATIONS_ONLY
+#include <float.h>
+#include <math.h> /* for HUGE_VAL alone */
+#include <stdint.h>
+
+#if DBL_MANT_DIG < 53
+#error "This model needs 64-bit doubles: narrower ones would change its answers."
+#endif
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "Compile this model without -ffast-math, which would misread missing values."
+#endif
+
+typedef $index ${name}_index;
+"""
+
+DECLARE_NAMES = "extern const char *const ${name}_feature_names[${NAME}_N_FEATURES];\n"
+
+DECLARE_CATEGORY = """
+/* What x[feature] must hold for a category that is text: `size` bytes of UTF-8. */
+double ${name}_category(size_t feature, const char *text, size_t size);
+"""
+
+DECLARE_REGRESSOR = """
+double ${name}_predict(const double *x);
+"""
+
+DECLARE_CLASSIFIER = """\
+#define ${NAME}_N_CLASSES $n_classes
+#define ${NAME}_N_SCORES $n_scores
+
+typedef $label ${name}_label;
+extern const ${name}_label ${name}_labels[${NAME}_N_CLASSES];
+
+${name}_label ${name}_predict(const double *x);
+/* The position of that label in ${name}_labels. */
+int ${name}_class_index(const double *x);
+/* Writes ${NAME}_N_CLASSES values. */
+void ${name}_predict_proba(const double *x, double *probabilities);
+/* Writes ${NAME}_N_SCORES values. With two classes there is one: the lead of the second. */
+void ${name}_raw_score(const double *x, double *scores);
+"""
+
+CATEGORY = """
+double ${name}_category(size_t feature, const char *text, size_t size) {
+  size_t low = 0, high = sizeof ${name}_texts / sizeof ${name}_texts[0];
+  while (low < high) {
+    const size_t middle = low + (high - low) / 2;
+    const ${name}_text *known = &${name}_texts[middle];
+    int order = (feature > known->feature) - (feature < known->feature);
+    if (!order) order = (size > known->size) - (size < known->size);
+    for (size_t k = 0; !order && k < size; ++k)
+      order = (unsigned char)text[k] - (unsigned char)known->text[k];
+    if (!order) return (double)known->code;
+    if (order < 0) high = middle;
+    else low = middle + 1;
+  }
+  return -1; /* unseen, which is as good as missing */
+}
+"""
+
+TEXT_TYPE = """
+/* Sorted by feature, size and text. */
+typedef struct { size_t feature, size; const char *text; ${name}_index code; } ${name}_text;
+"""
+
+SPLIT_TYPE = """
+/* A link is the number of a split, or -1 minus the number of a leaf. */
+typedef struct {
+  double threshold;
+  ${name}_index feature;
+  ${name}_index next[3]; /* the links to the right, to the left, and for a missing value */$range
+} ${name}_split;
+"""
+
+MEMBER_RANGE = "\n  ${name}_index first, last; /* the range of the categories that go left */"
+
+THRESHOLD_TEST = """
+static int ${name}_goes_left(const ${name}_split *split, double value) {
+  return value <= split->threshold;
+}
+"""
+
+MEMBER_TEST = """
+static int ${name}_goes_left(const ${name}_split *split, double value) {
+  long low = split->first, high = split->last;
+  if (low == high) return value <= split->threshold;
+  while (high - low > 1) {
+    const long middle = low + (high - low) / 2;
+    if (${name}_members[middle] <= value) low = middle;
+    else high = middle;
+  }
+  return ${name}_members[low] == value;
+}
+"""
+
+WALK = """
+static long ${name}_find_leaf(long tree, const double *x) {
+  long link = ${name}_roots[tree];
+  while (link >= 0) {
+    const ${name}_split *split = &${name}_splits[link];
+    const double value = x[split->feature];
+    link = split->next[${name}_goes_left(split, value) + 2 * (value != value)];
+  }
+  return -1 - link;
+}
+"""
+
+MEDIAN = """
+/* The least value at which the trees' weights, in order of value, reach half of their total. */
+double ${name}_predict(const double *x) {
+  ${name}_index ranks[$n_trees];
+  long low = 0, high = $last_rank;
+  for (long tree = 0; tree < $n_trees; ++tree)
+    ranks[tree] = ${name}_ranks[${name}_find_leaf(tree, x)];
+  while (low < high) {
+    const long middle = low + (high - low) / 2;
+    double reached = 0;
+    for (long tree = 0; tree < $n_trees; ++tree)
+      reached += (ranks[tree] <= middle) * ${name}_weights[tree];
+    if (reached >= $half) high = middle;
+    else low = middle + 1;
+  }
+  return ${name}_values[low];
+}
+"""
+
+MEAN = """
+double ${name}_predict(const double *x) {
+  double sum = 0;
+  for (long tree = 0; tree < $n_trees; ++tree) sum += ${name}_amounts[${name}_find_leaf(tree, x)];
+  return sum / $n_trees;
+}
+"""
+
+ADD_TO_LAST = "sums[${NAME}_N_CLASSES - 1] += ${name}_amounts[leaf];"
+ADD_VOTE = "sums[${name}_columns[leaf]] += ${name}_amounts[leaf];"
+ADD_ENTRIES = """\
+for (long k = ${name}_entry_start[leaf]; k < ${name}_entry_start[leaf + 1]; ++k)
+      sums[${name}_columns[k]] += ${name}_amounts[k];"""
+
+CLASSIFY = """
+/* One sum per class. Those that tie for the top are made equal, and the first of them wins. */
+static int ${name}_add_up(const double *x, double *sums) {
+  double top;
+  int winner = 0;
+  for (int k = 0; k < ${NAME}_N_CLASSES; ++k) sums[k] = 0;
+  for (long tree = 0; tree < $n_trees; ++tree) {
+    const long leaf = ${name}_find_leaf(tree, x);
+    $add_leaf
+  }
+  top = sums[0];
+  for (int k = 0; k < ${NAME}_N_CLASSES; ++k) top = sums[k] > top ? sums[k] : top;
+  for (int k = ${NAME}_N_CLASSES - 1; k >= 0; --k)
+    if (sums[k] >= top - $tolerance) {
+      sums[k] = top;
+      winner = k;
+    }
+  return winner;
+}
+
+int ${name}_class_index(const double *x) {
+  double sums[${NAME}_N_CLASSES];
+  return ${name}_add_up(x, sums);
+}
+
+${name}_label ${name}_predict(const double *x) { return ${name}_labels[${name}_class_index(x)]; }
+
+void ${name}_raw_score(const double *x, double *scores) {
+  double sums[${NAME}_N_CLASSES];
+  ${name}_add_up(x, sums);
+  for (int k = 0; k < ${NAME}_N_SCORES; ++k) scores[k] = $score;
+}
+"""
+
+SOFTMAX = """
+/* exp(x) for x <= 0, so that no maths library is needed: 2^-n exp(r), with r within 0.35 of 0. */
+static double ${name}_exp(double x) {
+  double result = 1, factor = 0.5, r;
+  int n;
+  if (x < -708) x = -708;
+  n = (int)(0.5 - x * 1.4426950408889634);
+  r = (x + n * 0x1.62e42feep-1) + n * 0x1.a39ef35793c76p-33;
+  for (int k = 13; k > 0; --k) result = 1 + result * (r / k);
+  for (; n; n /= 2, factor *= factor)
+    if (n % 2) result *= factor;
+  return result;
+}
+
+void ${name}_predict_proba(const double *x, double *probabilities) {
+  double sums[${NAME}_N_CLASSES], total = 0;
+  const int winner = ${name}_add_up(x, sums);
+  for (int k = 0; k < ${NAME}_N_CLASSES; ++k) {
+    double deficit = $logit_scale * (sums[winner] - sums[k]);
+    /* A class that is behind stays behind, however small the scale. */
+    if (sums[k] < sums[winner] && deficit < $least_deficit) deficit = $least_deficit;
+    total += probabilities[k] = ${name}_exp(-deficit);
+  }
+  for (int k = 0; k < ${NAME}_N_CLASSES; ++k) probabilities[k] /= total;
+}
+"""
+
+MEAN_SHARES = """
+void ${name}_predict_proba(const double *x, double *probabilities) {
+  double sums[${NAME}_N_CLASSES];
+  ${name}_add_up(x, sums);
+  for (int k = 0; k < ${NAME}_N_CLASSES; ++k) probabilities[k] = $share;
+}
+"""
+
+CLOSING = "#endif\n"

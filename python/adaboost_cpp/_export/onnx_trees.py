@@ -1,0 +1,84 @@
+"""The trees as one TreeEnsemble operator."""
+
+import numpy as np
+
+from adaboost_cpp._export.onnx_graph import Graph
+from adaboost_cpp._export.plan import Plan
+from adaboost_cpp._types import Array, Floats
+
+_AT_MOST, _MEMBER = 0, 6
+# Some releases of onnxruntime take a root for a leaf if its leaf and its split have the same number
+# (its issue 24679). Two unused leaves at the front keep the leaf's number the higher one.
+_SPARE_LEAVES = 2
+
+
+def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: Floats) -> str:
+    """Return the sums by class or, for regression, each tree's value.
+
+    `features` and `members` stand for those of the plan's splits, in the terms of `matrix`.
+    """
+    splits, leaves = plan.splits, plan.leaves
+    trees, layers = _layers(plan)
+    # A root must be a split, so a lone leaf gets one that leads to it both ways.
+    lone = plan.roots[trees] < 0
+    sizes = np.maximum(np.diff(plan.split_start)[trees], 1)
+    roots = np.cumsum(sizes) - sizes
+    copy = np.repeat(np.arange(len(trees)), sizes)
+    shift = (roots - plan.split_start[trees])[copy]
+    source = np.where(lone[copy], -1, np.arange(len(copy)) - shift)
+
+    def of_splits(values: Array) -> Array:
+        return np.asarray(np.append(values, 0)[source])
+
+    links = np.column_stack([of_splits(splits.left), of_splits(splits.right)])
+    links[roots[lone]] = plan.roots[trees[lone], None]
+    is_leaf = links < 0
+    leaf, leaf_copy = ~links[is_leaf], copy[np.nonzero(is_leaf)[0]]
+    entry = leaves.entry_start[leaf] + layers[leaf_copy]
+    present = entry < leaves.entry_start[leaf + 1]
+    entry[~present] = 0
+    links += shift[:, None]
+    links[is_leaf] = _SPARE_LEAVES + np.arange(len(leaf))
+
+    counts = of_splits(np.diff(splits.member_start))
+    sets = _sets(members, of_splits(splits.member_start[:-1])[counts > 0], counts[counts > 0])
+    by_tree = plan.rule == "median"
+    targets = trees[leaf_copy] if by_tree else leaves.column[entry]
+    return graph.apply(
+        "TreeEnsemble",
+        matrix,
+        n_targets=len(plan.roots) if by_tree else 1 if plan.labels is None else len(plan.labels),
+        tree_roots=roots.tolist(),
+        nodes_featureids=of_splits(features).tolist(),
+        nodes_splits=of_splits(splits.threshold),
+        nodes_modes=np.where(counts > 0, _MEMBER, _AT_MOST).astype(np.uint8),
+        nodes_missing_value_tracks_true=of_splits(splits.missing_left).tolist(),
+        nodes_truenodeids=links[:, 0].tolist(),
+        nodes_trueleafs=is_leaf[:, 0].astype(int).tolist(),
+        nodes_falsenodeids=links[:, 1].tolist(),
+        nodes_falseleafs=is_leaf[:, 1].astype(int).tolist(),
+        leaf_targetids=np.pad(targets, (_SPARE_LEAVES, 0)).tolist(),
+        leaf_weights=np.pad(np.where(present, leaves.amount[entry], 0.0), (_SPARE_LEAVES, 0)),
+        **({"membership_values": sets} if len(sets) else {}),
+    )
+
+
+def _layers(plan: Plan) -> tuple[Array, Array]:
+    """An ONNX leaf adds to one sum, so a tree is copied for each entry of its fullest leaf.
+
+    Returns each copy's tree, and which entry of the leaves it holds.
+    """
+    first_leaves = plan.split_start[:-1] + np.arange(len(plan.roots))
+    copies = np.maximum.reduceat(np.diff(plan.leaves.entry_start), first_leaves)
+    return np.repeat(np.arange(len(copies)), copies), _count_up(copies)
+
+
+def _sets(members: Floats, starts: Array, counts: Array) -> Floats:
+    """The ranges of `members`, with NaN after each."""
+    chosen = members[np.repeat(starts, counts) + _count_up(counts)]
+    return np.insert(chosen, np.cumsum(counts), np.nan)
+
+
+def _count_up(counts: Array) -> Array:
+    """0 to count - 1, for one count after the other."""
+    return np.asarray(np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts))

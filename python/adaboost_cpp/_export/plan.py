@@ -1,0 +1,161 @@
+"""A model cut down to what prediction reads, in the terms that both exports share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from adaboost_cpp import _core
+from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._types import Array, Floats
+
+Rule = Literal["softmax", "mean_shares", "median", "mean"]
+_RULES: dict[str, Rule] = {"r2": "median", "forest": "mean_shares", "regression_forest": "mean"}
+# As in the core: the share of the weight that the median must reach, and the least amount by which
+# a class that is behind has a lower logit.
+MEDIAN_SHARE = 0.5 - 1e-12
+LEAST_DEFICIT = 1e-15
+
+
+@dataclass(frozen=True)
+class Splits:
+    """A link is the number of a split, or the complement (~) of the number of a leaf."""
+
+    feature: Array
+    threshold: Floats
+    missing_left: Array
+    left: Array
+    right: Array
+    member_start: Array
+    """Cuts `members` into one range per split, which is empty for a split on a threshold."""
+    members: Floats
+    """The values that go left, ascending. Text stands for its place in `Plan.texts`."""
+
+
+@dataclass(frozen=True)
+class Leaves:
+    """Each leaf has one entry or more, and an entry adds `amount` to the sum number `column`."""
+
+    entry_start: Array
+    column: Array
+    amount: Floats
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A classifier has one sum per class; of two classes, the first stays 0."""
+
+    algorithm: str
+    rule: Rule
+    n_features: int
+    names: Sequence[str | int] | None
+    texts: Mapping[int, list[bytes]]
+    """The categories, in UTF-8, of each feature that is given as text."""
+    labels: Array | None
+    """Of a NumPy number type, or else objects that are text in UTF-8."""
+    roots: Array
+    split_start: Array
+    """Cuts the splits into one range per tree."""
+    splits: Splits
+    leaves: Leaves
+    alpha: Floats
+    tolerance: float
+    logit_scale: float
+
+
+def make_plan(
+    core: _core.Model, predictor: _core.Predictor, schema: Schema, classes: Array | None
+) -> Plan:
+    trees, history = core.trees.arrays(), core.history.arrays()
+    rule = _RULES.get(core.history.algorithm, "softmax")
+    is_split = trees["feature"] >= 0
+    splits_before = np.concatenate([[0], np.cumsum(is_split)])
+    links = np.where(is_split, splits_before[:-1], ~(np.cumsum(~is_split) - 1))
+    texts = {k: _spell(k, keys) for k, keys in schema.categories.items() if _is_text(keys, schema)}
+    numbers = {k: keys for k, keys in schema.categories.items() if k not in texts}
+    amounts = trees["value"] if classes is None else predictor.contributions()
+    return Plan(
+        algorithm=core.history.algorithm,
+        rule=rule,
+        n_features=schema.count,
+        names=schema.names,
+        texts=texts,
+        labels=None if classes is None else _portable_labels(classes),
+        roots=links[trees["tree_start"][:-1]],
+        split_start=splits_before[trees["tree_start"]],
+        splits=_splits(trees, links, numbers),
+        leaves=_leaves(trees, amounts, 1 if classes is None else len(classes)),
+        alpha=history["alpha"],
+        tolerance=predictor.tie_tolerance,
+        logit_scale=2 * float(history["temperature"][-1]) if rule == "softmax" else 0.0,
+    )
+
+
+def utf8(text: Any) -> bytes:
+    return text if isinstance(text, bytes) else str(text).encode("utf-8", "surrogatepass")
+
+
+def _is_text(keys: Sequence[Any], schema: Schema) -> bool:
+    # A feature that no split uses has kept no categories; text comes in tables with names.
+    if not keys:
+        return schema.names is not None
+    finite = [key for key in keys if key not in ("inf", "-inf")]
+    return not finite or not all(map(_fits_a_double, finite))
+
+
+def _fits_a_double(value: Any) -> bool:
+    return isinstance(value, float) or (isinstance(value, int) and abs(value) <= 2**53)
+
+
+def _spell(feature: int, keys: Sequence[Any]) -> list[bytes]:
+    texts = list(map(utf8, keys))
+    if len(set(texts)) < len(texts):
+        twin = next(key for key in keys if not isinstance(key, str) and str(key) in keys)
+        raise ValueError(
+            f"Feature {feature} has both {twin!r} and {str(twin)!r} as categories, which an export "
+            "cannot tell apart. Give the column one type, and fit again."
+        )
+    return texts
+
+
+def _portable_labels(classes: Array) -> Array:
+    if classes.dtype.kind == "O" and all(isinstance(label, int | float) for label in classes):
+        numbers = np.array(classes.tolist())
+        classes = numbers if numbers.tolist() == classes.tolist() else classes
+    wide = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}.get(classes.dtype.kind)
+    if classes.dtype.kind == "u" and classes.max() >= 2**63:
+        wide = np.uint64
+    return classes.astype(wide) if wide else np.array(list(map(utf8, classes)), dtype=object)
+
+
+def _splits(trees: dict[str, Array], links: Array, numbers: Mapping[int, Sequence[Any]]) -> Splits:
+    nodes = np.flatnonzero(trees["feature"] >= 0)
+    roots = np.repeat(trees["tree_start"][:-1], np.diff(trees["tree_start"]))[nodes]
+    starts = trees["category_start"]
+    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    features, members = trees["feature"][owners], trees["categories"].astype(np.float64)
+    for k, keys in numbers.items():
+        own = features == k
+        members[own] = np.array([float(key) for key in keys])[trees["categories"][own]]
+    return Splits(
+        feature=trees["feature"][nodes],
+        threshold=trees["threshold"][nodes],
+        missing_left=trees["missing_left"][nodes],
+        left=links[roots + trees["left"][nodes]],
+        right=links[roots + trees["right"][nodes]],
+        member_start=np.append(starts[nodes], starts[-1]),
+        members=members[np.lexsort((members, owners))],
+    )
+
+
+def _leaves(trees: dict[str, Array], amounts: Floats, sums: int) -> Leaves:
+    is_leaf = trees["feature"] < 0
+    amounts = amounts.reshape(len(is_leaf), -1)[is_leaf]
+    if amounts.shape[1] == 1:
+        columns = trees["value"][is_leaf] if sums > 2 else np.full(len(amounts), sums - 1)
+        return Leaves(np.arange(len(amounts) + 1), columns.astype(np.int64), amounts[:, 0])
+    kept = amounts != 0
+    kept[:, 0] |= ~kept.any(axis=1)
+    starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))])
+    return Leaves(starts, np.nonzero(kept)[1], amounts[kept])
