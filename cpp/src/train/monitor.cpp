@@ -3,19 +3,18 @@
 #include <algorithm>
 
 #include "model/scores.hpp"
-#include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {
 
 Monitor::Monitor(const Examples& examples, const Options& options, const Extras& extras,
-                 std::size_t distinct_rows, History& history, Threads& threads)
+                 std::optional<std::size_t> distinct_rows, History& history, Threads& threads)
     : examples_(examples),
       options_(options),
       extras_(extras),
       history_(history),
-      threads_(threads) {
+      threads_(threads),
+      thermometer_(examples, options, distinct_rows) {
   if (extras.validation) validation_.emplace(*extras.validation, history, threads);
-  evidence_.distinct_rows = static_cast<double>(distinct_rows);
 }
 
 std::optional<StopReason> Monitor::observe(Fitted& learner,
@@ -32,10 +31,8 @@ std::optional<StopReason> Monitor::observe(Fitted& learner,
 
 void Monitor::calibrate(Fitted& learner, const Validation::FindLeaves& find_leaves,
                         const double* values) {
-  evidence_.total_alpha += history_.alpha.back();
-  evidence_.log_loss_drop -= portable_log(std::max(history_.normalizer.back(), 1e-300));
-  evidence_.splits += static_cast<double>(learner.leaves.size() - 1);
-  history_.temperature.push_back(temperature_for(options_.calibration, history_, evidence_));
+  total_alpha_ += history_.alpha.back();
+  history_.temperature.push_back(thermometer_.add_round(history_, learner));
   if (!validation_) return;
   const Validation::Result result =
       validation_->add_round(find_leaves, values, history_.alpha.back());
@@ -61,7 +58,7 @@ bool Monitor::fits_every_row(Fitted& learner) {
       leaves[row] = static_cast<std::int32_t>(leaf.node);
   add_leaves(history_, learner.values.data(), leaves.data(), leaves.size(), history_.alpha.back(),
              training_scores_.data());
-  const double tolerance = evidence_.total_alpha * score_tolerance;
+  const double tolerance = total_alpha_ * score_tolerance;
   return std::ranges::all_of(examples_.all(), [&](Row row) {
     return top_class(training_scores_.data() + row * outputs, history_.classes.size(), tolerance) ==
            examples_.class_of(row);

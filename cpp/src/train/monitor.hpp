@@ -13,7 +13,7 @@ namespace adaboost_cpp {
 class Monitor {
  public:
   Monitor(const Examples& examples, const Options& options, const Extras& extras,
-          std::size_t distinct_rows, History& history, Threads& threads);
+          std::optional<std::size_t> distinct_rows, History& history, Threads& threads);
 
   /// `find_leaves` and `values` give the learner's output on the validation rows, if there are any.
   std::optional<StopReason> observe(Fitted& learner, const Validation::FindLeaves& find_leaves,
@@ -32,7 +32,8 @@ class Monitor {
   History& history_;
   Threads& threads_;
   std::optional<Validation> validation_;
-  Evidence evidence_;
+  Thermometer thermometer_;
+  double total_alpha_ = 0;
   std::size_t best_round_ = 0;
   std::vector<double> training_scores_;
 };

@@ -1,33 +1,100 @@
 #include "train/temperature.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <vector>
 
+#include "boost/rule.hpp"
 #include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {
 namespace {
 
-double estimate(const History&, const Evidence& evidence) {
-  const auto power = [](double x, double y) {
-    return portable_exp(y * portable_log(std::max(x, 1e-9)));
-  };
-  return 1.58 / (1 + 0.82 * power(4 * evidence.log_loss_drop, 0.74) *
-                         power(evidence.splits / evidence.distinct_rows, 0.23));
+// A table with a handful of distinct rows is more often a large one with repeats than a tiny one.
+constexpr double extra_rows = 30;
+
+struct Constants {
+  double progress, noise;
+};
+
+Constants constants_of(Algorithm algorithm) {
+  if (algorithm == Algorithm::real) return {1.15, 2.8};
+  if (algorithm == Algorithm::gentle) return {0.85, 3.9};
+  if (algorithm == Algorithm::logit) return {0.74, 3.1};
+  return {0.95, algorithm == Algorithm::samme ? 5.0 : 4.1};
 }
 
-// scikit-learn takes the softmax of decision_function / (K - 1).
-double sklearn_temperature(const History& kind, const Evidence& evidence) {
-  const auto classes = static_cast<double>(kind.classes.size());
-  const bool many_votes = kind.has_votes() && classes > 2;
-  return (many_votes ? classes / (2 * (classes - 1) * (classes - 1)) : 1) / evidence.total_alpha;
+double power(double base, double exponent) {
+  return base > 0 ? portable_exp(exponent * portable_log(base)) : 0;
+}
+
+double count_effective_classes(const Examples& examples, const Options& options) {
+  std::vector<double> totals(examples.classes.size());
+  if (options.sampling == Sampling::balanced) return static_cast<double>(totals.size());
+  for (std::size_t k = 0; k < totals.size(); ++k)
+    for (Row row = examples.class_start[k]; row < examples.class_start[k + 1]; ++row)
+      totals[k] += examples.weight_of(row);
+  const double total = std::accumulate(totals.begin(), totals.end(), 0.0);
+  double product = 1;
+  for (const double own : totals)
+    if (own > 1e-300 * total) product *= power(own / total, -own / total);
+  return product;
+}
+
+// Read from the history, because a continued fit may have changed it.
+double last_learning_rate(const History& history) {
+  const double error = history.error.back();
+  if (error == 0) return 1;
+  if (!history.has_votes()) return history.alpha.back();
+  const auto rivals = static_cast<double>(history.classes.size() - 1);
+  return 2 * history.alpha.back() / (portable_log((1 - error) / error) + portable_log(rivals));
 }
 
 }  // namespace
 
-double temperature_for(Calibration calibration, const History& kind, const Evidence& evidence) {
-  if (calibration == Calibration::logit) return 1;
-  return calibration == Calibration::sklearn ? sklearn_temperature(kind, evidence)
-                                             : estimate(kind, evidence);
+Thermometer::Thermometer(const Examples& examples, const Options& options,
+                         std::optional<std::size_t> distinct_rows)
+    : calibration_(options.calibration),
+      classes_(static_cast<double>(examples.classes.size())),
+      effective_classes_(count_effective_classes(examples, options)) {
+  if (distinct_rows) rows_ = static_cast<double>(*distinct_rows) + extra_rows;
+}
+
+double Thermometer::add_round(const History& history, Fitted& learner) {
+  if (calibration_ == Calibration::logit || classes_ == 1) return 1;
+  if (calibration_ == Calibration::automatic)
+    return std::clamp(estimate(history, learner), 1e-300, 1e300);
+  // scikit-learn takes the softmax of decision_function / (K - 1).
+  total_alpha_ += history.alpha.back();
+  const bool many_votes = history.has_votes() && classes_ > 2;
+  return (many_votes ? classes_ / (2 * (classes_ - 1) * (classes_ - 1)) : 1) / total_alpha_;
+}
+
+double Thermometer::estimate(const History& history, Fitted& learner) {
+  const double step = history.alpha.back() * (history.has_votes() ? 1 : leads_of(learner).widest);
+  const auto splits = static_cast<double>(learner.leaves.size() - 1);
+  const double rate = last_learning_rate(history);
+  // This is the rate after one round, and tends to 1.
+  const double progress = (total_rate_ + rate) / (total_rate_ + 1);
+  total_rate_ += rate;
+  total_step_ += step;
+  noise_ += step * noise_per_step(splits, history.error.back());
+  // A perfect learner's weight is set to outvote the others, and says nothing about the odds.
+  if (history.error.back() == 0)
+    return portable_log(odds_of_perfect_learner(splits)) / (2 * total_step_);
+  const Constants constants = constants_of(history.algorithm);
+  return 1 / (constants.progress * progress + constants.noise * noise_);
+}
+
+// A flexible learner keeps its edge over guessing, so the edge can stand in for the splits.
+double Thermometer::noise_per_step(double splits, double error) const {
+  if (rows_) return power(splits / *rows_ / effective_classes_, 2.0 / 3);
+  return 0.1 * (1 - error * classes_ / (classes_ - 1)) / power(effective_classes_, 2.0 / 3);
+}
+
+double Thermometer::odds_of_perfect_learner(double splits) const {
+  const double rows_per_split = rows_ ? *rows_ / std::max(splits, 1.0) : 20;
+  return 1 + 0.025 * (classes_ - 1) * rows_per_split * rows_per_split;
 }
 
 }  // namespace adaboost_cpp

@@ -1,19 +1,45 @@
 // The temperature of each round's model where no validation rows can tell it.
+//
+// Raw scores would be half log odds, but for two things. A small learning rate leaves them short
+// of that at first. And each tree fits some noise, in proportion to its step and more so the fewer
+// rows it has per split. So
+//
+//   1 / temperature = a * progress + b * sum over rounds of step * (splits / rows / classes)^(2/3)
+//
+// benchmarks/temperature.py fits the constants, and judges them on data that it left out.
 #pragma once
 
+#include <optional>
+
 #include "adaboost_cpp/model.hpp"
+#include "boost/fitted.hpp"
+#include "data/examples.hpp"
 
 namespace adaboost_cpp {
 
-/// What training alone shows of a model.
-struct Evidence {
-  double total_alpha = 0;
-  double log_loss_drop = 0;  ///< Minus the log of the product of the normalizers.
-  double splits = 0;
-  double distinct_rows = 0;
-};
+class Thermometer {
+ public:
+  /// Rows are counted once however often they occur, so that a weight equals a repeat. A foreign
+  /// learner shows neither its splits nor the rows, and has no count.
+  Thermometer(const Examples& examples, const Options& options,
+              std::optional<std::size_t> distinct_rows);
 
-/// `kind` has the algorithm and the classes, and its last round is the model's.
-double temperature_for(Calibration calibration, const History& kind, const Evidence& evidence);
+  /// Call once a round, with that round last in `history`.
+  double add_round(const History& history, Fitted& learner);
+
+ private:
+  double estimate(const History& history, Fitted& learner);
+  double noise_per_step(double splits, double error) const;
+  double odds_of_perfect_learner(double splits) const;
+
+  Calibration calibration_;
+  std::optional<double> rows_;
+  double classes_;
+  double effective_classes_;  ///< e to the entropy of the classes' first weights.
+  double total_alpha_ = 0;
+  double total_rate_ = 0;
+  double total_step_ = 0;
+  double noise_ = 0;
+};
 
 }  // namespace adaboost_cpp

@@ -91,7 +91,7 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
   History history = empty_history(examples, options);
   if (earlier.rounds() > 0) check_warm_start(earlier, history, options);
   Threads threads(options.n_jobs, extras.poll);
-  Monitor monitor(examples, options, extras, examples.size(), history, threads);
+  Monitor monitor(examples, options, extras, std::nullopt, history, threads);
   const auto rule = make_rule(history.algorithm, examples, options, examples.size(), threads);
   ForeignLearner learner(fit, data.features.rows,
                          extras.validation ? extras.validation->features.rows : 0, examples,
