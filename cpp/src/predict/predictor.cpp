@@ -12,6 +12,12 @@ std::size_t classes_of(const Model& model) {
   return model.history().classes.size();
 }
 
+// For sizing an output, which happens before the matrix is checked in full.
+std::size_t rows_of(const Matrix& x) {
+  require(x.rows <= max_rows, "X has ", x.rows, " rows; the limit is ", max_rows, ".");
+  return x.rows;
+}
+
 double* score_scratch(std::size_t size) {
   thread_local Buffer<double> storage;
   return storage.reserve(size);
@@ -82,7 +88,7 @@ void Predictor::apply(const Matrix& x, std::size_t tree, std::int32_t* out,
 }
 
 std::vector<std::int32_t> Predictor::predict(const Matrix& x, const Execution& how) const {
-  std::vector<std::int64_t> positions(x.rows);
+  std::vector<std::int64_t> positions(rows_of(x));
   class_index(x, positions.data(), how);
   std::vector<std::int32_t> labels(x.rows);
   for (std::size_t row = 0; row < x.rows; ++row)
@@ -91,13 +97,13 @@ std::vector<std::int32_t> Predictor::predict(const Matrix& x, const Execution& h
 }
 
 std::vector<double> Predictor::predict_proba(const Matrix& x, const Execution& how) const {
-  std::vector<double> out(x.rows * classes_of(model()));
+  std::vector<double> out(rows_of(x) * classes_of(model()));
   predict_proba(x, out.data(), how);
   return out;
 }
 
 std::vector<double> Predictor::raw_score(const Matrix& x, const Execution& how) const {
-  std::vector<double> out(x.rows * model().history().outputs());
+  std::vector<double> out(rows_of(x) * model().history().outputs());
   raw_score(x, out.data(), how);
   return out;
 }

@@ -1,5 +1,6 @@
 #include "train/checks.hpp"
 
+#include "adaboost_cpp/names.hpp"
 #include "data/sparse.hpp"
 #include "runtime/require.hpp"
 
@@ -9,7 +10,17 @@ void check_options(const Options& options, const Extras& extras) {
   const auto expect = [](bool valid, const char* name, const char* range, auto value) {
     require(valid, name, " must be ", range, ", but it is ", value, ".");
   };
+  const auto expect_named = [&](const char* name, auto value) {
+    expect(std::size_t(value) < names_of(value).size(), name, "an enumerator", int(value));
+  };
   const Options& o = options;
+  expect_named("algorithm", o.algorithm);
+  expect_named("loss", o.loss);
+  expect_named("criterion", o.criterion);
+  expect_named("splitter", o.splitter);
+  expect_named("sampling", o.sampling);
+  expect_named("scoring", o.scoring);
+  expect_named("calibration", o.calibration);
   expect(o.n_estimators >= 1, "n_estimators", "at least 1", o.n_estimators);
   expect(o.learning_rate >= 1e-100 && o.learning_rate <= 1e100, "learning_rate",
          "positive, from 1e-100 to 1e100", o.learning_rate);
