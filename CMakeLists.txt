@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.21...4.1)
 project(adaboost_cpp VERSION 0.1.0 LANGUAGES CXX)
 
-option(ADABOOST_CPP_PYTHON "Build the Python module" ${SKBUILD})
+option(ADABOOST_CPP_PYTHON "Build the Python module" OFF)
+option(ADABOOST_CPP_INSTALL "Install the library, headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(ADABOOST_CPP_TESTS "Build the C++ tests" OFF)
 option(ADABOOST_CPP_WERROR "Treat warnings as errors" OFF)
 
@@ -17,6 +18,8 @@ function(adaboost_cpp_configure target)
   target_compile_options(${target} PRIVATE
     -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     -Wno-sign-conversion $<$<BOOL:${ADABOOST_CPP_WERROR}>:-Werror>)
+  # In a unity build, GCC takes each source for a header and warns of its anonymous namespace.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/cpp/include ${PROJECT_SOURCE_DIR}/cpp/src)
   set_target_properties(${target} PROPERTIES
@@ -24,4 +27,13 @@ function(adaboost_cpp_configure target)
     CXX_SCAN_FOR_MODULES OFF)
 endfunction()
 
+if(ADABOOST_CPP_TESTS)
+  enable_testing()
+endif()
+
+set(adaboost_cpp_json_scope GLOBAL)  # For a project that adds this one as a subdirectory.
+include(cmake/adaboost_cpp-json.cmake)
 add_subdirectory(cpp)
+if(ADABOOST_CPP_INSTALL)
+  include(cmake/install.cmake)
+endif()

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from adaboost_cpp._core import instruction_set
+from adaboost_cpp._library import get_cmake_dir, get_include
 from adaboost_cpp._model import Model
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _LAZY = {
 }
 
 __version__ = "0.1.0"
-__all__ = ["Model", "instruction_set"]
+__all__ = ["Model", "get_cmake_dir", "get_include", "instruction_set"]
 __all__ += _LAZY
 
 

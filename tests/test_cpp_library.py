@@ -1,0 +1,180 @@
+"""C++ programs, built against the installed package, agree with Python."""
+
+import json
+import os
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import adaboost_cpp
+from adaboost_cpp import AdaBoostClassifier, Model, load
+
+from support import ALGORITHMS, assert_identical, estimator_for, messy, smooth
+
+ROOT = Path(__file__).parents[1]
+SAVED_MODELS = sorted(
+    path
+    for path in (ROOT / "tests" / "models").rglob("*.json")
+    if b'"format":"adaboost_cpp"' in path.read_bytes()
+)
+
+pytestmark = pytest.mark.skipif(
+    Path(adaboost_cpp.get_include()).is_relative_to(ROOT / "python"),
+    reason="Only an installed package has the C++ library.",
+)
+
+
+def run(*command, **options):
+    # The environment that has the cmake package need not be active.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=os.environ | {"PATH": path}, **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def manual_as_program():
+    blocks = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text("utf-8"), re.DOTALL)
+    lines = "".join(blocks).splitlines(keepends=True)
+    includes = [line for line in lines if line.startswith("#include")]
+    return "".join([*includes, "int main() {\n", *(s for s in lines if s not in includes), "}\n"])
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cpp")
+    (folder / "manual.cpp").write_text(manual_as_program(), "utf-8")
+    package = f"-Dadaboost_cpp_DIR={adaboost_cpp.get_cmake_dir()}"
+    version = f"-DVERSION={adaboost_cpp.__version__}"
+    run("cmake", "-S", ROOT / "cpp/tests/installed", "-B", folder, package, version)
+    run("cmake", "--build", folder, "--parallel", "2")
+    return folder
+
+
+@pytest.fixture
+def json_programs(programs):
+    if not (programs / "predict_rows").exists():
+        pytest.skip("nlohmann/json is not installed.")
+    return programs
+
+
+def mixed_frame(rows, classes, seed):
+    numbers, y = smooth(rows, 5, classes, seed)
+    rng = np.random.default_rng(seed)
+    cities = np.array(["Oslo", "Köln", "東京", '"\\\n', "\U0001f332", f"only in {seed}"])
+    frame = pd.DataFrame(
+        {
+            "city": cities[np.digitize(numbers[:, 0], [-1, -0.5, 0, 0.5, 1.5])],
+            "größe": numbers[:, 1],
+            "size": pd.Categorical(np.round(numbers[:, 2] * 2) / 2),
+            "code": pd.Categorical(np.digitize(numbers[:, 4], [-1, 0, 1])),
+            "when": pd.to_datetime(np.round(numbers[:, 4] * 1e3), unit="s"),
+        }
+    )
+    labels = np.array(["no", "yes", "ñ"])[y] if classes else y
+    return frame.mask(rng.random(frame.shape) < 0.1), labels
+
+
+def json_rows(frame):
+    micros = (frame["when"] - pd.Timestamp(0)) / pd.Timedelta(microseconds=1)
+    cells = frame.assign(when=micros).astype(object)
+    return cells.where(cells.notna(), None).to_dict("records")
+
+
+def predict_in_cpp(programs, path, rows):
+    lines = run(programs / "predict_rows", path, input="\n".join(map(json.dumps, rows)))
+    return pd.DataFrame(map(json.loads, lines.split("\n")[:-1])).to_dict("list")
+
+
+def write_in_cpp(programs, output, **request):
+    run(programs / "write_model", input=json.dumps(request | {"output": str(output)}))
+    return output
+
+
+def assert_cpp_agrees(programs, estimator, frame, path):
+    estimator.save(path)
+    answers = predict_in_cpp(programs, path, json_rows(frame))
+    assert answers["prediction"] == estimator.predict(frame).tolist()
+    scores = estimator.model_.raw_score(frame).reshape(len(frame), -1)
+    np.testing.assert_allclose(answers["raw_score"], scores, rtol=0, atol=1e-9)
+    if hasattr(estimator, "classes_"):
+        probabilities = estimator.predict_proba(frame)
+        np.testing.assert_allclose(answers["probabilities"], probabilities, rtol=0, atol=1e-9)
+
+
+def test_the_example_trains_and_predicts(programs):
+    accuracy = re.search(r"test accuracy: (\S+)", run(programs / "train_and_predict"))
+    assert float(accuracy[1]) > 0.95
+
+
+def test_get_include_has_every_header():
+    def headers(folder):
+        return {path.relative_to(folder) for path in folder.rglob("*.hpp")}
+
+    assert headers(Path(adaboost_cpp.get_include())) == headers(ROOT / "cpp/include")
+
+
+def test_the_manual_runs_and_python_reads_its_model(json_programs, tmp_path):
+    assert run(json_programs / "manual", cwd=tmp_path).endswith('"yes"\n')
+    row = pd.DataFrame({"age": [44], "city": ["Oslo"]})
+    assert load(tmp_path / "model.json").predict(row).tolist() == ["yes"]
+
+
+@pytest.mark.parametrize("depth", [1, 4])
+@pytest.mark.parametrize(
+    ("algorithm", "classes"), [(name, k) for name in ALGORITHMS for k in (2, 3)] + [("r2", 0)]
+)
+def test_cpp_gives_the_estimators_answers(json_programs, tmp_path, algorithm, classes, depth):
+    estimator = estimator_for(algorithm, n_estimators=15, max_depth=depth)
+    estimator.fit(*mixed_frame(300, classes, seed=0))
+    unseen, _ = mixed_frame(100, classes, seed=1)
+    assert_cpp_agrees(json_programs, estimator, unseen, tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("algorithm", [*ALGORITHMS, "r2"])
+def test_cpp_trains_pythons_model_and_python_loads_it(json_programs, tmp_path, algorithm):
+    X, y, _ = messy(classes=0 if algorithm == "r2" else 3, missing=True)
+    options = {"algorithm": algorithm, "n_estimators": 10, "max_depth": 3}
+    rows = np.where(np.isnan(X), None, X).tolist()
+    request = options | {"X": rows, "y": y.tolist(), "categorical": [2, 7], "labels": []}
+    loaded = load(write_in_cpp(json_programs, tmp_path / "model.json", **request))
+    expected = estimator_for(**options, categorical_features=[2, 7]).fit(X, y)
+    assert_identical(loaded, expected)
+    np.testing.assert_array_equal(loaded.predict(X), expected.predict(X))
+
+
+@pytest.mark.parametrize(
+    "labels", [["a", "é"], [False, True], [-(2**63), 2**63 - 1], [-1, 2**64 - 1], [1, 2.5]]
+)
+def test_labels_given_in_cpp_reach_python(json_programs, tmp_path, labels):
+    request = {"algorithm": "samme", "n_estimators": 1, "max_depth": 1, "categorical": []}
+    request |= {"X": [[0], [1]], "y": [0, 1], "labels": labels}
+    path = write_in_cpp(json_programs, tmp_path / "model.json", **request)
+    assert Model.load(path).predict([[0], [1]]).tolist() == labels
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint64", "float32", "bool", "S1", "M8[D]", "str"])
+def test_the_labels_type_survives_a_trip_through_cpp(json_programs, tmp_path, dtype):
+    X, y = smooth(50)
+    estimator = AdaBoostClassifier(n_estimators=3).fit(X, y.astype(dtype))
+    estimator.save(tmp_path / "python.json")
+    path = write_in_cpp(json_programs, tmp_path / "cpp.json", rebuild=str(tmp_path / "python.json"))
+    predicted = load(path).predict(X)
+    np.testing.assert_array_equal(predicted, estimator.predict(X))
+    assert predicted.dtype.kind == np.dtype(dtype).kind
+
+
+@pytest.mark.parametrize("saved", SAVED_MODELS, ids=lambda path: path.name)
+def test_cpp_reads_and_rewrites_every_kept_model(json_programs, tmp_path, saved):
+    path = write_in_cpp(json_programs, tmp_path / "model.json", rebuild=str(saved))
+    before, after = json.loads(saved.read_bytes()), json.loads(path.read_bytes())
+    assert after["features"]["names"] == before["features"]["names"]
+    for section in ("history", "trees"):
+        assert before[section].items() <= after[section].items()
+    np.testing.assert_array_equal(Model.load(path).classes, Model.load(saved).classes)
