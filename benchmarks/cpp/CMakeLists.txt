@@ -1,0 +1,13 @@
+# Needs OpenCV's ml module (Debian: libopencv-ml-dev, which has no CMake package).
+cmake_minimum_required(VERSION 3.21...4.1)
+project(adaboost_cpp_benchmarks LANGUAGES CXX)
+
+find_package(adaboost_cpp CONFIG REQUIRED)
+find_path(OPENCV_INCLUDE opencv2/ml.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE opencv_core REQUIRED)
+find_library(OPENCV_ML opencv_ml REQUIRED)
+
+add_executable(against_opencv against_opencv.cpp)
+target_compile_options(against_opencv PRIVATE -O2)
+target_include_directories(against_opencv SYSTEM PRIVATE ${OPENCV_INCLUDE})
+target_link_libraries(against_opencv PRIVATE adaboost_cpp::adaboost_cpp ${OPENCV_ML} ${OPENCV_CORE})
