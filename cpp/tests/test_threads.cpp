@@ -1,0 +1,121 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "runtime/threads.hpp"
+#include "support.hpp"
+
+namespace adaboost_cpp::tests {
+namespace {
+
+constexpr std::size_t worth_sharing = 1'000'000'000;
+
+/// Whether each task ran once. The counts are plain, so that ThreadSanitizer checks the ordering.
+bool runs_each_task_once(int n_jobs, std::size_t tasks) {
+  Threads threads(n_jobs);
+  std::vector<int> by_task(tasks);
+  std::vector<int> by_thread(threads.count());
+  threads.run(tasks, worth_sharing, [&](std::size_t task, std::size_t thread) {
+    ++by_task[task];
+    ++by_thread.at(thread);
+  });
+  return std::ranges::count(by_task, 1) == static_cast<std::ptrdiff_t>(tasks);
+}
+
+/// Calls `body(thread)` on `count` threads at the same time, or never returns.
+template <class Body>
+void on_every_thread(int count, Body body) {
+  std::atomic<int> arrived = 0;
+  Threads(count).run(count, worth_sharing, [&](std::size_t, std::size_t thread) {
+    for (++arrived; arrived < count;) std::this_thread::yield();
+    body(thread);
+  });
+}
+
+Model fit_with_threads(const Dataset& data, Options options, int n_jobs) {
+  options.n_jobs = n_jobs;
+  return train(data, options);
+}
+
+}  // namespace
+
+TEST_CASE("the pool runs each task once, as jobs change size and workers fall asleep") {
+  Dice dice(0);
+  for (int job = 0; job < 1000; ++job) {
+    const int n_jobs = dice.pick({1, 2, 3, 8});
+    REQUIRE(runs_each_task_once(n_jobs, dice.pick({0, 1, 2, 7, 500})));
+    if (job % 100 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+TEST_CASE("an exception on any thread reaches the caller, and the pool goes on") {
+  for (const std::size_t thrower : {0, 1, 2}) {
+    const auto body = [&](std::size_t thread) {
+      if (thread >= thrower) throw std::bad_alloc();
+    };
+    CHECK_THROWS_AS(on_every_thread(3, body), std::bad_alloc);
+    CHECK(runs_each_task_once(3, 100));
+  }
+}
+
+TEST_CASE("a task can start a job of its own") {
+  std::atomic<int> finished = 0;
+  on_every_thread(3, [&](std::size_t) { finished += runs_each_task_once(3, 100); });
+  CHECK(finished == 3);
+}
+
+TEST_CASE("the number of threads changes no bit of a model or a score") {
+  const Sample sample(6000, 20, 3);
+  const SparseCopy sparse(sample, Matrix::Layout::csr);
+  for (const Algorithm algorithm : every<Algorithm>())
+    for (const Matrix& x : {sample.matrix(), sparse.matrix}) {
+      INFO(std::string(name_of(algorithm)));
+      const Options options = options_for(algorithm, x.layout == Matrix::Layout::dense ? 4 : 1, 3);
+      const Model model = fit_with_threads(sample.dataset(x), options, 3);
+      CHECK(identical(model, fit_with_threads(sample.dataset(x), options, 1)));
+      const Predictor predictor(model);
+      CHECK(predictor.raw_score(x, {3, {}}) == predictor.raw_score(x, {1, {}}));
+    }
+}
+
+TEST_CASE("callers that train and predict at the same time get their own answers") {
+  const Sample sample(3000, 17, 2);
+  const Options options = options_for(Algorithm::gentle, 3);
+  const Predictor shared(fit_with_threads(sample.dataset(), options, 1));
+  const std::vector<double> expected = shared.predict_proba(sample.matrix());
+  const auto work = [&] {
+    bool same = true;
+    for (int turn = 0; turn < 3; ++turn) {
+      same &= identical(fit_with_threads(sample.dataset(), options, 2), shared.model());
+      same &= shared.predict_proba(sample.matrix(), {2, {}}) == expected;
+    }
+    return same;
+  };
+  std::vector<std::future<bool>> callers;
+  while (callers.size() < 4) callers.push_back(std::async(std::launch::async, work));
+  for (auto& caller : callers) CHECK(caller.get());
+}
+
+TEST_CASE("a forked child has workers of its own, and trains the same model") {
+  const Sample sample(3000, 17, 2);
+  const Options options = options_for(Algorithm::samme);
+  const Model model = fit_with_threads(sample.dataset(), options, 3);
+  on_every_thread(3, [](std::size_t) {});
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    alarm(120);
+    on_every_thread(3, [](std::size_t) {});
+    _exit(identical(model, fit_with_threads(sample.dataset(), options, 3)) ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+  CHECK(identical(model, fit_with_threads(sample.dataset(), options, 3)));
+}
+
+}  // namespace adaboost_cpp::tests
