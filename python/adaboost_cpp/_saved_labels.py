@@ -14,10 +14,11 @@ from adaboost_cpp._types import Array
 
 _PLAIN = {str, int, float, bool}
 _NUMPY_NAME = re.compile(
-    r"bool|u?int(8|16|32|64)|float(16|32|64)|longdouble|str|bytes|(datetime|timedelta)64(\[\w+\])?"
+    r"bool|u?int(8|16|32|64)|float(16|32|64)|str|bytes|(datetime|timedelta)64(\[\w+\])?"
 )
 # Padding beyond this is not restored, so that a file cannot ask for any amount of memory.
 _WIDEST = 1024
+_REFUSALS = (ValueError, TypeError, KeyError, ArithmeticError)
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 
@@ -33,14 +34,14 @@ def _iso(kind: Any) -> _Spelling:
 
 # A datetime is a date too, so it comes first.
 _OBJECTS = {
-    "object[datetime]": _iso(datetime.datetime),
-    "object[date]": _iso(datetime.date),
-    "object[time]": _iso(datetime.time),
-    "object[timedelta]": _Spelling(
+    "datetime": _iso(datetime.datetime),
+    "date": _iso(datetime.date),
+    "time": _iso(datetime.time),
+    "timedelta": _Spelling(
         datetime.timedelta, lambda span: span // _MICROSECOND, lambda ticks: ticks * _MICROSECOND
     ),
-    "object[decimal]": _Spelling(decimal.Decimal, str, decimal.Decimal),
-    "object[bytes]": _Spelling(
+    "decimal": _Spelling(decimal.Decimal, str, decimal.Decimal),
+    "bytes": _Spelling(
         bytes, lambda label: label.decode("latin-1"), lambda text: str.encode(text, "latin-1")
     ),
 }
@@ -62,8 +63,8 @@ def read_labels(labels: dict[str, Any]) -> Array:
     """Raises ValueError unless the values are distinct, and spelled as `write_labels` does."""
     name, values = labels.get("dtype"), labels.get("values")
     if isinstance(name, str) and isinstance(values, list) and set(map(type, values)) <= _PLAIN:
-        with contextlib.suppress(ValueError, TypeError, ArithmeticError), np.errstate(all="raise"):
-            classes = _convert(name, values, labels.get("width"))
+        with contextlib.suppress(*_REFUSALS), np.errstate(all="raise"):
+            classes = _convert(name, values, labels.get("type"), labels.get("width"))
             again = _spell(classes)
             distinct = len(set(classes.tolist())) == len(values)
             if distinct and (again["dtype"], again["values"]) == (name, values):
@@ -76,31 +77,31 @@ def _spell(classes: Array) -> dict[str, Any]:
     if dtype.kind in "mM":
         return {"dtype": dtype.name, "values": classes.astype(np.int64).tolist()}
     if dtype.kind == "S":
-        values = list(map(_OBJECTS["object[bytes]"].write, values))
+        values = list(map(_OBJECTS["bytes"].write, values))
         return {"dtype": "bytes", "values": values, "width": dtype.itemsize}
     if dtype.kind in "UT":
         width = dtype.itemsize // 4 if dtype.kind == "U" else 0
         return {"dtype": "str", "values": values, "width": width}
     if dtype.char == "g":
-        return {"dtype": "longdouble", "values": classes.astype(np.float64).tolist()}
+        return {"dtype": "float64", "values": classes.astype(float).tolist(), "type": "longdouble"}
     for name, spelling in _OBJECTS.items():
         if all(isinstance(label, spelling.kind) for label in values):
-            return {"dtype": name, "values": list(map(spelling.write, values))}
+            return {"dtype": "object", "values": list(map(spelling.write, values)), "type": name}
     values = [label.item() if isinstance(label, np.generic) else label for label in values]
     return {"dtype": dtype.name, "values": values}
 
 
-def _convert(name: str, values: list[Any], width: Any) -> Array:
+def _convert(name: str, values: list[Any], kind: Any, width: Any) -> Array:
     if name == "object":
-        return object_array(values)
-    if name in _OBJECTS:
-        return object_array(list(map(_OBJECTS[name].read, values)))
+        return object_array(values if kind is None else list(map(_OBJECTS[kind].read, values)))
+    if (name, kind) == ("float64", "longdouble"):
+        return np.array(values, dtype=np.longdouble)
     if not _NUMPY_NAME.fullmatch(name):
         raise ValueError(name)
     if name == "str" and width == 0:
         return np.array(values, dtype=np.dtypes.StringDType())
     if name == "bytes":
-        values = list(map(_OBJECTS["object[bytes]"].read, values))
+        values = list(map(_OBJECTS["bytes"].read, values))
     if name in ("str", "bytes") and type(width) is int and 0 < width <= _WIDEST:
         name = f"{'U' if name == 'str' else 'S'}{width}"
     return np.array(values, dtype=name)

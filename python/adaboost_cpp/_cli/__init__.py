@@ -1,0 +1,56 @@
+"""The command line. docs/command-line.md describes it.
+
+A file becomes a `sheet` of cells, `columns` gives those their types, and `dataset` picks the
+features and the target. Each command imports only what it needs.
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from adaboost_cpp._cli.arguments import parse
+from adaboost_cpp._cli.output import tell
+
+_EXTRAS = ("pandas", "pyarrow")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    options = parse(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None and options.command == "predict":
+        sys.meta_path.insert(0, _WithoutPandas())
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: tell(f"warning: {message}")
+            import_module(f"{__name__}.{options.command}").run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        tell("interrupted")
+        return 130
+    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+        tell(f"error: {_describe(error)}")
+        return 1
+    return 0
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in _EXTRAS:
+        return f"This command needs {error.name}: pip install 'adaboost_cpp[cli]'"
+    return "There is not enough memory." if isinstance(error, MemoryError) else str(error)
+
+
+class _WithoutPandas:
+    """pyarrow imports pandas wherever it finds it, which takes longer than most predictions."""
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("pandas is not used for predictions", name=name)

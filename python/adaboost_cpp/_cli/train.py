@@ -1,0 +1,187 @@
+"""adaboost-cpp train."""
+
+import argparse
+import re
+import sys
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from adaboost_cpp import _format
+from adaboost_cpp._cli import dataset, parameters, spellings, targets
+from adaboost_cpp._cli.columns import Reader
+from adaboost_cpp._cli.header import Expected
+from adaboost_cpp._cli.layout import Layout
+from adaboost_cpp._cli.libsvm import SparseRows
+from adaboost_cpp._cli.output import check_destination, spell_label, tell
+from adaboost_cpp._cli.reading import read_file
+from adaboost_cpp._cli.sheet import Sheet, listing
+from adaboost_cpp._input.schema import learn_schema
+from adaboost_cpp._input.table import read_table
+from adaboost_cpp._saved_parameters import write_parameters
+from adaboost_cpp._types import Array, Floats, TableLike
+
+
+@dataclass(frozen=True)
+class _Training:
+    X: TableLike
+    sheet: Sheet
+    target: int
+    layout: Layout
+    categorical: list[int]
+    weights: Floats | None = None
+
+
+def run(options: argparse.Namespace) -> None:
+    check_destination(options)
+    given = parameters.given_parameters(options)
+    task = parameters.implied_task(given, options.task)
+    if options.validation is not None:
+        if task == "regression":
+            raise ValueError("--validation is an option for classification, not for regression.")
+        task = "classification"
+    named = given.pop("categorical_features", [])
+    found = read_file(options.data, options, Expected(list(filter(None, [options.target]))))
+    data = (
+        _sparse(found, named, options)
+        if isinstance(found, SparseRows)
+        else _dense(found, named, options)
+    )
+    reader = Reader(data.sheet, data.target, options)
+    task, y = targets.read_new_target(reader, task, is_text=data.sheet.is_text)
+    if data.categorical:
+        given["categorical_features"] = data.categorical
+    if given.get("class_weight", "balanced") != "balanced":
+        given["class_weight"] = _class_weights(given["class_weight"], np.unique(y))
+    estimator = parameters.ESTIMATORS[task](**given)
+    validation = {} if options.validation is None else _validation(data, y, options)
+    try:
+        estimator.set_params(verbose=int(sys.stderr.isatty() and not options.quiet))
+        estimator.fit(data.X, y, data.weights, **validation).set_params(verbose=0)
+    except (ValueError, TypeError) as error:
+        raise ValueError(parameters.in_terms_of_options(str(error))) from error
+    model = estimator._built_in("train")
+    section = {"parameters": write_parameters(estimator._parameters()), "seed": estimator._seed}
+    _format.write(
+        options.output, model._core, model._schema, model._classes, section, vars(data.layout)
+    )
+    if not options.quiet:
+        _summarise(model, data, options.task is None)
+
+
+def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Training:
+    if not sheet.rows:
+        raise ValueError(f"{sheet.path} has no rows of data.")
+    width = len(sheet.columns)
+    while width > 1 and sheet.is_blank(width - 1):
+        width -= 1
+    sheet = replace(sheet, columns=sheet.columns[:width], names=sheet.names and sheet.names[:width])
+    target = sheet.find(options.target or "-1", "--target")
+    weights = None if options.weights is None else sheet.find(options.weights, "--weights")
+    unused = {*sheet.find_all(options.ignore, "--ignore"), *([] if weights is None else [weights])}
+    if target in unused:
+        raise ValueError(f"The target, {sheet.title(target)}, is also in --ignore or --weights.")
+    unused |= _unnamed_columns(sheet, {target, *unused})
+    features = [k for k in range(width) if k != target and k not in unused]
+    if not features:
+        raise ValueError(
+            f"{sheet.path} has no column besides the target, {sheet.title(target)}. "
+            "If it should have, pass --delimiter."
+        )
+    categorical = set(sheet.find_all(named, "--categorical-features"))
+
+    def convert(k: int) -> Any:
+        reader = Reader(sheet, k, options)
+        return reader.new_categories() if k in categorical else reader.guess()
+
+    columns = dataset.convert_all(convert, features, sheet.rows)
+    return _Training(
+        _frame(columns, sheet, features),
+        sheet,
+        target,
+        Layout(
+            sheet.names[target] if sheet.names else None, target, sorted(unused), options.missing
+        ),
+        [own for own, k in enumerate(features) if k in categorical],
+        None if weights is None else targets.read_weights(Reader(sheet, weights, options)),
+    )
+
+
+def _unnamed_columns(sheet: Sheet, taken: set[int]) -> set[int]:
+    """pandas and R write their row labels as a first column without a name."""
+    unnamed = {k for k, name in enumerate(sheet.names or ()) if not name and k not in taken}
+    for k in sorted(unnamed):
+        if k > 0 and not sheet.is_blank(k):
+            raise ValueError(
+                f"Column {k} of {sheet.path} has no name. Name it or pass --ignore {k}; "
+                "if the first row is a title, pass --skip-rows."
+            )
+    return unnamed
+
+
+def _frame(columns: list[Any], sheet: Sheet, features: list[int]) -> TableLike:
+    if sheet.names is None:
+        # Only pandas has tables whose columns have types but no names.
+        return pd.DataFrame({k: column.to_pandas() for k, column in enumerate(columns)})
+    names = [sheet.names[k] for k in features]
+    sheet.require_unique(names)
+    return pa.table(columns, names)
+
+
+def _sparse(rows: SparseRows, named: list[str], options: argparse.Namespace) -> _Training:
+    if named or options.ignore or options.weights or options.missing:
+        raise ValueError(
+            "--categorical-features, --ignore, --weights and --missing are not for libsvm files."
+        )
+    if options.target not in (None, "0", "label"):
+        raise ValueError(f"The target of {rows.path} is its first field. Leave out --target.")
+    first = int(not rows.has_index_zero) if options.first_index is None else options.first_index
+    return _Training(rows.features(first), rows.targets, 0, Layout(first_index=first), [])
+
+
+def _class_weights(text: str, classes: Array) -> dict[Any, float]:
+    weights = {}
+    for item in text.split(","):
+        label, _, weight = item.rpartition("=")
+        (position,) = targets.positions_of([label.strip()], classes)
+        if position < 0 or not re.match(spellings.NUMBER, weight.strip()):
+            raise ValueError(
+                f"--class-weight has {item!r}. It takes balanced, or LABEL=WEIGHT for any of "
+                f"{listing(list(map(spell_label, classes)))}."
+            )
+        weights[classes.tolist()[position]] = float(weight)
+    return weights
+
+
+def _validation(data: _Training, y: Array, options: argparse.Namespace) -> dict[str, Any]:
+    schema = learn_schema(read_table(data.X, "X", check_precision=False), data.categorical)
+    classes = np.unique(y)
+    X, sheet, target = dataset.read_like(options.validation, options, schema, classes, data.layout)
+    if target is None:
+        raise ValueError(f"{sheet.path} has no column for the target.")
+    reader = Reader(sheet, target, options)
+    positions = targets.class_positions(reader, classes)
+    if (positions < 0).any():
+        raise reader.fault(pa.array(positions < 0), f"which is no label of {data.sheet.path}.")
+    validation = {"X_val": X, "y_val": classes[positions]}
+    if options.weights is not None:
+        weights = Reader(sheet, sheet.find(options.weights, "--weights"), options)
+        validation["sample_weight_val"] = targets.read_weights(weights)
+    return validation
+
+
+def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
+    title = data.sheet.title(data.target)
+    if model.classes is None:
+        task = f"regression of {title}" + " (--task classification overrides)" * task_was_open
+    else:
+        task = f"classification of {title} into {listing(model.classes.tolist())}"
+    unused = ", ".join(map(data.sheet.title, data.layout.unused[:8]))
+    left_out = f" (without {unused}{', ...' * (len(data.layout.unused) > 8)})" if unused else ""
+    tell(
+        f"{task}: {data.sheet.rows:,} rows, {model.n_features:,} features{left_out}; "
+        f"{model.n_estimators:,} rounds (stop reason: {model.stop_reason})."
+    )

@@ -1,0 +1,288 @@
+"""A file as people save it gives the clean file's result, or a message that names the cause."""
+
+import bz2
+import csv
+import gzip
+import json
+import lzma
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from commands import Command, customers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import dump_svmlight_file
+
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, load
+
+from support import assert_identical, smooth
+
+FRAME = customers()
+X = FRAME.drop(columns="plan")
+CLEAN = FRAME.to_csv(index=False)
+EXPECTED = AdaBoostClassifier(n_estimators=8, max_depth=2).fit(X, FRAME["plan"])
+TRAIN = ("train", "--output", "model.json", "--n-estimators", 8, "--max-depth", 2)
+PREDICT = ("predict", "model.json")
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Command(capsys)
+
+
+def saved(content, name="data.csv"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def written(frame=FRAME, **options):
+    return frame.to_csv(**{"index": False} | options)
+
+
+def with_line(line, number=3):
+    lines = CLEAN.splitlines(keepends=True)
+    return "".join([*lines[: number - 1], line + "\n", *lines[number - 1 :]])
+
+
+def grouped(thousands, decimal):
+    marks = str.maketrans({",": thousands, ".": decimal})
+    income = FRAME["income"].map(lambda value: f"{value:,}".translate(marks), na_action="ignore")
+    return written(FRAME.assign(income=income), sep=";")
+
+
+HARMLESS = {
+    "semicolons": written(sep=";"),
+    "tabs": written(sep="\t"),
+    "bars": written(sep="|"),
+    "bom": "\ufeff" + written(quoting=csv.QUOTE_ALL),
+    "crlf": written(lineterminator="\r\n"),
+    "cr": written(lineterminator="\r"),
+    "spaces after commas": written(sep="|").replace("|", ", "),
+    "spaces before quotes": written(sep="|", quoting=csv.QUOTE_ALL).replace("|", "; "),
+    "spaces around cells": written(sep="|").replace("|New York|", "| New York |"),
+    "empty lines": "\n" + with_line("\n  ") + "\n\n",
+    "rows of commas": ",,,,,\n" + with_line(", ,,,,") + ",,,,,\n",
+    "no last line end": CLEAN.rstrip(),
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+    "row labels": written(index=True),
+    "marks for missing": written(FRAME.assign(income=FRAME["income"].astype(object).fillna("?"))),
+    "minus signs": CLEAN.replace(",-", ",\u2212"),
+    "times with zones": written(date_format="%Y-%m-%dT02:00:00+02:00"),
+    "capitals": CLEAN.replace("True", "TRUE").replace("False", "FALSE"),
+}
+WITH_OPTIONS = {
+    "decimal commas": (written(sep=";", decimal=","), "line 2.*--decimal ','", "--decimal=,"),
+    "grouped digits": (grouped(",", "."), "--thousands", "--thousands=,"),
+    "grouped by points": (grouped(".", ","), "--decimal", "--decimal=, --thousands=."),
+    "grouped by spaces": (grouped("\u202f", ","), "--decimal", "--decimal=, --thousands=space"),
+    "title": ("Report\n\n" + CLEAN, "title.*--skip-rows 2", "--skip-rows=2"),
+    "padded title": ("Report,,,,,\n" + CLEAN, "title.*--skip-rows 1", "--skip-rows=1"),
+    "cp1252": (CLEAN.encode("cp1252"), "--encoding cp1252", "--encoding=cp1252"),
+    "utf-16": (CLEAN.encode("utf-16"), "--encoding utf-16", "--encoding=utf-16"),
+    "day first": (written(date_format="%d/%m/%Y"), "--date-format", "--date-format=%d/%m/%Y"),
+    "dashes": (written(na_rep="-"), "line 5.*'-'.*--missing", "--missing=-"),
+}
+
+
+def assert_clean_result(run, path, *options):
+    run(*TRAIN, path, *options)
+    assert_identical(load("model.json"), EXPECTED)
+    assert load("model.json").feature_names_in_.tolist() == list(X)
+    EXPECTED.save("model.json")
+    assert run(*PREDICT, path, *options).predictions == EXPECTED.predict(X).tolist()
+
+
+@pytest.mark.parametrize("form", HARMLESS)
+def test_a_harmless_form_gives_the_clean_result(run, form):
+    assert_clean_result(run, saved(HARMLESS[form]))
+
+
+@pytest.mark.parametrize("form", WITH_OPTIONS)
+def test_a_doubtful_form_names_the_option_that_gives_the_clean_result(run, form):
+    content, message, options = WITH_OPTIONS[form]
+    EXPECTED.save("model.json")
+    for command in (TRAIN, PREDICT):
+        assert re.search(message, run.error(*command, saved(content)))
+    assert_clean_result(run, "data.csv", *options.split())
+
+
+@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".BZ2", bz2), (".xz", lzma)])
+def test_compressed_files_are_read_unless_cut_short(run, suffix, module):
+    content = module.compress(CLEAN.encode())
+    assert_clean_result(run, saved(content, "data.csv" + suffix))
+    assert "cannot be decompressed" in run.error(*TRAIN, saved(content[:-9], "data.csv" + suffix))
+
+
+def test_parquet_keeps_its_types(run):
+    typed = FRAME.astype({"city": "category", "plan": "category"})
+    typed.set_axis(np.arange(80)[::-1] ** 2).to_parquet("data.bin")
+    assert_clean_result(run, "data.bin")
+    assert "accuracy" in run("evaluate", "model.json", "data.bin").output
+    assert "as Parquet" in run.error(*TRAIN, saved(Path("data.bin").read_bytes()[:-9], "a.parquet"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (CLEAN.splitlines()[0], "no rows"),
+        (with_line("1,2.5,Oslo,2020-01-01,True"), "line 3: the row has 5 cells"),
+        (with_line("1,2,5,Oslo,2020-01-01,True,gold"), "line 3: the row has 7 cells"),
+        (with_line('1,2.5,Oslo,2020-01-01,True,"gold', 80), "line 80: a quotation mark"),
+        (with_line("\n1,#DIV/0!,Oslo,2020-01-01,True,gold"), "line 4: column 'income' has '#DIV"),
+        (with_line("1,2.5,Oslo,soon,True,gold"), "line 3: column 'joined' has 'soon'"),
+        (with_line("1,2.5,Oslo,2020-02-30,True,gold"), "line 3: column 'joined' has '2020-02-30'"),
+        (with_line("1,2.5,Oslo,2020-01-01,maybe,"), "line 3: column 'plan' is empty"),
+        (with_line(CLEAN.splitlines()[0]), "line 3: the header is repeated"),
+        (CLEAN.replace("income", "age"), "two columns named 'age'"),
+        (CLEAN.replace("member", "plan"), "two columns named 'plan'"),
+        ("x,y\n1,0\n2,NA\n3,1\n", "line 3: column 'y' has 'NA'"),
+        ("x;y\n1;0,5\n2;1,5\n", "--decimal"),
+        ("x,y\n1,0\n2,1\n3,oops\n", "line 4: column 'y' has 'oops'"),
+        ("x,y\n9007199254740992,a\n9007199254740993,b\n", "cannot tell apart"),
+        ("0,1,2\n5,6,0\n7,8,1\n", "--header or --no-header"),
+        ("2019,2021,y\n5,6,0\n7,8,1\n", "--header or --no-header"),
+        ("a:b\n1:x\n2:y\n", "--delimiter"),
+        (b"PK\3\4....", "workbook"),
+    ],
+    ids=lambda value: value if len(value) < 45 else "",
+)
+def test_a_faulty_file_is_refused_with_its_place(run, content, message):
+    assert message in run.error(*TRAIN, saved(content))
+
+
+def test_a_decimal_point_among_decimal_commas_is_refused(run):
+    assert "'1.234'" in run.error(*TRAIN, saved("x;y\n1,5;a\n1.234;b\n"), "--decimal", ",")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [X, FRAME[FRAME.columns[::-1]], FRAME.assign(plan=None, note="a"), X[:1], X[:0]],
+    ids=["no target", "reordered", "spare columns", "one row", "no rows"],
+)
+@pytest.mark.parametrize("command_trained", [False, True])
+def test_predict_finds_columns_by_name(run, frame, command_trained):
+    run(*TRAIN, saved(CLEAN)) if command_trained else EXPECTED.save("model.json")
+    expected = EXPECTED.predict(X)[: len(frame)].tolist()
+    assert run(*PREDICT, saved(written(frame))).predictions == expected
+
+
+def test_predict_refuses_a_file_that_lacks_a_feature(run):
+    EXPECTED.save("model.json")
+    renamed = written(FRAME.rename(columns={"city": "town"}))
+    assert "lacks 1 of the model's features: 'city'" in run.error(*PREDICT, saved(renamed))
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", "  "])
+@pytest.mark.parametrize("place", [0, 2, 4])
+def test_a_headerless_file_is_read_by_position(run, delimiter, place):
+    features, y = smooth(50, 4)
+    np.savetxt("full.txt", np.insert(features, place, 2 * y - 1, axis=1), delimiter=delimiter)
+    np.savetxt("bare.txt", features, delimiter=delimiter)
+    np.savetxt("short.txt", features[:, :3], delimiter=delimiter)
+    run(*TRAIN, "full.txt", *(["--target", place] if place < 4 else []))
+    expected = AdaBoostClassifier(n_estimators=8, max_depth=2).fit(features, 2 * y - 1)
+    assert_identical(load("model.json"), expected)
+    assert load("model.json").model_.feature_names is None
+    for path in ("full.txt", "bare.txt"):
+        assert (
+            list(map(int, run(*PREDICT, path).predictions)) == expected.predict(features).tolist()
+        )
+    scores = json.loads(run("evaluate", "model.json", "full.txt", "--json").output)
+    assert scores["accuracy"] == expected.score(features, 2 * y - 1)
+    assert "has 3 columns" in run.error(*PREDICT, "short.txt")
+
+
+def test_headerless_text_columns_are_read_in_training_and_later(run):
+    run(*TRAIN, saved(written(header=False)))
+    assert_identical(load("model.json"), EXPECTED)
+    expected = EXPECTED.predict(X).tolist()
+    assert run(*PREDICT, saved(written(X[:1], header=False))).predictions == expected[:1]
+    assert run(*PREDICT, saved(CLEAN)).predictions == expected
+
+
+def test_a_table_of_words_alone_keeps_its_first_row(run):
+    rows = "red,small,yes\nred,big,no\nblue,small,yes\nblue,big,no\n"
+    for content in (rows, "colour,size,fits\n" + rows):
+        assert "4 rows" in run(*TRAIN, saved(content)).errors
+        assert run(*PREDICT, saved(rows)).predictions == ["yes", "no"] * 2
+    assert "--header or --no-header" in run.error(*PREDICT, saved("hue,bulk\nred,big\n"))
+
+
+@pytest.mark.parametrize("kind", [AdaBoostClassifier, AdaBoostRegressor])
+def test_a_spare_first_column_is_not_taken_for_a_feature(run, kind):
+    features, y = smooth(50, 4)
+    estimator = kind(n_estimators=5).fit(features, y)
+    estimator.save("model.json")
+    np.savetxt("data.csv", np.insert(features, 0, np.arange(50), axis=1), delimiter=",")
+    assert "--target" in run.error(*PREDICT, "data.csv")
+    found = run(*PREDICT, "data.csv", "--target", 0).predictions
+    assert list(map(float, found)) == estimator.predict(features).tolist()
+
+
+def test_a_column_has_the_type_that_it_had_in_training(run):
+    codes = ["007", "7", "A1", "B2", "C3", "D4"] * 20
+    rows = "".join(f"{code},{k % 6},{'yes' if k % 2 else 'no'}\n" for k, code in enumerate(codes))
+    run(*TRAIN, saved("code,k,y\n" + rows), "--ignore", "k")
+    assert run(*PREDICT, saved("code\n007\n7\n")).predictions == ["no", "yes"]
+    run(*TRAIN, saved("code,k,y\n" + rows), "--ignore", "code", "--categorical-features", "k")
+    assert run(*PREDICT, saved("k\n2.0\n3.0\n")).predictions == ["no", "yes"]
+    assert "line 3: column 'k' has 'A1'" in run.error(*PREDICT, saved("k\n2\nA1\n"))
+
+
+def test_a_respelled_category_gets_a_warning(run):
+    run(*TRAIN, saved("c,y\n" + "007,a\n008,b\n" * 30), "--categorical-features", "c")
+    assert "although the model knows '00" in run(*PREDICT, saved("c\n7\n8\n")).errors
+
+
+def test_marks_for_missing_values_are_remembered(run):
+    run(*TRAIN, saved("x,y\n1,a\n2,a\n3,b\n-999,b\n"), "--missing=-999")
+    assert run(*PREDICT, saved("x\n-999\n-998\n")).predictions == ["b", "a"]
+
+
+@pytest.mark.parametrize("zero_based", [False, True])
+def test_libsvm_features_keep_their_numbers(run, zero_based):
+    features, y = smooth(60, 6)
+    features = features.round(3)
+    dump_svmlight_file(features, y, "train", zero_based=zero_based, comment="made up")
+    run(*TRAIN, "train")
+    expected = AdaBoostClassifier(n_estimators=8, max_depth=2).fit(features, y)
+    assert_identical(load("model.json"), expected)
+    features[:, [0, 5]] = 0
+    for table in (features, np.column_stack([features, y])):
+        dump_svmlight_file(table, y, "test", zero_based=zero_based)
+        assert list(map(int, run(*PREDICT, "test").predictions)) == list(expected.predict(features))
+
+    expected.save("model.json")
+    assert "has 7 features" in run.error(*PREDICT, "test", "--first-index", 1 - zero_based)
+    dump_svmlight_file(features, y, "test", zero_based=zero_based)
+    assert "--first-index" in run.error(*PREDICT, "test")
+    found = run(*PREDICT, "test", "--first-index", 1 - zero_based).predictions
+    assert list(map(int, found)) == list(expected.predict(features))
+
+
+def test_a_libsvm_file_that_counts_otherwise_is_refused(run):
+    run(*TRAIN, saved("+1 1:1\n-1 2:1\n", "a.libsvm"))
+    assert "--first-index 0" in run.error(*PREDICT, saved("+1 0:1\n-1 1:1\n", "b.libsvm"))
+    assert "LABEL INDEX:VALUE" in run.error(*PREDICT, saved("+1 1:1\n-1 2\n", "b.libsvm"))
+
+
+def test_a_large_file_is_read_whole_and_in_order(run):
+    frame = customers(12_000)
+    EXPECTED.save("model.json")
+    assert run(*PREDICT, saved(written(frame))).predictions == list(EXPECTED.predict(frame[[*X]]))
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.integers(0, 330), st.sampled_from([*',;"\n\r \t.-0e:', "", "é"]))))
+def test_a_mangled_file_is_read_or_gets_one_line(run, edits):
+    content = list(CLEAN[:331])
+    for place, text in edits:
+        content[place] = text
+    EXPECTED.save("model.json")
+    for command in (TRAIN, PREDICT):
+        result = run.attempt((*command, saved("".join(content))))
+        assert result.status == 0 or len(result.errors.splitlines()) == 1
