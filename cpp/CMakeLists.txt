@@ -44,7 +44,9 @@ add_library(adaboost_cpp STATIC
   src/predict/walker.cpp
   src/train/best_prefix.cpp
   src/train/checks.cpp
+  src/train/forest.cpp
   src/train/monitor.cpp
+  src/train/out_of_bag.cpp
   src/train/temperature.cpp
   src/train/train.cpp
   src/train/validation.cpp)

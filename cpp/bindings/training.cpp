@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "adaboost_cpp/forest.hpp"
 #include "adaboost_cpp/train.hpp"
 #include "bindings.hpp"
 
@@ -62,6 +63,15 @@ void bind_training(py::module_& module) {
     extras.warm_start = std::move(warm_start);
     const py::gil_scoped_release unlocked;
     return train(data.view, options, extras);
+  });
+
+  module.def("out_of_bag", [](const Predictor& forest, const Data& data, const Options options) {
+    std::vector<double> predictions;
+    {
+      const py::gil_scoped_release unlocked;
+      predictions = out_of_bag(forest, data.view, options, check_signals);
+    }
+    return to_array(predictions);
   });
 
   module.def("boost", [](const Data& data, const Options options, const Data* validation,

@@ -27,6 +27,7 @@ class Options:
     max_depth: int
     max_leaf_nodes: int
     min_samples_leaf: int
+    min_samples_split: int
     max_features: int
     categorical_features: list[int]
     sampling: str
@@ -97,6 +98,7 @@ def train(
     on_round: Callable[[], object] | None,
     /,
 ) -> Model: ...
+def out_of_bag(forest: Predictor, data: Data, options: Options, /) -> Floats: ...
 def boost(
     data: Data,
     options: Options,

@@ -21,7 +21,8 @@ enum class StopReason {
   truncated,              ///< Cut back by `truncate`.
 };
 
-/// What boosting found, with one entry per kept round.
+/// What boosting found, with one entry per kept round. A forest has a round per tree, each with an
+/// alpha of 1, and leaves the other arrays by round empty.
 struct History {
   Algorithm algorithm = Algorithm::samme;
   StopReason stop_reason = StopReason::n_estimators;
@@ -35,9 +36,13 @@ struct History {
   std::vector<double> validation_error;  ///< Likewise.
 
   std::size_t rounds() const { return alpha.size(); }
-  bool is_regression() const { return algorithm == Algorithm::r2; }
-  /// Whether a leaf's value is the position of a class in `classes`.
-  bool has_votes() const { return algorithm == Algorithm::samme; }
+  bool is_regression() const {
+    return algorithm == Algorithm::r2 || algorithm == Algorithm::regression_forest;
+  }
+  bool is_forest() const { return adaboost_cpp::is_forest(algorithm); }
+  /// Whether a leaf's value is the position of a class in `classes`. A forest predicts from
+  /// the leaves' `Trees::class_share` instead.
+  bool has_votes() const { return algorithm == Algorithm::samme || algorithm == Algorithm::forest; }
   /// Columns of the raw score: one for regression and for two classes, else one per class.
   std::size_t outputs() const { return classes.size() > 2 ? classes.size() : 1; }
   /// Values per node.
@@ -73,11 +78,14 @@ struct Trees {
   std::vector<std::int32_t> category_start{0};
   std::vector<std::int32_t> categories;  ///< Ascending within a node.
 
-  // What training saw. Prediction does not read these.
+  // What training saw. Prediction reads only a forest's class shares.
   std::vector<double> gain;        ///< The split's drop in impurity, comparable within a tree.
   std::vector<double> weight;      ///< The node's share of its round's weight.
   std::vector<std::int32_t> rows;  ///< The number of rows in the node.
-  std::vector<double> deviation;   ///< Per node, for regression: a leaf's standard deviation.
+  /// The node's share of the training rows, by the caller's weights: what explanations average
+  /// over. May be empty, as it is for forests and regression; `weight` then stands in.
+  std::vector<double> cover;
+  std::vector<double> deviation;  ///< Per node, for regression: a leaf's standard deviation.
   std::vector<std::int32_t> class_start{0};  ///< The classes in each voting leaf.
   std::vector<std::int32_t> class_index;
   std::vector<double> class_share;
@@ -101,6 +109,7 @@ struct Trees {
     visit("gain", self.gain);
     visit("weight", self.weight);
     visit("rows", self.rows);
+    visit("cover", self.cover);
     visit("deviation", self.deviation);
     visit("class_start", self.class_start);
     visit("class_index", self.class_index);

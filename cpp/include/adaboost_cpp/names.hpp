@@ -12,7 +12,8 @@
 namespace adaboost_cpp {
 
 constexpr auto names_of(Algorithm) {
-  return std::array{"samme", "real", "gentle", "logit", "samme.r", "r2"};
+  return std::array{"samme",   "real", "gentle", "logit",
+                    "samme.r", "r2",   "forest", "regression_forest"};
 }
 constexpr auto names_of(Criterion) { return std::array{"gini", "entropy", "error"}; }
 constexpr auto names_of(Splitter) { return std::array{"exact", "hist", "grid"}; }

@@ -13,7 +13,13 @@ enum class Algorithm {
   logit,    ///< LogitBoost (the same paper).
   samme_r,  ///< Leaves hold log probabilities (Zhu et al. 2006).
   r2,       ///< Regression by a weighted median (Drucker 1997).
+  forest,   ///< No boosting: the mean class shares of independent trees (Breiman 2001).
+  regression_forest,  ///< Likewise, the mean of their leaves' targets.
 };
+
+constexpr bool is_forest(Algorithm algorithm) {
+  return algorithm == Algorithm::forest || algorithm == Algorithm::regression_forest;
+}
 
 enum class Criterion { gini, entropy, error };
 
@@ -49,13 +55,14 @@ struct Options {
   double learning_rate = 1.0;
   Loss loss = Loss::linear;  ///< For r2.
 
-  Criterion criterion = Criterion::gini;  ///< logit and r2 always use squared error.
+  Criterion criterion = Criterion::gini;  ///< logit and regression always use squared error.
   Splitter splitter = Splitter::exact;
   int max_bins = 255;
   int grid_steps = 10;
   int max_depth = 1;       ///< 0 for no limit.
   int max_leaf_nodes = 0;  ///< 0 for no limit; otherwise the best split goes first.
   int min_samples_leaf = 1;
+  int min_samples_split = 2;
   int max_features = 0;  ///< Features drawn at each node; 0 for all.
   /// Columns whose values are categories: whole numbers from 0 to `max_category`, or NaN.
   std::vector<int> categorical_features;

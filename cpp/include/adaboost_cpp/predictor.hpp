@@ -32,6 +32,8 @@ class Predictor {
   /// One probability per row and class.
   std::vector<double> predict_proba(const Matrix& x, const Execution& how = {}) const;
   /// `History::outputs()` sums of alpha times leaf value per row; for r2, the predicted target.
+  /// A forest's is the mean of its trees' targets or class shares; with two classes, of the second
+  /// share minus the first.
   std::vector<double> raw_score(const Matrix& x, const Execution& how = {}) const;
 
   /// The same three into the caller's memory. `class_index` gives positions in `classes`.
@@ -44,8 +46,10 @@ class Predictor {
 
   /// What each node adds to the raw score, shaped like `Trees::value` (for a vote among many
   /// classes: the amount that the class gains). Rounded so that sums are exact in any order.
+  /// A forest has `History::outputs()` per node, and divides their sum by its number of trees; for
+  /// regression they are not rounded, and are added in the order of the trees.
   const std::vector<double>& contributions() const;
-  /// Raw scores this close to each other tie.
+  /// Sums of contributions this close to each other tie.
   double tie_tolerance() const;
 
  private:

@@ -49,4 +49,13 @@ Leads leads_of(Fitted& learner) {
   return leads;
 }
 
+std::unique_ptr<Rule> make_rule(Algorithm algorithm, const Examples& examples,
+                                const Options& options, std::size_t distinct_rows,
+                                Threads& threads) {
+  if (algorithm == Algorithm::samme) return make_samme(examples, options, threads);
+  if (algorithm == Algorithm::logit) return make_logit(examples, options, threads);
+  if (algorithm == Algorithm::r2) return make_r2(examples, options, threads);
+  return make_confidence_rated(examples, options, distinct_rows, threads);
+}
+
 }  // namespace adaboost_cpp

@@ -113,5 +113,7 @@ std::unique_ptr<Rule> make_confidence_rated(const Examples&, const Options&,
                                             std::size_t distinct_rows, Threads&);
 std::unique_ptr<Rule> make_logit(const Examples&, const Options&, Threads&);
 std::unique_ptr<Rule> make_r2(const Examples&, const Options&, Threads&);
+std::unique_ptr<Rule> make_rule(Algorithm, const Examples&, const Options&,
+                                std::size_t distinct_rows, Threads&);
 
 }  // namespace adaboost_cpp

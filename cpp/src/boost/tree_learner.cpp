@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "runtime/require.hpp"
 
@@ -28,6 +29,9 @@ TreeLearner::TreeLearner(const Binned& binned, const Options& options, const His
       grower_(binned, options, threads),
       replayed_(trees.count()) {
   fitted_.width = history.value_width();
+  total_weight_ = examples_.weights.empty()
+                      ? static_cast<double>(examples_.size())
+                      : std::accumulate(examples_.weights.begin(), examples_.weights.end(), 0.0);
 }
 
 Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
@@ -36,6 +40,12 @@ Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
     route_all_rows();
     return fitted_;
   }
+  if (grow(round, attempt)) route_all_rows();
+  if (!history_.is_regression()) write_cover();
+  return fitted_;
+}
+
+bool TreeLearner::grow(std::size_t round, std::size_t attempt) {
   Random random = random_for(options_, round, attempt);
   Weights& seen = sampler_.draw(rule_.weights(), random);
   grower_.grow(seen, random, fitted_.rows, nodes_);
@@ -44,8 +54,7 @@ Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
   rule_.label(fitted_, seen);
   trees_.keep(kept_, fitted_.width);
   write_tree(seen);
-  if (&seen != &rule_.weights()) route_all_rows();
-  return fitted_;
+  return &seen != &rule_.weights();
 }
 
 void TreeLearner::list_leaves() {
@@ -71,11 +80,12 @@ void TreeLearner::write_tree(const Weights& seen) {
   constexpr std::size_t no_parent = ~std::size_t{0};
   const std::size_t root = trees_.feature.size();
   std::vector<std::pair<std::size_t, std::size_t>> stack{{0, no_parent}};
+  places_.resize(nodes_.size());
   while (!stack.empty()) {
     const auto [index, right_of] = stack.back();
     stack.pop_back();
     const Node& node = nodes_[index];
-    const std::size_t place = trees_.feature.size();
+    const std::size_t place = places_[index] = trees_.feature.size();
     if (right_of != no_parent) trees_.right[right_of] = narrow(place - root);
     trees_.feature.push_back(node.left ? narrow(node.split.feature) : -1);
     trees_.threshold.push_back(node.split.threshold);
@@ -122,6 +132,28 @@ void TreeLearner::write_leaf(std::size_t node, const Weights& seen) {
     squares += weights[row] * residual * residual;
   }
   trees_.deviation.back() = std::ldexp(std::sqrt(squares / total), examples_.target_exponent);
+}
+
+void TreeLearner::write_cover() {
+  if (trees_.cover.size() < places_[0]) trees_.cover = trees_.weight;
+  trees_.cover.resize(trees_.feature.size());
+  const auto cover = [&](std::size_t node) -> double& { return trees_.cover[places_[node]]; };
+  const auto weight_in = [&](std::size_t node) {
+    if (examples_.weights.empty()) return static_cast<double>(fitted_.rows.size(node));
+    double weight = 0;
+    for (const Row row : fitted_.rows.rows(node)) weight += examples_.weights[row];
+    return weight;
+  };
+  // The fullest leaf has what the others leave, which spares listing its rows.
+  const std::size_t fullest = std::ranges::max_element(fitted_.leaves, {}, [&](const Leaf& leaf) {
+                                return fitted_.rows.size(leaf.node);
+                              })->node;
+  double rest = 1;
+  for (const Leaf& leaf : fitted_.leaves)
+    if (leaf.node != fullest) rest -= cover(leaf.node) = weight_in(leaf.node) / total_weight_;
+  cover(fullest) = rest > 1e-3 ? rest : weight_in(fullest) / total_weight_;
+  for (std::size_t node = nodes_.size(); node-- > 0;)
+    if (const std::size_t left = nodes_[node].left) cover(node) = cover(left) + cover(left + 1);
 }
 
 void TreeLearner::read_tree(std::size_t tree) {

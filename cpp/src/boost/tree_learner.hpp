@@ -17,6 +17,8 @@ class TreeLearner final : public Learner {
               Trees& trees, Threads& threads);
 
   Fitted& fit(std::size_t round, std::size_t attempt) override;
+  /// Grows and writes a tree, and no more. Returns whether it saw only a sample of the rows.
+  bool grow(std::size_t round, std::size_t attempt);
   void keep() override { ++kept_; }
 
  private:
@@ -24,6 +26,7 @@ class TreeLearner final : public Learner {
   void route_all_rows();
   void write_tree(const Weights& seen);
   void write_leaf(std::size_t node, const Weights& seen);
+  void write_cover();
   void read_tree(std::size_t tree);
 
   const Examples& examples_;
@@ -35,7 +38,9 @@ class TreeLearner final : public Learner {
   Grower grower_;
   std::size_t replayed_;
   std::size_t kept_ = 0;
+  double total_weight_;  ///< Of the caller's weights.
   std::vector<Node> nodes_;
+  std::vector<std::size_t> places_;  ///< Where each node was written in the model's arrays.
   Fitted fitted_;
 };
 

@@ -15,6 +15,15 @@ double raise(std::atomic<double>& best, double gain, const Tally& tally) {
   return std::max(known, gain) - 2 * tally.tolerance;
 }
 
+// Each step can be undone, so no two features get the same place.
+std::uint32_t shuffled(std::uint32_t column, std::uint32_t shuffle) {
+  for (int step = 0; shuffle && step < 3; ++step) {
+    column = (column + shuffle) * 0x9e3779b1;
+    column ^= column >> 15;
+  }
+  return column;
+}
+
 }  // namespace
 
 void Collector::scan_block(const NodeCells& node, std::size_t index, std::atomic<double>& best) {
@@ -97,7 +106,7 @@ void Collector::collect(const NodeCells& node, std::size_t position, bool missin
 }
 
 void Collector::push(const NodeCells& node, std::size_t position, Candidate candidate) {
-  candidate.column = node.feature(position).index;
+  candidate.column = shuffled(node.feature(position).index, node.shuffle);
   candidate.position = static_cast<std::uint32_t>(position);
   candidate.ticks = ticks_.size();
   candidates_.push_back(candidate);

@@ -20,6 +20,7 @@ struct NodeCells {
   const Histogram& histogram;
   const std::uint8_t* allowed;  ///< By slot; null for all.
   bool bounded;                 ///< Whether a bin may hold several thresholds.
+  std::uint32_t shuffle;        ///< Unless 0: picks the order in which features win ties.
 
   /// The cell of sum `k`, for the feature at `position` in the layout.
   Ticks ticks(std::size_t k, std::size_t position, std::size_t bin) const {
@@ -38,7 +39,7 @@ struct NodeCells {
 
 struct Candidate {
   double gain;             ///< For `inside`, an upper bound.
-  std::uint32_t column;    ///< The feature's place in the caller's matrix.
+  std::uint32_t column;    ///< The feature's place in the caller's matrix, or in the shuffle.
   std::uint32_t position;  ///< And in the layout.
   std::uint16_t ordering;  ///< For categories: which of their orders is cut.
   std::uint16_t bin;       ///< The last that goes left, or its place in that order.

@@ -64,7 +64,7 @@ bool Grower::may_split(const Node& node, std::size_t leaves) const {
   return (options_.max_depth == 0 || node.depth < std::size_t(options_.max_depth)) &&
          (options_.max_leaf_nodes == 0 || leaves < std::size_t(options_.max_leaf_nodes)) &&
          node.tally.rows >= 2 * std::size_t(options_.min_samples_leaf) &&
-         node.tally.weight() > 1e-280;
+         node.tally.rows >= std::size_t(options_.min_samples_split) && node.tally.weight() > 1e-280;
 }
 
 void Grower::search(Growth& tree, std::size_t index, Histogram histogram) {

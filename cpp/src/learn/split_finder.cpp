@@ -84,13 +84,18 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const Tally& tall
                  binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
   else if (refiner_)
     refiner_->enter(objective_, *weights_, root_, tally, histogram, rows);
+  // Small nodes tie all the time. If the lowest feature won, a forest's trees would be more alike,
+  // and the first columns would seem more important.
+  const auto shuffle =
+      static_cast<std::uint32_t>(is_forest(options_.algorithm) ? random_.bits() : 0);
   const NodeCells node{objective_,
                        tally,
                        binned_,
                        small ? small_.layout() : binned_.layout(),
                        small ? small_.histogram() : histogram,
                        allowed,
-                       !small && refiner_};
+                       !small && refiner_,
+                       shuffle};
   std::optional<Choice> choice = search_.find(node, node.bounded ? &*refiner_ : nullptr);
   allow(false);
   if (!choice) return std::nullopt;

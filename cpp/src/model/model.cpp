@@ -24,7 +24,8 @@ void Trees::keep(std::size_t trees, std::size_t value_width) {
     (arrays.resize(std::min(size, arrays.size())), ...);
   };
   const std::size_t nodes = cut(tree_start, trees);
-  shorten(nodes, feature, threshold, missing_left, left, right, gain, weight, rows, deviation);
+  shorten(nodes, feature, threshold, missing_left, left, right, gain, weight, rows, cover,
+          deviation);
   shorten(nodes * value_width, value);
   shorten(cut(category_start, nodes), categories);
   shorten(cut(class_start, nodes), class_index, class_share);

@@ -34,6 +34,18 @@ void settle_ties(double* scores, std::size_t rows, std::size_t classes, double t
   }
 }
 
+void to_mean_shares(const History& forest, const double* sums, std::size_t rows, double* out) {
+  const auto trees = static_cast<double>(forest.rounds());
+  const std::size_t classes = forest.classes.size();
+  if (classes != 2)
+    for (std::size_t i = 0; i < rows * classes; ++i) out[i] = sums[i] / trees;
+  else
+    for (std::size_t row = 0; row < rows; ++row) {
+      out[2 * row] = (trees - sums[row]) / (2 * trees);
+      out[2 * row + 1] = (trees + sums[row]) / (2 * trees);
+    }
+}
+
 void to_probabilities(const double* scores, std::size_t rows, std::size_t classes,
                       double temperature, double* out) {
   // A class that is behind stays behind, however small the temperature.

@@ -29,6 +29,16 @@ inline std::size_t top_class(const double* scores, std::size_t classes, double t
 /// Makes scores that tie for the top equal, so that everything derived from them agrees.
 void settle_ties(double* scores, std::size_t rows, std::size_t classes, double tolerance);
 
+/// Turns a forest's sums over its trees into means. Other scores stay as they are.
+inline void average_if_forest(const History& kind, std::size_t trees, double* scores,
+                              std::size_t rows) {
+  for (std::size_t i = 0; kind.is_forest() && i < rows * kind.outputs(); ++i)
+    scores[i] /= static_cast<double>(trees);
+}
+
+/// A forest's probabilities, from its sums over the trees.
+void to_mean_shares(const History& forest, const double* sums, std::size_t rows, double* out);
+
 /// The softmax of 2 * temperature * scores, with one column per class.
 void to_probabilities(const double* scores, std::size_t rows, std::size_t classes,
                       double temperature, double* out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <span>
 
 #include "adaboost_cpp/matrix.hpp"
@@ -49,11 +50,13 @@ void validate_history(const History& history) {
                     : classes >= (history.has_votes() ? 1u : 2u) && classes <= max_classes,
          "its algorithm cannot have ", classes, " classes");
   expect(strictly_ascending(history.classes), "'classes' must be strictly ascending");
-  expect_array("alpha", history.alpha, rounds, 1e-200, 1e150);
-  expect_array("error", history.error, rounds, 0, 1 + 1e-9);
-  expect_array("normalizer", history.normalizer, rounds, 0, largest);
-  expect_array("temperature", history.temperature, regression ? 0 : rounds, 1e-200, 1e200);
-  const std::size_t scored = history.validation_loss.empty() ? 0 : rounds;
+  const bool forest = history.is_forest();
+  const std::size_t boosted = forest ? 0 : rounds;
+  expect_array("alpha", history.alpha, rounds, forest ? 1 : 1e-200, forest ? 1 : 1e150);
+  expect_array("error", history.error, boosted, 0, 1 + 1e-9);
+  expect_array("normalizer", history.normalizer, boosted, 0, largest);
+  expect_array("temperature", history.temperature, regression ? 0 : boosted, 1e-200, 1e200);
+  const std::size_t scored = history.validation_loss.empty() ? 0 : boosted;
   expect_array("validation_loss", history.validation_loss, scored, 0, largest);
   expect_array("validation_error", history.validation_error, scored, 0, 1 + 1e-9);
 }
@@ -67,9 +70,9 @@ void validate_arrays(std::size_t n_features, const History& history, const Trees
   expect_array("missing_left", trees.missing_left, nodes, 0, 1);
   expect_array("left", trees.left, nodes, -1, largest);
   expect_array("right", trees.right, nodes, -1, largest);
-  const double extent = history.is_regression() ? largest
-                        : history.has_votes()   ? last_class
-                                                : 1e100;
+  const double extent = history.algorithm == Algorithm::r2 ? largest
+                        : history.has_votes()              ? last_class
+                                                           : 1e100;
   expect_array("value", trees.value, nodes * history.value_width(),
                history.has_votes() ? 0 : -extent, extent);
   expect_array("categories", trees.categories,
@@ -77,6 +80,7 @@ void validate_arrays(std::size_t n_features, const History& history, const Trees
   expect_array("gain", trees.gain, nodes, 0, 1e100);
   expect_array("weight", trees.weight, nodes, 0, 1e100);
   expect_array("rows", trees.rows, nodes, 0, largest);
+  expect_array("cover", trees.cover, trees.cover.empty() ? 0 : nodes, 0, 1e100);
   expect_array("deviation", trees.deviation, history.is_regression() ? nodes : 0, 0, largest);
   const std::size_t shares = expect_ranges("class_start", trees.class_start, nodes);
   expect_array("class_index", trees.class_index, shares, 0, last_class);
@@ -84,6 +88,17 @@ void validate_arrays(std::size_t n_features, const History& history, const Trees
   for (const double value : trees.value)
     expect(!history.has_votes() || value == std::floor(value), "'value' has ", value,
            ", which is no class");
+}
+
+void validate_class_shares(const Trees& trees) {
+  for (std::size_t node = 0; node < trees.feature.size(); ++node) {
+    const std::int32_t begin = trees.class_start[node];
+    const std::int32_t end = trees.class_start[node + 1];
+    const double total =
+        std::accumulate(trees.class_share.begin() + begin, trees.class_share.begin() + end, 0.0);
+    expect(trees.feature[node] >= 0 || std::abs(total - 1) < 1e-9,
+           "the entries of 'class_share' for node ", node, " add up to ", total, " and not to 1");
+  }
 }
 
 // Children come after their parents, and all but the root have one parent: so there is no cycle.
@@ -115,6 +130,7 @@ void validate(std::size_t n_features, const History& history, const Trees& trees
   expect(n_features >= 1 && n_features <= max_columns, "it cannot have ", n_features, " features");
   validate_history(history);
   validate_arrays(n_features, history, trees);
+  if (history.algorithm == Algorithm::forest) validate_class_shares(trees);
   std::vector<bool> has_parent;
   for (std::size_t tree = 0; tree < trees.count(); ++tree) validate_tree(trees, tree, has_parent);
 }

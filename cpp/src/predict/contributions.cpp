@@ -6,11 +6,35 @@
 #include "model/scores.hpp"
 
 namespace adaboost_cpp {
+namespace {
+
+// Two spare bits, because merged stumps add differences of amounts.
+double step_for(double reach) { return std::ldexp(1, std::ilogb(std::max(reach, 1e-250)) - 50); }
+
+void add_class_shares(const History& history, const Trees& trees, Contributions& out) {
+  const double step = step_for(static_cast<double>(trees.count()));
+  out.amounts.resize(trees.feature.size() * out.outputs);
+  for (std::size_t node = 0; node < trees.feature.size(); ++node)
+    for (std::int32_t k = trees.class_start[node]; k < trees.class_start[node + 1]; ++k) {
+      const double share = std::nearbyint(trees.class_share[k] / step) * step;
+      if (history.classes.size() == 2)
+        out.amounts[node] += trees.class_index[k] ? share : -share;
+      else
+        out.amounts[node * out.outputs + std::size_t(trees.class_index[k])] += share;
+    }
+  for (std::size_t tree = 1; tree <= trees.count(); ++tree)
+    out.tolerances.push_back(static_cast<double>(tree) * score_tolerance);
+}
+
+}  // namespace
 
 Contributions::Contributions(const Model& model) : outputs(model.history().outputs()) {
   const History& history = model.history();
   const Trees& trees = model.trees();
-  if (history.is_regression()) return;
+  // Rounding to a common step would let one huge target blur all the others.
+  if (history.algorithm == Algorithm::regression_forest) amounts = trees.value;
+  if (history.algorithm == Algorithm::forest) add_class_shares(history, trees, *this);
+  if (history.is_regression() || history.is_forest()) return;
   if (history.has_votes() && outputs > 1) votes = trees.value.data();
   const std::size_t width = history.value_width();
   amounts.resize(trees.value.size());
@@ -29,8 +53,7 @@ Contributions::Contributions(const Model& model) : outputs(model.history().outpu
     reach += largest;
     tolerances.push_back(reach * score_tolerance);
   }
-  // Two spare bits, because merged stumps add differences of amounts.
-  const double step = std::ldexp(1, std::ilogb(std::max(reach, 1e-250)) - 50);
+  const double step = step_for(reach);
   for (double& amount : amounts) amount = std::nearbyint(amount / step) * step;
 }
 

@@ -1,5 +1,7 @@
 #include "predict/engines.hpp"
 
+#include "model/scores.hpp"
+
 namespace adaboost_cpp {
 namespace {
 
@@ -29,7 +31,8 @@ Predictor::Engines::Engines(Model trained)
   coder_ = Coder(trees, coded);
   steps_ = Steps(trees, stumps, coder_, contributions);
   router_ = Router(trees, shallow_, coder_, contributions);
-  if (regression) median_ = Median(trees.value, model.history().alpha);
+  if (model.history().algorithm == Algorithm::r2)
+    median_ = Median(trees.value, model.history().alpha);
   row_cost = 2 +
              (coder_.columns().size() + shallow_.size()) *
                  (regression ? 4 : 1 + contributions.outputs / 4) +
@@ -72,14 +75,18 @@ void Predictor::Engines::regress(const Reader& reader, std::size_t begin, std::s
   std::int64_t* ranks = storage.reserve(rounds * block_rows);
   const Code* codes = count > few_rows ? code_block(reader, begin, count) : nullptr;
   std::int32_t leaves[block_rows];
+  const bool mean = model.history().is_forest();
+  std::fill_n(out, count, 0);
   for (std::size_t tree = 0, k = 0; tree < rounds; ++tree) {
     if (codes && k < shallow_.size() && shallow_[k] == tree)
       router_.find_leaves(k++, codes, leaves);
     else
       walker.find_leaves(reader, tree, begin, count, leaves);
-    median_.write_ranks(leaves, count, ranks + tree * block_rows);
+    mean ? contributions.add(leaves, count, out)
+         : median_.write_ranks(leaves, count, ranks + tree * block_rows);
   }
-  median_.find(ranks, rounds, count, out);
+  mean ? average_if_forest(model.history(), rounds, out, count)
+       : median_.find(ranks, rounds, count, out);
 }
 
 }  // namespace adaboost_cpp

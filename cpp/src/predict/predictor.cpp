@@ -47,6 +47,7 @@ void Predictor::raw_score(const Matrix& x, double* out, const Execution& how) co
       return engines_->regress(reader, begin, count, history.rounds(), scores);
     engines_->score(reader, begin, count, scores);
     settle_ties(scores, count, history.classes.size(), tie_tolerance());
+    average_if_forest(history, history.rounds(), scores, count);
   });
 }
 
@@ -72,6 +73,7 @@ void Predictor::predict_proba(const Matrix& x, double* out, const Execution& how
     double* scores = score_scratch(count * history.outputs());
     engines_->score(reader, begin, count, scores);
     settle_ties(scores, count, classes, tie_tolerance());
+    if (history.is_forest()) return to_mean_shares(history, scores, count, out + begin * classes);
     to_probabilities(scores, count, classes, history.temperature.back(), out + begin * classes);
   });
 }
@@ -129,18 +131,20 @@ bool Stages::next(double* out) {
   if (state.rounds == history.rounds()) return false;
   const std::size_t tree = state.rounds++;
   const std::size_t outputs = history.outputs();
-  const std::size_t cost = history.is_regression() ? 4 * state.rounds : 4 * outputs;
+  const bool median = history.algorithm == Algorithm::r2;
+  const std::size_t cost = median ? 4 * state.rounds : 4 * outputs;
   engines.each_block(
       state.reader.rows(), cost, state.how, [&](std::size_t begin, std::size_t count) {
-        if (history.is_regression())
-          return engines.regress(state.reader, begin, count, state.rounds, out + begin);
+        if (median) return engines.regress(state.reader, begin, count, state.rounds, out + begin);
         std::int32_t leaves[block_rows];
         double* scores = state.scores.data() + begin * outputs;
         engines.walker.find_leaves(state.reader, tree, begin, count, leaves);
         engines.contributions.add(leaves, count, scores);
         std::copy_n(scores, count * outputs, out + begin * outputs);
-        settle_ties(out + begin * outputs, count, history.classes.size(),
-                    engines.contributions.tolerances[tree]);
+        if (!history.is_regression())
+          settle_ties(out + begin * outputs, count, history.classes.size(),
+                      engines.contributions.tolerances[tree]);
+        average_if_forest(history, state.rounds, out + begin * outputs, count);
       });
   return true;
 }

@@ -31,6 +31,7 @@ void check_options(const Options& options, const Extras& extras) {
   expect(o.max_leaf_nodes == 0 || o.max_leaf_nodes >= 2, "max_leaf_nodes",
          "at least 2, or unlimited", o.max_leaf_nodes);
   expect(o.min_samples_leaf >= 1, "min_samples_leaf", "at least 1", o.min_samples_leaf);
+  expect(o.min_samples_split >= 2, "min_samples_split", "at least 2", o.min_samples_split);
   expect(o.max_features >= 0, "max_features", "at least 1, or unlimited", o.max_features);
   expect(o.subsample > 0 && o.subsample <= 1, "subsample", "above 0 and at most 1", o.subsample);
   expect(o.n_iter_no_change >= 1, "n_iter_no_change", "at least 1", o.n_iter_no_change);
@@ -56,6 +57,13 @@ void check_warm_start(const History& earlier, const History& history, const Opti
   require(earlier.rounds() <= std::size_t(options.n_estimators), "n_estimators is ",
           options.n_estimators, ", but warm_start continues a model of ", earlier.rounds(),
           " rounds. Use truncate to shorten a model.");
+}
+
+void check_warm_start(const Model& earlier, const Matrix& features, const History& history,
+                      const Options& options) {
+  require(earlier.n_features() == features.columns, "X has ", features.columns,
+          " features, but warm_start continues a model of ", earlier.n_features(), ".");
+  check_warm_start(earlier.history(), history, options);
 }
 
 }  // namespace adaboost_cpp

@@ -9,5 +9,7 @@ void check_options(const Options& options, const Extras& extras);
 void check_features(const Matrix& features, const Options& options);
 /// `history` has the algorithm and classes of the new fit.
 void check_warm_start(const History& earlier, const History& history, const Options& options);
+void check_warm_start(const Model& earlier, const Matrix& features, const History& history,
+                      const Options& options);
 
 }  // namespace adaboost_cpp

@@ -7,6 +7,7 @@
 #include "predict/walker.hpp"
 #include "train/best_prefix.hpp"
 #include "train/checks.hpp"
+#include "train/forest.hpp"
 #include "train/monitor.hpp"
 
 namespace adaboost_cpp {
@@ -20,24 +21,11 @@ History empty_history(const Examples& examples, const Options& options) {
   return history;
 }
 
-std::unique_ptr<Rule> make_rule(Algorithm algorithm, const Examples& examples,
-                                const Options& options, std::size_t distinct_rows,
-                                Threads& threads) {
-  if (algorithm == Algorithm::samme) return make_samme(examples, options, threads);
-  if (algorithm == Algorithm::logit) return make_logit(examples, options, threads);
-  if (algorithm == Algorithm::r2) return make_r2(examples, options, threads);
-  return make_confidence_rated(examples, options, distinct_rows, threads);
-}
-
 Model boost_trees(const Dataset& data, const Examples& examples, const Options& options,
                   const Extras& extras) {
   History history = empty_history(examples, options);
   const std::optional<Model>& earlier = extras.warm_start;
-  if (earlier) {
-    require(earlier->n_features() == data.features.columns, "X has ", data.features.columns,
-            " features, but warm_start continues a model of ", earlier->n_features(), ".");
-    check_warm_start(earlier->history(), history, options);
-  }
+  if (earlier) check_warm_start(*earlier, data.features, history, options);
   std::optional<Reader> held_out;
   if (extras.validation)
     held_out.emplace(extras.validation->features, data.features.columns, "X_val");
@@ -72,6 +60,7 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
 Model train(const Dataset& data, const Options& options, const Extras& extras) {
   check_options(options, extras);
   check_features(data.features, options);
+  if (is_forest(options.algorithm)) return grow_forest(data, options, extras);
   const bool regression = options.algorithm == Algorithm::r2;
   const Examples examples(data, regression);
   const Model model = boost_trees(data, examples, options, extras);

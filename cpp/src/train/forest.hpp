@@ -1,0 +1,18 @@
+// A forest is many first rounds of boosting, each on its own draw of rows and features.
+#pragma once
+
+#include <memory>
+
+#include "adaboost_cpp/train.hpp"
+#include "boost/rule.hpp"
+
+namespace adaboost_cpp {
+
+/// For options and features that have been checked.
+Model grow_forest(const Dataset& data, const Options& options, const Extras& extras);
+
+/// The rule that holds the weights which rows are drawn by, and that labels the leaves.
+std::unique_ptr<Rule> make_forest_rule(const Examples& examples, const Options& options,
+                                       Threads& threads);
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,238 @@
+"""Random forests, on the trees that boosting grows."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from adaboost_cpp._bagging import BaseForest
+from adaboost_cpp._base import Validation, default_parameters
+from adaboost_cpp._fit.rows import Rows, Supervision, supervise_classes
+from adaboost_cpp._input import targets
+from adaboost_cpp._types import Array, Floats, TableLike
+
+
+class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
+    """A random forest (Breiman 2001): the mean class shares of trees on bootstrap samples.
+
+    Parameters and attributes that are not listed here are those of `AdaBoostClassifier`.
+
+    Parameters
+    ----------
+    n_estimators : int, default=100
+    max_depth : int, default=None
+    min_samples_split : int or float, default=2
+        The fewest rows in a node that is split, as a number or a fraction.
+    max_features : int, float, "sqrt", "log2" or None, default="sqrt"
+        How many features to draw at each node. With None, the forest is bagged trees.
+    bootstrap : bool, default=True
+        Grow each tree on rows drawn with replacement, in proportion to their weights. Otherwise
+        each tree sees all rows with their weights.
+    max_samples : int or float, default=None
+        The draws for each tree, as a number or a fraction of the rows. None is one per row.
+    oob_score : bool or callable, default=False
+        Score each row with the trees that did not draw it: by accuracy, or ``metric(y, y_pred)``.
+    n_jobs : int, default=None
+        Threads. None and -1 use every core. The model does not depend on it.
+
+    Attributes
+    ----------
+    oob_score_ : float
+    oob_decision_function_ : ndarray of shape (n_samples, n_classes)
+        The out-of-bag probabilities; NaN for a row that every tree drew.
+
+    Examples
+    --------
+    >>> from adaboost_cpp._forest import RandomForestClassifier
+    >>> X, y = [[x] for x in range(20)], ["low"] * 10 + ["high"] * 10
+    >>> RandomForestClassifier(random_state=0).fit(X, y).predict([[2], [17]]).tolist()
+    ['low', 'high']
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "gini",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = "sqrt",
+        max_leaf_nodes: int | None = None,
+        bootstrap: bool = True,
+        max_samples: float | None = None,
+        oob_score: bool | Callable[[Array, Array], float] = False,
+        class_weight: str | Mapping[Any, float] | None = None,
+        splitter: str = "exact",
+        max_bins: int = 255,
+        categorical_features: str | Collection[Any] | None = "from_dtype",
+        random_state: int | np.random.RandomState | None = None,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.max_leaf_nodes = max_leaf_nodes
+        self.bootstrap = bootstrap
+        self.max_samples = max_samples
+        self.oob_score = oob_score
+        self.class_weight = class_weight
+        self.splitter = splitter
+        self.max_bins = max_bins
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> "RandomForestClassifier":
+        """Grow the trees. If this fails or is interrupted, an earlier fit stays whole.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame of shape (n_samples, n_features)
+            Missing values are allowed.
+        y : array-like of shape (n_samples,)
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of zero leaves the row out.
+
+        Returns
+        -------
+        self
+        """
+        self._grow(X, y, sample_weight)
+        return self
+
+    def _defaults(self) -> dict[str, Any]:
+        return default_parameters(RandomForestClassifier)
+
+    def _supervise(
+        self,
+        given: dict[str, Any],
+        y: Any,
+        weights: Floats | None,
+        rows: int,
+        validation: Validation | None,
+        seed: int,
+    ) -> Supervision:
+        return supervise_classes(given | {"early_stopping": False}, y, weights, rows, None, seed)
+
+    @property
+    def classes_(self) -> Array:
+        return np.asarray(self._fitted.classes)
+
+    @property
+    def n_classes_(self) -> int:
+        return self._fitted._count_classes()
+
+    @property
+    def oob_decision_function_(self) -> Floats:
+        return np.asarray(self._out_of_bag_part(0))
+
+    def raw_score(self, X: TableLike) -> Floats:
+        """Return `predict_proba`; with two classes, the second probability minus the first."""
+        return self._model_for(X).raw_score(X, n_jobs=self.n_jobs)
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """Return the mean, over the trees, of each class's share of the row's leaf."""
+        return self._model_for(X).predict_proba(X, n_jobs=self.n_jobs)
+
+    def predict_log_proba(self, X: TableLike) -> Floats:
+        """Return the logarithm of `predict_proba`: minus infinity where no leaf has the class."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+
+class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
+    """A random forest (Breiman 2001): the mean prediction of trees on bootstrap samples.
+
+    Parameters and attributes that are not listed here are those of `RandomForestClassifier`.
+
+    Parameters
+    ----------
+    criterion : "squared_error", default="squared_error"
+    max_features : int, float, "sqrt", "log2" or None, default=1.0
+        All features by default, which makes the forest bagged trees.
+    oob_score : bool or callable, default=False
+        Score each row with the trees that did not draw it: by R², or ``metric(y, y_pred)``.
+
+    Attributes
+    ----------
+    oob_prediction_ : ndarray of shape (n_samples,)
+        NaN for a row that every tree drew.
+
+    Examples
+    --------
+    >>> from adaboost_cpp._forest import RandomForestRegressor
+    >>> X, y = [[x] for x in range(20)], [1.0] * 10 + [5.0] * 10
+    >>> RandomForestRegressor(random_state=0).fit(X, y).predict([[2], [17]])
+    array([1., 5.])
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        criterion: str = "squared_error",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = 1.0,
+        max_leaf_nodes: int | None = None,
+        bootstrap: bool = True,
+        max_samples: float | None = None,
+        oob_score: bool | Callable[[Array, Array], float] = False,
+        splitter: str = "exact",
+        max_bins: int = 255,
+        categorical_features: str | Collection[Any] | None = "from_dtype",
+        random_state: int | np.random.RandomState | None = None,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.max_leaf_nodes = max_leaf_nodes
+        self.bootstrap = bootstrap
+        self.max_samples = max_samples
+        self.oob_score = oob_score
+        self.splitter = splitter
+        self.max_bins = max_bins
+        self.categorical_features = categorical_features
+        self.random_state = random_state
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> "RandomForestRegressor":
+        """Grow the trees, as `RandomForestClassifier.fit` does. `y` holds one number per row."""
+        self._grow(X, y, sample_weight)
+        return self
+
+    def _defaults(self) -> dict[str, Any]:
+        return default_parameters(RandomForestRegressor)
+
+    def _supervise(
+        self,
+        given: dict[str, Any],
+        y: Any,
+        weights: Floats | None,
+        rows: int,
+        validation: Validation | None,
+        seed: int,
+    ) -> Supervision:
+        return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
+
+    @property
+    def oob_prediction_(self) -> Floats:
+        return np.asarray(self._out_of_bag_part(0))
