@@ -10,6 +10,7 @@ add_library(adaboost_cpp STATIC
   src/data/sorted_bins.cpp
   src/data/sparse.cpp
   src/data/table.cpp
+  src/learn/branches.cpp
   src/learn/candidates.cpp
   src/learn/envelopes.cpp
   src/learn/grower.cpp

@@ -176,6 +176,7 @@ const Code* Binned::codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch)
   if (!table_.sparse() && rows.size() == table_.rows()) return codes;
   Code* out = scratch.reserve(rows.size());
   if (!table_.sparse()) {
+#pragma GCC unroll 8
     for (std::size_t i = 0; i < rows.size(); ++i) out[i] = codes[rows[i]];
     return out;
   }

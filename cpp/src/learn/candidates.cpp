@@ -58,7 +58,8 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
     for (std::size_t lane = 0; lane < lanes; ++lane)
       channel.start[lane] = missing_left ? missing[lane] : 0;
   }
-  scorer_.scan(block.bins - 1, openable ? Scorer::gains_and_bounds : Scorer::gains, scores_);
+  scorer_.scan(block.bins - 1, lane_set, openable ? Scorer::gains_and_bounds : Scorer::gains,
+               scores_);
 
   double peak = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane)
@@ -66,7 +67,11 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
   const double floor = raise(best, peak, node.tally);
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const bool bounded = (openable >> lane & 1) && scores_.best_bound[lane] >= floor;
-    if (bounded || ((lane_set >> lane & 1) && scores_.best_gain[lane] >= floor))
+    if (!bounded && (!(lane_set >> lane & 1) || scores_.best_gain[lane] < floor)) continue;
+    // Small nodes are full of ties, and a later feature that only ties cannot win.
+    const double hope = std::max(scores_.best_gain[lane], bounded ? scores_.best_bound[lane] : 0);
+    if (hope > leader_.gain ||
+        shuffled(node.feature(block.first + lane).index, node.shuffle) <= leader_.column)
       collect(node, block.first + lane, missing_left, bounded, floor);
   }
 }
@@ -110,7 +115,8 @@ void Collector::push(const NodeCells& node, std::size_t position, Candidate cand
   candidate.position = static_cast<std::uint32_t>(position);
   candidate.ticks = ticks_.size();
   candidates_.push_back(candidate);
-  ticks_.insert(ticks_.end(), left_.begin(), left_.end());
+  if (!candidate.inside && candidate.gain >= leader_.gain) leader_ = candidate;
+  for (const Ticks ticks : left_) ticks_.push_back(ticks);
 }
 
 void order_categories(const NodeCells& node, std::size_t position, std::size_t ordering,
@@ -161,7 +167,7 @@ void Collector::scan_categories(const NodeCells& node, std::size_t position,
         for (std::size_t cut = 0; cut < cuts; ++cut)
           cells[(k * cuts + cut) * lanes + lane] = node.ticks(k, position, orders_[lane][cut]);
     }
-    scorer_.scan(cuts, Scorer::gains, scores_);
+    scorer_.scan(cuts, (1u << used) - 1, Scorer::gains, scores_);
     const double peak = *std::max_element(scores_.best_gain, scores_.best_gain + used);
     const double floor = raise(best, peak, node.tally);
     for (std::size_t lane = 0; lane < used; ++lane) {

@@ -54,6 +54,7 @@ class alignas(64) Collector {
   void clear() {
     candidates_.clear();
     ticks_.clear();
+    leader_.gain = -1;
   }
   /// Raises `best` to the greatest gain at a bin edge of the block.
   void scan_block(const NodeCells& node, std::size_t block, std::atomic<double>& best);
@@ -75,6 +76,7 @@ class alignas(64) Collector {
   std::vector<Code> orders_[lanes];
   Buffer<Ticks> ordered_;
   std::vector<Candidate> candidates_;
+  Candidate leader_{};  ///< The best of them that is no mere bound.
   std::vector<Ticks> ticks_;
 };
 

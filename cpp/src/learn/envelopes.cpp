@@ -12,9 +12,10 @@ void Envelopes::enter(const Weights& weights, const Histogram& root, const Tally
   tally_ = &tally;
   histogram_ = &histogram;
   // Targets that were measured again, in a narrower range, make up other channels.
-  comparable_ = std::ranges::equal(tally.sums, root_tally_->sums, [](const Sum& a, const Sum& b) {
-    return a.channel == b.channel && a.origin == b.origin && a.scale == b.scale;
-  });
+  comparable_ = !root.empty() &&
+                std::ranges::equal(tally.sums, root_tally_->sums, [](const Sum& a, const Sum& b) {
+                  return a.channel == b.channel && a.origin == b.origin && a.scale == b.scale;
+                });
 }
 
 // Taking a share of a channel's weight out of the bin moves its passed share by at most that.
@@ -47,7 +48,7 @@ bool Envelopes::rules_out(BinRef bin, const Ticks* start, double floor, Scorer& 
     std::fill_n(channel.start, lanes, start[k]);
     channel.start[1] += whole - part;
   }
-  scorer.scan(1, Scorer::bounds_alone, scores);
+  scorer.scan(1, 0b11, Scorer::bounds_alone, scores);
   return std::max(scores.best_bound[0], scores.best_bound[1]) < floor;
 }
 

@@ -19,7 +19,7 @@ class Envelopes {
  public:
   explicit Envelopes(const Layout& layout) : layout_(layout), expiries_(layout.cells) {}
 
-  /// `root` is the histogram of `weights.root()`.
+  /// `root` is the histogram of `weights.root()`; without it, nothing is ruled out.
   void enter(const Weights& weights, const Histogram& root, const Tally& tally,
              const Histogram& histogram);
 

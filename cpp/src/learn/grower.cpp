@@ -24,28 +24,30 @@ double range_of(const Weights& weights, const Tally& tally) {
 
 }  // namespace
 
-Grower::Grower(const Binned& binned, const Options& options, Threads& threads)
-    : options_(options),
-      threads_(threads),
-      histograms_(binned, threads),
-      finder_(binned, options, threads),
-      marker_(binned) {}
-
 void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes) {
   rows.reset(weights.rows());
   nodes.assign(1, {weights.root()});
-  root_range_ = range_of(weights, nodes[0].tally);
-  Growth tree{weights, rows, nodes};
   if (!may_split(nodes[0], 1) || !weights.is_impure(weights.rows())) return;
+  Growth tree{weights, rows, nodes, range_of(weights, nodes[0].tally), true};
   Histogram root = finder_.needs_histogram(rows.size(0)) ? histograms_.root(weights) : Histogram{};
-  finder_.start_tree(weights, root, random);
+  finder_.start_tree(weights, root, {random.bits(), 0});
   search(tree, 0, std::move(root));
+  expand(tree);
+  if (!stems_.empty()) grow_branches(tree, random);
+}
+
+void Grower::expand(Growth& tree) {
   while (!queue_.empty()) {
     const std::size_t node = next_bud(tree);
-    if (may_split(nodes[node], nodes.size() / 2 + 1)) divide(tree, node);
+    if (may_split(tree.nodes[node], tree.nodes.size() / 2 + 1)) divide(tree, node);
     histograms_.release(buds_[node].histogram);
-    if (node % 16 == 15 || rows.size(node) > 10'000) threads_.poll();
+    if (node % 16 == 15 || tree.rows.size(node) > 10'000) threads_.poll();
   }
+}
+
+Histogram Grower::histogram_for(Growth& tree, std::size_t node) {
+  if (!finder_.needs_histogram(tree.rows.size(node))) return {};
+  return histograms_.build(tree.weights, tree.nodes[node].tally, tree.rows.rows(node));
 }
 
 void Grower::route(const std::vector<Node>& nodes, Rows root, NodeRows& rows) {
@@ -77,7 +79,7 @@ void Grower::search(Growth& tree, std::size_t index, Histogram histogram) {
     found.reset();
   if (!found || last_level || histograms_.crowded()) histograms_.release(histogram);
   if (!found) return;
-  const double range = range_of(tree.weights, node.tally) / root_range_;
+  const double range = range_of(tree.weights, node.tally) / tree.range;
   const double gain = std::max(found->gain, 0.0) * node.tally.weight() * range * range;
   if (buds_.size() <= index) buds_.resize(2 * index + 1);
   buds_[index] = {std::move(*found), std::move(histogram), gain};
@@ -91,7 +93,7 @@ std::size_t Grower::next_bud(const Growth& tree) {
   auto chosen = queue_.begin();
   if (options_.max_leaf_nodes > 0) {
     const Tally& best = tree.nodes[chosen->second].tally;
-    const double range = range_of(tree.weights, best) / root_range_;
+    const double range = range_of(tree.weights, best) / tree.range;
     const double limit = chosen->first + best.tolerance * best.weight() * range * range;
     for (auto other = chosen; other != queue_.end() && other->first <= limit;
          other = queue_.upper_bound({other->first, tree.nodes.size()}))
@@ -122,6 +124,10 @@ void Grower::divide(Growth& tree, std::size_t index) {
     if (measured) child.tally = weights.measure(rows());
     searched[side] = may_split(child, left / 2 + 2) && weights.is_impure(rows());
     if (searched[side]) measured |= weights.narrow(child.tally, rows());
+    if (searched[side] && is_branch(tree, child)) {
+      stems_.push_back(left + side);
+      searched[side] = false;
+    }
     if (searched[side] && !measured && !bud.histogram.empty() &&
         finder_.needs_histogram(child.tally.rows))
       heirs[side].tally = &child.tally;
@@ -133,10 +139,8 @@ void Grower::divide(Growth& tree, std::size_t index) {
   }
   for (std::size_t side = 0; side < 2; ++side) {
     if (!searched[side]) continue;
-    const Tally& tally = tree.nodes[left + side].tally;
-    if (!heirs[side].tally && finder_.needs_histogram(tally.rows))
-      histograms[side] = histograms_.build(weights, tally, tree.rows.rows(left + side));
-    search(tree, left + side, std::move(histograms[side]));
+    search(tree, left + side,
+           heirs[side].tally ? std::move(histograms[side]) : histogram_for(tree, left + side));
   }
 }
 

@@ -1,6 +1,7 @@
 // The one tree grower. A stump is the tree that it grows at depth 1.
 #pragma once
 
+#include <memory>
 #include <set>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Node {
 class Grower {
  public:
   Grower(const Binned& binned, const Options& options, Threads& threads);
+  ~Grower();
 
   /// Grows a tree on `weights.rows()`, and leaves each node's rows in `rows`.
   void grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes);
@@ -37,14 +39,27 @@ class Grower {
     const Weights& weights;
     NodeRows& rows;
     std::vector<Node>& nodes;
+    double range;  ///< Of the whole tree's targets.
+    bool is_trunk;
   };
+  struct Branch {
+    NodeRows rows;
+    std::vector<Node> nodes;
+  };
+  struct Hand;
 
   bool may_split(const Node& node, std::size_t leaves) const;
+  Histogram histogram_for(Growth& tree, std::size_t node);
+  void expand(Growth& tree);
   void search(Growth& tree, std::size_t node, Histogram histogram);
   std::size_t next_bud(const Growth& tree);
   void divide(Growth& tree, std::size_t node);
   std::size_t divide_rows(NodeRows& rows, std::size_t node, const Split& split);
 
+  bool is_branch(const Growth& tree, const Node& node) const;
+  void grow_branches(Growth& tree, Random random);
+
+  const Binned& binned_;
   const Options& options_;
   Threads& threads_;
   Histograms histograms_;
@@ -52,7 +67,9 @@ class Grower {
   SideMarker marker_;
   std::vector<Bud> buds_;  ///< By node.
   std::set<std::pair<double, std::size_t>> queue_;
-  double root_range_ = 1;
+  std::vector<std::size_t> stems_;  ///< The nodes that branches will grow from.
+  std::vector<Branch> branches_;
+  std::vector<std::unique_ptr<Hand>> hands_;  ///< By thread.
 };
 
 }  // namespace adaboost_cpp

@@ -28,11 +28,33 @@ Rows within(Rows rows, RowRange range) {
 void NodeRows::reset(Rows root) {
   nodes_.assign(1, {root.data(), 0, root.size(), 0, 0, false, false});
   mask_words_ = 0;
-  for (auto& buffer : buffers_) buffer.reserve(root.size());
+  Row* storage = storage_.reserve(2 * root.size());
+  buffers_ = {storage, storage + root.size()};
+}
+
+void NodeRows::branch_from(NodeRows& trunk, std::size_t node) {
+  trunk.list_with_sibling(node);
+  nodes_.assign(1, trunk.nodes_[node]);
+  mask_words_ = 0;
+  buffers_ = trunk.buffers_;
+}
+
+void NodeRows::list_leaves() {
+  for (std::size_t node = 0; node < nodes_.size(); ++node) rows(node);
+}
+
+void NodeRows::graft(const NodeRows& branch) {
+  nodes_.insert(nodes_.end(), branch.nodes_.begin() + 1, branch.nodes_.end());
+}
+
+// A node's children overwrite its parent's list, which the sibling's comes from.
+void NodeRows::list_with_sibling(std::size_t node) {
+  rows(node);
+  if (node > 0) rows(nodes_[node].left ? node + 1 : node - 1);
 }
 
 void NodeRows::assign(std::span<const std::size_t> node_of, std::size_t nodes) {
-  Row* lists = buffers_[0].reserve(node_of.size());
+  Row* lists = storage_.reserve(node_of.size());
   nodes_.assign(nodes, {});
   for (const std::size_t node : node_of) ++nodes_[node].size;
   std::size_t offset = 0;
@@ -50,7 +72,7 @@ void NodeRows::assign(std::span<const std::size_t> node_of, std::size_t nodes) {
 Rows NodeRows::rows(std::size_t index) {
   Node& node = nodes_[index];
   if (!node.list) {
-    Row* list = buffers_[node.odd].data() + node.offset;
+    Row* list = buffers_[node.odd] + node.offset;
     copy(index, {0, ~Row{0}}, list);
     node.list = list;
   }
@@ -58,13 +80,9 @@ Rows NodeRows::rows(std::size_t index) {
 }
 
 Rows NodeRows::begin_division(std::size_t node) {
+  list_with_sibling(node);
   const Rows own = rows(node);
-  if (node > 0) {
-    // The children will overwrite the parent's list, which the sibling's comes from.
-    rows(nodes_[node].left ? node + 1 : node - 1);
-    const Node& parent = nodes_[nodes_[node].parent];
-    if (node + 2 >= nodes_.size()) mask_words_ = parent.mask;
-  }
+  if (node > 0 && node + 2 >= nodes_.size()) mask_words_ = nodes_[nodes_[node].parent].mask;
   nodes_[node].mask = mask_words_;
   mask_words_ += ceil_div(own.size(), 64);
   if (masks_.size() < mask_words_) masks_.resize(mask_words_);

@@ -26,6 +26,14 @@ class NodeRows {
   /// Starts a flat tree in which node k holds the rows with `node_of[row] == k`.
   void assign(std::span<const std::size_t> node_of, std::size_t nodes);
 
+  /// Starts a tree whose node 0 is a leaf of another tree, and that works within that leaf's share
+  /// of the other's memory. Branches from different leaves can grow at the same time.
+  void branch_from(NodeRows& trunk, std::size_t node);
+  /// Writes the leaves' lists, which a graft needs.
+  void list_leaves();
+  /// Appends the branch's nodes, but for its first. Only its leaves' rows can then be read.
+  void graft(const NodeRows& branch);
+
   /// Adds a left and a right child, and returns the first. `mark(rows, mask)` sets a bit for each
   /// row that goes left. After that, only the children's rows can be read.
   template <class Mark>
@@ -51,6 +59,7 @@ class NodeRows {
     bool odd;  ///< Children use the other of the two buffers, within their parent's range.
   };
 
+  void list_with_sibling(std::size_t node);
   Rows begin_division(std::size_t node);
   std::size_t add_children(std::size_t node);
   RowRange positions(const Node& node, RowRange range) const;
@@ -58,7 +67,8 @@ class NodeRows {
   std::vector<Node> nodes_;
   std::vector<std::uint64_t> masks_;
   std::size_t mask_words_ = 0;
-  std::array<Buffer<Row>, 2> buffers_;
+  Buffer<Row> storage_;
+  std::array<Row*, 2> buffers_{};
 };
 
 }  // namespace adaboost_cpp

@@ -18,11 +18,13 @@ void Refiner::enter(const Objective& objective, const Weights& weights, const Hi
   tally_ = &tally;
   rows_ = rows;
   stamped_ = false;
+  in_branch_ = root.empty();
 }
 
-// A node may have fewer rows in all than the whole table has in the bin.
+// A node may have fewer rows in all than the whole table has in the bin. A branch is small too,
+// and sorting the table's bins again for each thread would not pay.
 bool Refiner::searches_own_rows(BinRef bin) const {
-  return rows_.size() < binned_.features()[bin.slot].bins[bin.bin].rows;
+  return in_branch_ || rows_.size() < binned_.features()[bin.slot].bins[bin.bin].rows;
 }
 
 std::size_t Refiner::prepare(std::span<const BinRef> bins) {
@@ -105,7 +107,7 @@ bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::s
   const std::size_t bins = ceil_div(runs, lanes);
   Ticks* run_ticks = level.runs.reserve(sums * runs);
   weights_->add_runs(*tally_, entries, step, run_ticks);
-  if (depth == 0) envelopes_.measure(quest.bin, run_ticks, runs);
+  if (depth == 0 && step > 1) envelopes_.measure(quest.bin, run_ticks, runs);
 
   // Each lane takes `bins` consecutive runs.
   Ticks* cells = level.cells.reserve(sums * bins * lanes);
@@ -120,7 +122,9 @@ bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::s
     }
   }
   const Scores& scores = level.scores;
-  own.scorer.scan(bins, step > 1 ? Scorer::gains_and_bounds : Scorer::gains, level.scores);
+  const std::size_t used = ceil_div(runs, bins);
+  own.scorer.scan(bins, (1u << used) - 1, step > 1 ? Scorer::gains_and_bounds : Scorer::gains,
+                  level.scores);
 
   Ticks* prefix = level.prefix.reserve(sums);
   std::copy_n(start, sums, prefix);
@@ -129,7 +133,7 @@ bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::s
       for (std::size_t r = summed; r < run; ++r) prefix[k] += run_ticks[k * runs + r];
     summed = run;
   };
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
+  for (std::size_t lane = 0; lane < used; ++lane) {
     if (scores.best_gain[lane] < quest.floor &&
         (step == 1 || scores.best_bound[lane] < quest.floor))
       continue;

@@ -70,6 +70,7 @@ class Refiner {
   std::vector<std::uint8_t> stamps_;  ///< `stamp_` at the node's rows, once `stamped_`.
   std::uint8_t stamp_ = 0;
   bool stamped_ = false;
+  bool in_branch_ = false;
 
   Objective objective_{};
   const Weights* weights_ = nullptr;

@@ -48,7 +48,8 @@ class Scorer {
   /// `bounds_alone` ignores the least size of a leaf, for cells that have no true count of rows.
   enum Outputs { gains, gains_and_bounds, bounds_alone };
 
-  void scan(std::size_t bins, Outputs outputs, Scores& out) {
+  void scan(std::size_t bins, unsigned lane_set, Outputs outputs, Scores& out) {
+    scan_.lane_set = lane_set;
     scan_.counts = counted_ && outputs != bounds_alone ? &channels_.back() : nullptr;
     scan_.bins = bins;
     scan_.scratch = scratch_.reserve(3 * bins * lanes);

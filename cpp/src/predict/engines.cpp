@@ -50,21 +50,25 @@ const Code* Predictor::Engines::code_block(const Reader& reader, std::size_t beg
 
 void Predictor::Engines::score(const Reader& reader, std::size_t begin, std::size_t count,
                                double* scores) const {
+  const std::size_t outputs = contributions.outputs;
   const auto walk = [&](const std::vector<std::size_t>& trees) {
     std::int32_t leaves[block_rows];
-    for (const std::size_t tree : trees) {
-      walker.find_leaves(reader, tree, begin, count, leaves);
-      contributions.add(leaves, count, scores);
-    }
+    for (const std::size_t tree : trees)
+      each_block(count, [&](std::size_t first, std::size_t size) {
+        walker.find_leaves(reader, tree, begin + first, size, leaves);
+        contributions.add(leaves, size, scores + first * outputs);
+      });
   };
   if (count <= few_rows) {
     for (std::size_t i = 0; i < count; ++i)
-      steps_.score_row(coder_, reader, begin + i, scores + i * contributions.outputs);
+      steps_.score_row(coder_, reader, begin + i, scores + i * outputs);
     walk(shallow_);
   } else {
-    const Code* codes = code_block(reader, begin, count);
-    steps_.score_block(codes, count, scores);
-    router_.add_scores(codes, count, contributions, scores);
+    each_block(count, [&](std::size_t first, std::size_t size) {
+      const Code* codes = code_block(reader, begin + first, size);
+      steps_.score_block(codes, size, scores + first * outputs);
+      router_.add_scores(codes, size, contributions, scores + first * outputs);
+    });
   }
   walk(deep_);
 }
@@ -72,21 +76,36 @@ void Predictor::Engines::score(const Reader& reader, std::size_t begin, std::siz
 void Predictor::Engines::regress(const Reader& reader, std::size_t begin, std::size_t count,
                                  std::size_t rounds, double* out) const {
   thread_local Buffer<std::int64_t> storage;
-  std::int64_t* ranks = storage.reserve(rounds * block_rows);
-  const Code* codes = count > few_rows ? code_block(reader, begin, count) : nullptr;
+  std::int64_t* ranks = storage.reserve(rounds * ceil_div(count, block_rows) * block_rows);
   std::int32_t leaves[block_rows];
   const bool mean = model.history().is_forest();
   std::fill_n(out, count, 0);
-  for (std::size_t tree = 0, k = 0; tree < rounds; ++tree) {
-    if (codes && k < shallow_.size() && shallow_[k] == tree)
-      router_.find_leaves(k++, codes, leaves);
-    else
-      walker.find_leaves(reader, tree, begin, count, leaves);
-    mean ? contributions.add(leaves, count, out)
-         : median_.write_ranks(leaves, count, ranks + tree * block_rows);
-  }
-  mean ? average_if_forest(model.history(), rounds, out, count)
-       : median_.find(ranks, rounds, count, out);
+  const auto record = [&](std::size_t tree, std::size_t first, std::size_t size) {
+    mean ? contributions.add(leaves, size, out + first)
+         : median_.write_ranks(leaves, size, ranks + first * rounds + tree * block_rows);
+  };
+  const auto walk = [&](const std::vector<std::size_t>& trees) {
+    for (std::size_t k = 0; k < trees.size() && trees[k] < rounds; ++k)
+      each_block(count, [&](std::size_t first, std::size_t size) {
+        walker.find_leaves(reader, trees[k], begin + first, size, leaves);
+        record(trees[k], first, size);
+      });
+  };
+  if (count <= few_rows)
+    walk(shallow_);
+  else
+    each_block(count, [&](std::size_t first, std::size_t size) {
+      const Code* codes = code_block(reader, begin + first, size);
+      for (std::size_t k = 0; k < shallow_.size() && shallow_[k] < rounds; ++k) {
+        router_.find_leaves(k, codes, leaves);
+        record(shallow_[k], first, size);
+      }
+    });
+  walk(deep_);
+  if (mean) return average_if_forest(model.history(), rounds, out, count);
+  each_block(count, [&](std::size_t first, std::size_t size) {
+    median_.find(ranks + first * rounds, rounds, size, out + first);
+  });
 }
 
 }  // namespace adaboost_cpp

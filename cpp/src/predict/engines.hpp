@@ -12,19 +12,29 @@
 
 namespace adaboost_cpp {
 
+/// Calls `body(first, size)` for each block of `count` rows.
+template <class Body>
+void each_block(std::size_t count, Body body) {
+  for (std::size_t first = 0; first < count; first += block_rows)
+    body(first, std::min(block_rows, count - first));
+}
+
 struct Predictor::Engines {
   explicit Engines(Model trained);
 
-  /// Calls `body(begin, count)` for each block of rows. `nanoseconds` is the cost of a row.
+  /// Calls `body(begin, count)` for each strip of rows. `nanoseconds` is the cost of a row.
   template <class Body>
-  static void each_block(std::size_t rows, std::size_t nanoseconds, const Execution& how,
-                         Body body) {
+  void each_strip(std::size_t rows, std::size_t nanoseconds, const Execution& how,
+                  Body body) const {
     if (rows == 0) return;
     if (rows <= block_rows) return body(std::size_t{0}, rows);
-    Threads(how.n_jobs, how.poll)
-        .run_ranges(
-            rows, block_rows, rows * nanoseconds,
-            [&](std::size_t begin, std::size_t end, std::size_t) { body(begin, end - begin); });
+    Threads threads(how.n_jobs, how.poll);
+    // A deep tree takes long to fetch, so it should serve many rows while it is in the cache.
+    const std::size_t blocks =
+        std::clamp<std::size_t>(rows / block_rows / threads.count(), 1, deep_.empty() ? 1 : 16);
+    threads.run_ranges(
+        rows, blocks * block_rows, rows * nanoseconds,
+        [&](std::size_t begin, std::size_t end, std::size_t) { body(begin, end - begin); });
   }
 
   /// A classifier's raw scores, with ties not yet settled.

@@ -41,7 +41,7 @@ double Predictor::tie_tolerance() const {
 void Predictor::raw_score(const Matrix& x, double* out, const Execution& how) const {
   const Reader reader(x, model().n_features(), "X");
   const History& history = model().history();
-  Engines::each_block(x.rows, engines_->row_cost, how, [&](std::size_t begin, std::size_t count) {
+  engines_->each_strip(x.rows, engines_->row_cost, how, [&](std::size_t begin, std::size_t count) {
     double* scores = out + begin * history.outputs();
     if (history.is_regression())
       return engines_->regress(reader, begin, count, history.rounds(), scores);
@@ -56,7 +56,7 @@ void Predictor::class_index(const Matrix& x, std::int64_t* out, const Execution&
   const std::size_t classes = classes_of(model());
   const std::size_t outputs = model().history().outputs();
   const double tolerance = tie_tolerance();
-  Engines::each_block(x.rows, engines_->row_cost, how, [&](std::size_t begin, std::size_t count) {
+  engines_->each_strip(x.rows, engines_->row_cost, how, [&](std::size_t begin, std::size_t count) {
     double* scores = score_scratch(count * outputs);
     engines_->score(reader, begin, count, scores);
     for (std::size_t i = 0; i < count; ++i)
@@ -69,7 +69,7 @@ void Predictor::predict_proba(const Matrix& x, double* out, const Execution& how
   const Reader reader(x, model().n_features(), "X");
   const std::size_t classes = classes_of(model());
   const History& history = model().history();
-  Engines::each_block(x.rows, engines_->row_cost, how, [&](std::size_t begin, std::size_t count) {
+  engines_->each_strip(x.rows, engines_->row_cost, how, [&](std::size_t begin, std::size_t count) {
     double* scores = score_scratch(count * history.outputs());
     engines_->score(reader, begin, count, scores);
     settle_ties(scores, count, classes, tie_tolerance());
@@ -83,8 +83,10 @@ void Predictor::apply(const Matrix& x, std::size_t tree, std::int32_t* out,
   const Reader reader(x, model().n_features(), "X");
   const Trees& trees = model().trees();
   require(tree < trees.count(), "There is no tree ", tree, " among ", trees.count(), ".");
-  Engines::each_block(x.rows, 5, how, [&](std::size_t begin, std::size_t count) {
-    engines_->walker.find_leaves(reader, tree, begin, count, out + begin);
+  engines_->each_strip(x.rows, 5, how, [&](std::size_t begin, std::size_t count) {
+    each_block(count, [&](std::size_t first, std::size_t size) {
+      engines_->walker.find_leaves(reader, tree, begin + first, size, out + begin + first);
+    });
     for (std::size_t i = begin; i < begin + count; ++i) out[i] -= trees.tree_start[tree];
   });
 }
@@ -133,13 +135,15 @@ bool Stages::next(double* out) {
   const std::size_t outputs = history.outputs();
   const bool median = history.algorithm == Algorithm::r2;
   const std::size_t cost = median ? 4 * state.rounds : 4 * outputs;
-  engines.each_block(
+  engines.each_strip(
       state.reader.rows(), cost, state.how, [&](std::size_t begin, std::size_t count) {
         if (median) return engines.regress(state.reader, begin, count, state.rounds, out + begin);
         std::int32_t leaves[block_rows];
         double* scores = state.scores.data() + begin * outputs;
-        engines.walker.find_leaves(state.reader, tree, begin, count, leaves);
-        engines.contributions.add(leaves, count, scores);
+        each_block(count, [&](std::size_t first, std::size_t size) {
+          engines.walker.find_leaves(state.reader, tree, begin + first, size, leaves);
+          engines.contributions.add(leaves, size, scores + first * outputs);
+        });
         std::copy_n(scores, count * outputs, out + begin * outputs);
         if (!history.is_regression())
           settle_ties(out + begin * outputs, count, history.classes.size(),

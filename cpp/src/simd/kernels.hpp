@@ -28,7 +28,7 @@ struct ScanChannel {
   double unit;  ///< A tick's share of the node's weight.
 };
 
-/// Scores the split after each cell, in every lane.
+/// Scores the split after each cell, in some lanes.
 struct Scan {
   Criterion criterion;
   bool paired;  ///< Channels 2k and 2k + 1 form a two-class problem; otherwise each is a class.
@@ -37,7 +37,8 @@ struct Scan {
   const ScanChannel* counts;  ///< Rows per cell; null unless `min_rows` is above 1.
   Ticks min_rows;
   std::size_t bins;
-  double* scratch;  ///< Room for 3 * bins * lanes.
+  unsigned lane_set;  ///< A bit for each lane whose results are wanted.
+  double* scratch;    ///< Room for 3 * bins * lanes.
 
   double* gain;       ///< Per cell: the drop in impurity, or -1 where a side has too few rows.
   double* bound;      ///< Per cell: no split inside it gains more. May be null.

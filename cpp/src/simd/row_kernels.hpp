@@ -119,16 +119,53 @@ size_t count_bits(const std::uint64_t* mask, size_t begin, size_t end) {
   return count;
 }
 
+// For each byte, the positions of its set bits.
+struct SetBits {
+  alignas(32) Row positions[256][8] = {};
+
+  constexpr SetBits() {
+    for (size_t byte = 0; byte < 256; ++byte)
+      for (Row bit = 0, count = 0; bit < 8; ++bit)
+        if (byte >> bit & 1) positions[byte][count++] = bit;
+  }
+};
+constexpr SetBits set_bits;
+
+// Writes eight rows, of which those of the set bits come first.
+inline void pack_rows(std::uint64_t byte, size_t first, const Row* rows, Row* out) {
+  const Row* positions = set_bits.positions[byte];
+#ifdef __AVX2__
+  const __m256i order = _mm256_load_si256(reinterpret_cast<const __m256i*>(positions));
+  store(out, rows ? _mm256_permutevar8x32_epi32(
+                        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(rows + first)), order)
+                  : _mm256_add_epi32(order, _mm256_set1_epi32(static_cast<int>(first))));
+#else
+  for (size_t k = 0; k < 8; ++k)
+    out[k] = rows ? rows[first + positions[k]] : static_cast<Row>(first + positions[k]);
+#endif
+}
+
 size_t select_rows(const std::uint64_t* mask, bool bit, size_t begin, size_t end, const Row* rows,
                    Row* out) {
+  const size_t set = count_bits(mask, begin, end);
+  Row* const last = out + (bit ? set : end - begin - set);
+  const bool dense = static_cast<size_t>(last - out) * 16 > end - begin;
   Row* next = out;
   each_word(mask, bit, begin, end, [&](size_t first, std::uint64_t bits) {
+    if (dense && last - next >= 72 && first + 64 <= end) {
+#pragma GCC unroll 8
+      for (size_t k = 0; k < 64; k += 8) {
+        pack_rows(bits >> k & 255, first + k, rows, next);
+        next += __builtin_popcountll(bits >> k & 255);
+      }
+      return;
+    }
     for (; bits; bits &= bits - 1) {
       const size_t position = first + static_cast<size_t>(__builtin_ctzll(bits));
       *next++ = rows ? rows[position] : static_cast<Row>(position);
     }
   });
-  return static_cast<size_t>(next - out);
+  return static_cast<size_t>(last - out);
 }
 
 }  // namespace

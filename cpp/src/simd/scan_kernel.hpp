@@ -46,60 +46,120 @@ struct Error {
   }
 };
 
-// A channel's running sum along some lanes.
+// A channel's running sum along some lanes. Only the top 52 bits of its total are read, which is
+// all that a double holds, and lets two instructions do the conversion.
 struct Prefix {
   const Ticks* cells;
   Longs ticks;
+  int shift;
   Doubles unit, total;
+
   Prefix(const ScanChannel& channel, size_t lane)
       : cells(channel.cells),
         ticks(load(channel.start + lane)),
-        unit(splat(channel.unit)),
-        total(splat(static_cast<double>(channel.total) * channel.unit)) {}
-  Doubles weight() const { return to_doubles(ticks) * unit; }
+        shift(channel.total >> 52 ? 12 - __builtin_clzll(std::uint64_t(channel.total)) : 0),
+        unit(splat(channel.unit * static_cast<double>(1 << shift))),
+        total(static_cast<double>(channel.total >> shift) * unit) {}
+  Doubles weight() const {
+    return (Doubles(Words(ticks) >> shift | 0x4330000000000000) - 0x1p52) * unit;
+  }
   Doubles advance(size_t cell) {
     ticks += load(cells + cell);
     return weight();
   }
 };
 
-// Adds one term to the gains and bounds. `next_b(cell, a)` gives b after a cell.
-template <class Term, bool bounded, class NextB>
-inline void add_term(const Scan& scan, size_t lane, bool first, Prefix own, Doubles last_b,
-                     Doubles total_b, NextB next_b) {
+// Stores the finished gains and bounds of some lanes, bars those that leave a side too few rows,
+// and keeps the peaks.
+template <bool bounded, bool counted>
+struct Results {
+  double* gains;
+  double* bounds;
+  const Ticks* counts = nullptr;
+  Longs rows{}, least{}, most{};
+  Doubles best_gain = splat(-1), best_bound = splat(-1);
+
+  Results(const Scan& scan, size_t lane) : gains(scan.gain), bounds(scan.bound) {
+    if (!counted) return;
+    counts = scan.counts->cells;
+    rows = load(scan.counts->start + lane);
+    least += scan.min_rows;
+    most += scan.counts->total - scan.min_rows;
+  }
+
+  void add(size_t cell, Doubles gain, Doubles bound) {
+    if (counted) {
+      const Longs before = rows;
+      rows += load(counts + cell);
+      gain = ((rows < least) | (rows > most)) ? splat(-1) : gain;
+      bound = ((rows > least) & (before < most)) ? bound : splat(-1);
+    }
+    store(gains + cell, gain);
+    best_gain = larger(best_gain, gain);
+    if (!bounded) return;
+    store(bounds + cell, bound);
+    best_bound = larger(best_bound, bound);
+  }
+
+  void finish(const Scan& scan, size_t lane) const {
+    store(scan.best_gain + lane, best_gain);
+    store(scan.best_bound + lane, best_bound);
+  }
+};
+
+// Gives one term's gain and bound at each cell to `emit`. `next_b(cell, a)` is b after the cell.
+template <class Term, class NextB, class Emit>
+[[gnu::always_inline]] inline void scan_term(const Scan& scan, size_t lane, Prefix own,
+                                             Doubles last_b, Doubles total_b, NextB next_b,
+                                             Emit emit) {
   const Term term(own.total, total_b, scan.paired);
-  double* const gains = scan.gain;
-  double* const bounds = scan.bound;
   Doubles last_a = own.weight();
-  Doubles last_right_b = larger(total_b - last_b, Doubles{});
   for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
     const Doubles a = own.advance(cell);
     const Doubles b = next_b(cell, a);
     const Doubles right_a = own.total - a;
-    const Doubles right_b = larger(total_b - b, Doubles{});
-    const Doubles gain = term(a, b, right_a, right_b);
-    store(gains + cell, first ? gain : gain + load(gains + cell));
-    if (!bounded) continue;
-    const Doubles bound = larger(term(a, last_b, right_a, last_right_b),
-                                 term(last_a, b, own.total - last_a, right_b));
-    store(bounds + cell, first ? bound : bound + load(bounds + cell));
+    const Doubles right_b = total_b - b;
+    emit(cell, term(a, b, right_a, right_b),
+         larger(term(a, last_b, right_a, total_b - last_b),
+                term(last_a, b, own.total - last_a, right_b)));
     last_a = a;
     last_b = b;
-    last_right_b = right_b;
   }
 }
 
-template <class Term, bool bounded>
-void scan_pairs(const Scan& scan, size_t lane) {
-  for (size_t k = 0; k < scan.n_channels; k += 2) {
-    Prefix other(scan.channels[k + 1], lane);
-    add_term<Term, bounded>(scan, lane, k == 0, Prefix(scan.channels[k], lane), other.weight(),
-                            other.total, [&](size_t cell, Doubles) { return other.advance(cell); });
+// Adds up the terms that `scan_one(k, emit)` gives. A lone term, the usual case, takes one pass.
+template <bool bounded, bool counted, class ScanOne>
+[[gnu::always_inline]] inline void sum_terms(const Scan& scan, size_t lane, size_t terms,
+                                             ScanOne scan_one) {
+  Results<bounded, counted> results(scan, lane);
+  if (terms == 1) {
+    scan_one(0, [&](size_t cell, Doubles gain, Doubles bound) { results.add(cell, gain, bound); });
+    return results.finish(scan, lane);
   }
+  double* const gains = scan.gain;
+  double* const bounds = scan.bound;
+  for (size_t k = 0; k < terms; ++k)
+    scan_one(k, [=](size_t cell, Doubles gain, Doubles bound) {
+      store(gains + cell, k == 0 ? gain : gain + load(gains + cell));
+      if (bounded) store(bounds + cell, k == 0 ? bound : bound + load(bounds + cell));
+    });
+  for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes)
+    results.add(cell, load(gains + cell), bounded ? load(bounds + cell) : Doubles{});
+  results.finish(scan, lane);
 }
 
-template <class Term, bool bounded>
-void scan_classes(const Scan& scan, size_t lane) {
+template <class Term, bool bounded, bool counted>
+[[gnu::flatten]] void scan_pairs(const Scan& scan, size_t lane) {
+  sum_terms<bounded, counted>(scan, lane, scan.n_channels / 2, [&](size_t k, auto emit) {
+    Prefix other(scan.channels[2 * k + 1], lane);
+    const auto next_b = [&](size_t cell, Doubles) { return other.advance(cell); };
+    scan_term<Term>(scan, lane, Prefix(scan.channels[2 * k], lane), other.weight(), other.total,
+                    next_b, emit);
+  });
+}
+
+template <class Term, bool bounded, bool counted>
+[[gnu::flatten]] void scan_classes(const Scan& scan, size_t lane) {
   double* const all = scan.scratch;
   Doubles start{}, total{};
   for (size_t k = 0; k < scan.n_channels; ++k) {
@@ -109,21 +169,24 @@ void scan_classes(const Scan& scan, size_t lane) {
     for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes)
       store(all + cell, own.advance(cell) + (k == 0 ? Doubles{} : load(all + cell)));
   }
-  for (size_t k = 0; k < scan.n_channels; ++k) {
+  sum_terms<bounded, counted>(scan, lane, scan.n_channels, [&](size_t k, auto emit) {
     const Prefix own(scan.channels[k], lane);
-    add_term<Term, bounded>(scan, lane, k == 0, own, start - own.weight(), total - own.total,
-                            [all](size_t cell, Doubles a) { return load(all + cell) - a; });
-  }
+    const Doubles others = total - own.total;
+    // Rounding must not leave less than nothing on the right.
+    const auto within = [=](Doubles b) { return -larger(-b, -others); };
+    const auto next_b = [=](size_t cell, Doubles a) { return within(load(all + cell) - a); };
+    scan_term<Term>(scan, lane, own, within(start - own.weight()), others, next_b, emit);
+  });
 }
 
 // Without bounds, Gini's terms need not be kept apart: the sum of the squared class weights over
 // the total, on each side, takes two divisions for all classes together.
+template <bool counted>
 void scan_class_squares(const Scan& scan, size_t lane) {
   const size_t size = scan.bins * lanes;
   double* const weight = scan.scratch;
   double* const left = weight + size;
   double* const right = left + size;
-  double* const right_weight = scan.gain;
   Doubles total{}, squares{};
   for (size_t k = 0; k < scan.n_channels; ++k) {
     const auto add = [k](double* sum, Doubles term) {
@@ -134,21 +197,26 @@ void scan_class_squares(const Scan& scan, size_t lane) {
     squares += own.total * own.total;
     for (size_t cell = lane; cell < size; cell += lanes) {
       const Doubles a = own.advance(cell);
-      const Doubles rest = own.total - a;
       add(weight + cell, a);
-      add(right_weight + cell, rest);
       add(left + cell, a * a);
-      add(right + cell, rest * rest);
+      add(right + cell, (own.total - a) * (own.total - a));
     }
   }
-  for (size_t cell = lane; cell < size; cell += lanes)
-    store(scan.gain + cell, load(left + cell) / (load(weight + cell) + tiny) +
-                                load(right + cell) / (load(right_weight + cell) + tiny) -
-                                squares / total);
+  Results<false, counted> results(scan, lane);
+  const Doubles parent = squares / total;
+  for (size_t cell = lane; cell < size; cell += lanes) {
+    // The right-hand weight is a difference, good to about this much.
+    const Doubles rest = larger(total - load(weight + cell), splat(1e-15));
+    results.add(
+        cell, load(left + cell) / (load(weight + cell) + tiny) + load(right + cell) / rest - parent,
+        Doubles{});
+  }
+  results.finish(scan, lane);
 }
 
 // Among many classes the error is no sum of terms: each side counts only its heaviest class.
 // The bound lets both sides have the whole cell.
+template <bool bounded, bool counted>
 void scan_class_errors(const Scan& scan, size_t lane) {
   const size_t size = scan.bins * lanes;
   double* const left = scan.scratch;
@@ -167,57 +235,33 @@ void scan_class_errors(const Scan& scan, size_t lane) {
       raise(right + cell, own.total - own.weight());
     }
   }
+  Results<bounded, counted> results(scan, lane);
   for (size_t cell = lane; cell < size; cell += lanes) {
-    store(scan.gain + cell, load(left + cell) + load(right + cell) - parent);
-    if (scan.bound)
-      store(scan.bound + cell, load(left + cell) + load(right_with_cell + cell) - parent);
+    const Doubles rise = load(left + cell) - parent;
+    results.add(cell, rise + load(right + cell), rise + load(right_with_cell + cell));
   }
+  results.finish(scan, lane);
 }
 
-void enforce_min_rows(const Scan& scan, size_t lane) {
-  const Ticks least = scan.min_rows;
-  const Ticks most = scan.counts->total - least;
-  Longs rows = load(scan.counts->start + lane);
-  for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
-    const Longs before = rows;
-    rows += load(scan.counts->cells + cell);
-    store(scan.gain + cell, ((rows < least) | (rows > most)) ? splat(-1) : load(scan.gain + cell));
-    if (!scan.bound) continue;
-    const Longs closed = (rows <= least) | (before >= most);
-    store(scan.bound + cell, closed ? splat(-1) : load(scan.bound + cell));
-  }
-}
+using LaneScan = void (*)(const Scan&, size_t);
 
-void find_peaks(const double* cells, size_t bins, double* peaks) {
-  Doubles best[lanes / width];
-  for (Doubles& peak : best) peak = splat(-1);
-  for (size_t bin = 0; bin < bins; ++bin)
-    for (size_t k = 0; k < lanes / width; ++k)
-      best[k] = larger(best[k], load(cells + bin * lanes + k * width));
-  __builtin_memcpy(peaks, best, sizeof best);
-}
-
-template <bool bounded>
-void score_lanes(const Scan& scan, size_t lane) {
-  switch (scan.criterion) {
-    case Criterion::gini:
-      if (scan.paired) return scan_pairs<Gini, bounded>(scan, lane);
-      return bounded ? scan_classes<Gini, true>(scan, lane) : scan_class_squares(scan, lane);
-    case Criterion::entropy:
-      return scan.paired ? scan_pairs<Entropy<true>, bounded>(scan, lane)
-                         : scan_classes<Entropy<false>, bounded>(scan, lane);
-    case Criterion::error:
-      return scan.paired ? scan_pairs<Error, bounded>(scan, lane) : scan_class_errors(scan, lane);
-  }
+template <bool bounded, bool counted>
+LaneScan scan_for(Criterion criterion, bool paired) {
+  if (criterion == Criterion::entropy)
+    return paired ? scan_pairs<Entropy<true>, bounded, counted>
+                  : scan_classes<Entropy<false>, bounded, counted>;
+  if (criterion == Criterion::error)
+    return paired ? scan_pairs<Error, bounded, counted> : scan_class_errors<bounded, counted>;
+  if (paired) return scan_pairs<Gini, bounded, counted>;
+  return bounded ? scan_classes<Gini, true, counted> : scan_class_squares<counted>;
 }
 
 void scan_cells(const Scan& scan) {
-  for (size_t lane = 0; lane < lanes; lane += width) {
-    scan.bound ? score_lanes<true>(scan, lane) : score_lanes<false>(scan, lane);
-    if (scan.counts) enforce_min_rows(scan, lane);
-  }
-  find_peaks(scan.gain, scan.bins, scan.best_gain);
-  if (scan.bound) find_peaks(scan.bound, scan.bins, scan.best_bound);
+  const auto choose = scan.bound ? (scan.counts ? scan_for<true, true> : scan_for<true, false>)
+                                 : (scan.counts ? scan_for<false, true> : scan_for<false, false>);
+  const LaneScan scan_lanes = choose(scan.criterion, scan.paired);
+  for (size_t lane = 0; lane < lanes; lane += width)
+    if (scan.lane_set >> lane & ((1u << width) - 1)) scan_lanes(scan, lane);
 }
 
 }  // namespace

@@ -21,12 +21,12 @@ constexpr size_t vector_bytes = 32;
 constexpr size_t vector_bytes = 16;
 #endif
 
-template <class T, size_t count>
+template <class T>
 struct VectorOf {
-  typedef T type __attribute__((vector_size(count * sizeof(T))));
+  typedef T type __attribute__((vector_size(vector_bytes)));
 };
-template <class T, size_t count = vector_bytes / sizeof(T)>
-using Vector = typename VectorOf<T, count>::type;
+template <class T>
+using Vector = typename VectorOf<T>::type;
 
 using Doubles = Vector<double>;
 using Longs = Vector<std::int64_t>;
@@ -55,14 +55,6 @@ inline Doubles larger(Doubles a, Doubles b) {
 #else
   return a > b ? a : b;
 #endif
-}
-
-// Rounds non-negative integers as a cast would; AVX2 has no instruction for it.
-inline Doubles to_doubles(Longs integers) {
-  const Words bits = Words(integers);
-  const Doubles high = Doubles(bits >> 32 | 0x4530000000000000);
-  const Doubles low = Doubles((bits & 0xffffffff) | 0x4330000000000000);
-  return (high - (0x1p84 + 0x1p52)) + low;
 }
 
 // One bit for each byte of a comparison's result.
