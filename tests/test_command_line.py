@@ -13,6 +13,7 @@ from commands import Command, customers
 from sklearn import metrics
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, load
+from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 
 from support import assert_identical, run_python
 
@@ -57,6 +58,26 @@ def test_train_and_predict_match_the_estimator(run, options, parameters):
     assert heading == ["prediction", "probability_basic", "probability_gold"]
     assert [row[0] for row in rows] == expected.predict(X_NEW).tolist()
     assert [list(map(float, row[1:])) for row in rows] == expected.predict_proba(X_NEW).tolist()
+
+
+@pytest.mark.parametrize(
+    ("kind", "target"), [(RandomForestClassifier, "plan"), (RandomForestRegressor, "age")]
+)
+def test_forests_go_through_every_command(run, kind, target):
+    options = f"--forest --n-estimators 9 --no-bootstrap --random-state 1 --target {target}"
+    run(*TRAIN, *options.split())
+    expected = kind(9, bootstrap=False, random_state=1).fit(
+        FRAME.drop(columns=target), FRAME[target]
+    )
+    assert_identical(load("model.json"), expected)
+    predicted = expected.predict(NEW.drop(columns=target))
+    assert np.array(run(*PREDICT).predictions, dtype=predicted.dtype).tolist() == predicted.tolist()
+    scores = json.loads(run(*EVALUATE).output)
+    assert scores.get("r2", scores.get("accuracy")) == expected.score(
+        NEW.drop(columns=target), NEW[target]
+    )
+    assert f"algorithm: {expected.model_.algorithm}\n" in run("inspect", "model.json").output
+    assert run("export", "model.json", "--format", "c").output == expected.to_c()
 
 
 def test_weights_ignored_columns_and_validation_rows_reach_the_estimator(run):
@@ -215,6 +236,8 @@ def test_export_writes_what_the_model_gives(run):
         ("train data.csv -o model.json --class-weight silver=2", "'basic', 'gold'"),
         ("train data.csv -o model.json --weights plan", "also in --ignore or --weights"),
         ("train data.csv -o model.json --encoding rot13", "not a known encoding"),
+        ("train data.csv -o model.json --max-samples 9", "--max-samples needs --forest"),
+        ("train data.csv -o model.json --forest --validation new.csv", "does not go with --forest"),
         ("predict data.csv model.json", "Cannot load data.csv"),
         ("predict model.json model.json", "JSON, and not a table"),
         ("predict model.json new.csv -o model.json", "would overwrite"),

@@ -11,6 +11,7 @@ from runners import assert_exports_agree, c_library, compile_c, onnx_session, ru
 from sklearn.linear_model import LogisticRegression
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model
+from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 
 from support import ALGORITHMS, estimator_for, messy, smooth
 
@@ -64,6 +65,16 @@ def test_every_algorithm_agrees(algorithm, classes, depth, categorical, tmp_path
         categorical_features=categorical,
     )
     model = estimator.fit(X, y, weights).model_
+    assert_exports_agree(model, probes(model, X), tmp_path)
+
+
+@pytest.mark.parametrize("classes", [0, 1, 2, 4])
+@pytest.mark.parametrize("depth", [2, None])
+def test_forests_agree(classes, depth, tmp_path):
+    X, y, weights = messy(300, classes, missing=True)
+    kind = RandomForestClassifier if classes else RandomForestRegressor
+    forest = kind(6, max_depth=depth, categorical_features=[2, 7], random_state=0)
+    model = forest.fit(X, y, weights).model_
     assert_exports_agree(model, probes(model, X), tmp_path)
 
 

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, _json, load
+from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 
 from support import ALGORITHMS, assert_identical, estimator_for, messy, run_python, smooth
 
@@ -165,13 +166,29 @@ def test_parameters_come_back_and_a_warm_start_continues(path):
     assert_identical(*(each.set_params(n_estimators=8).fit(X, y) for each in (estimator, twin)))
 
 
-@pytest.mark.parametrize("kind", [AdaBoostClassifier, AdaBoostRegressor])
-def test_a_file_without_parameters_loads_as_an_estimator(kind, path):
+@pytest.mark.parametrize(
+    "kind", [AdaBoostClassifier, AdaBoostRegressor, RandomForestClassifier, RandomForestRegressor]
+)
+def test_a_file_loads_as_its_own_estimator_with_or_without_parameters(kind, path):
     X, y = smooth()
-    estimator = kind(n_estimators=4).fit(X, y)
-    estimator.model_.save(path)
-    assert type(load(path)) is kind
-    np.testing.assert_array_equal(load(path).predict(X), estimator.predict(X))
+    estimator = kind(n_estimators=4, max_depth=5).fit(X, y)
+    for saved, depth in ((estimator, 5), (estimator.model_, kind().max_depth)):
+        saved.save(path)
+        assert (type(load(path)), load(path).max_depth) == (kind, depth)
+        np.testing.assert_array_equal(load(path).predict(X), estimator.predict(X))
+
+
+def test_a_forests_decisions_are_its_mean_shares():
+    X, y = smooth(classes=3)
+    model = RandomForestClassifier(5).fit(X, y).model_
+    np.testing.assert_array_equal(model.decision_function(X), model.predict_proba(X))
+
+
+def test_what_a_later_release_adds_does_not_stop_a_file_from_loading(document, path):
+    newer = json.loads(changed(document, ("estimator", "parameters", "novelty"), 1))
+    path.write_text(changed(newer | {"notes": {}}, ("trees", "age"), [1]))
+    with pytest.warns(UserWarning, match="novelty"):
+        assert load(path).n_estimators_ == 3
 
 
 def test_a_model_of_any_size_loads_and_predicts_with_numpy_alone(tmp_path):

@@ -1,5 +1,6 @@
 """The model file: one JSON document of plain arrays. docs/model-format.md describes it."""
 
+import contextlib
 import json
 import pathlib
 import struct
@@ -128,15 +129,14 @@ def _read_arrays(given: dict[str, Any], templates: dict[str, Array]) -> dict[str
 def _read_array(name: str, values: list[Any] | Array, dtype: np.dtype[Any]) -> Array:
     if isinstance(values, np.ndarray):
         return values
-    types = set(map(type, values))
-    if str in types:
-        values = [_INFINITIES.get(value) if type(value) is str else value for value in values]
-    _expect(bool not in types, name)
     # struct refuses fractions, text and overflow, and takes half of NumPy's time.
-    try:
-        return np.frombuffer(struct.Struct(f"{len(values)}{dtype.char}").pack(*values), dtype)
-    except (struct.error, OverflowError):
-        raise ValueError(f"The model is damaged: {name!r} has a bad entry.") from None
+    pack = struct.Struct(f"{len(values)}{dtype.char}").pack
+    with contextlib.suppress(struct.error, OverflowError):
+        return np.frombuffer(pack(*values), dtype)
+    values = [_INFINITIES.get(value) if type(value) is str else value for value in values]
+    with contextlib.suppress(struct.error, OverflowError):
+        return np.frombuffer(pack(*values), dtype)
+    raise ValueError(f"The model is damaged: {name!r} has a bad entry.")
 
 
 def _read_schema(features: dict[str, Any]) -> Schema:

@@ -19,25 +19,27 @@ _BYTES_PER_NUMBER = 8
 
 
 def encode(document: dict[str, Any]) -> bytes:
-    sections = []
+    parts: list[bytes] = []
     for name, section in document.items():
         text = _encode_arrays(section) if name in NUMERIC_SECTIONS else _encode_plain(section)
-        sections.append(b'"%b":%b' % (name.encode(), text))
-    return b"{%b}\n" % b",".join(sections)
+        parts += [b"," if parts else b"{", _dumps(name), b":", text]
+    return b"".join([*parts, b"}\n"])
 
 
 def decode(content: bytes) -> Any:
+    """No array of the numeric sections holds true or false, which Python would take for 1 or 0."""
     if orjson := _orjson_for(len(content)):
         # It refuses lone surrogates, which are fine in a name.
         with contextlib.suppress(orjson.JSONDecodeError):
             document = orjson.loads(content)
-            if isinstance(document, dict) and not any(
-                _has_huge_float(section)
-                for name, section in document.items()
-                if name not in NUMERIC_SECTIONS
-            ):
+            if isinstance(document, dict) and _is_ordinary(document, content):
                 return document
-    return json.loads(content, parse_constant=_refuse_constant)
+    document = json.loads(content, parse_constant=_refuse_constant)
+    for section in map(document.get, NUMERIC_SECTIONS) if isinstance(document, dict) else ():
+        for name, values in section.items() if isinstance(section, dict) else ():
+            if isinstance(values, list) and bool in set(map(type, values)):
+                raise ValueError(f"The model is damaged: {name!r:.80} has a bad entry.")
+    return document
 
 
 def _orjson_for(size: int) -> Any:
@@ -47,11 +49,14 @@ def _orjson_for(size: int) -> Any:
         return None
 
 
-def _has_huge_float(value: Any) -> bool:
-    """orjson rounds integers beyond 64 bits to floats, which would change a label or category."""
-    if isinstance(value, dict | list):
-        return any(map(_has_huge_float, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, float) and abs(value) >= 2**63
+def _is_ordinary(document: dict[str, Any], content: bytes) -> bool:
+    """Whether orjson's reading stands, judged without a pass over the numbers."""
+    rest = _dumps({name: part for name, part in document.items() if name not in NUMERIC_SECTIONS})
+    # orjson rounds integers beyond 64 bits to floats, which would change a label or a category.
+    may_be_rounded = b"e+" in rest
+    return not may_be_rounded and all(
+        content.count(word) == rest.count(word) for word in (b"true", b"false")
+    )
 
 
 def _refuse_constant(name: str) -> None:
@@ -61,7 +66,8 @@ def _refuse_constant(name: str) -> None:
 def _encode_arrays(arrays: dict[str, Array]) -> bytes:
     spelled = {name: _spell_infinities(array) for name, array in arrays.items()}
     if orjson := _orjson_for(_BYTES_PER_NUMBER * sum(map(len, arrays.values()))):
-        return bytes(orjson.dumps(spelled, option=orjson.OPT_SERIALIZE_NUMPY))
+        text: bytes = orjson.dumps(spelled, option=orjson.OPT_SERIALIZE_NUMPY)
+        return text
     return _dumps(spelled)
 
 

@@ -1,16 +1,27 @@
 """Turns a saved model back into a fitted estimator."""
 
 import operator
+import warnings
+from typing import Any
 
 from adaboost_cpp import _format
+from adaboost_cpp._base import default_parameters
 from adaboost_cpp._classifier import AdaBoostClassifier
+from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 from adaboost_cpp._model import Model
 from adaboost_cpp._regressor import AdaBoostRegressor
 from adaboost_cpp._saved_parameters import read_parameters
 from adaboost_cpp._types import Path
 
+Estimator = AdaBoostClassifier | AdaBoostRegressor | RandomForestClassifier | RandomForestRegressor
+_ESTIMATORS: dict[str, type[Estimator]] = {
+    "r2": AdaBoostRegressor,
+    "forest": RandomForestClassifier,
+    "regression_forest": RandomForestRegressor,
+}
 
-def load(path: Path) -> AdaBoostClassifier | AdaBoostRegressor:
+
+def load(path: Path) -> Estimator:
     """Read a saved model as a fitted estimator. No code in the file is run.
 
     Raises
@@ -30,15 +41,15 @@ def load(path: Path) -> AdaBoostClassifier | AdaBoostRegressor:
     """
     saved = _format.read(path)
     model = Model(saved.core, saved.schema, saved.classes)
-    regression = saved.classes is None
-    # A file that Model.save or C++ wrote has no parameters.
-    known = {"n_estimators": model.n_estimators} | (
-        {} if regression else {"algorithm": model.algorithm}
-    )
-    section = saved.estimator or {"parameters": known, "seed": 0}
+    kind = _ESTIMATORS.get(model.algorithm, AdaBoostClassifier)
+    section = saved.estimator
+    if section is None:
+        # A file that Model.save or C++ wrote has no parameters.
+        own = {"algorithm": model.algorithm} if kind is AdaBoostClassifier else {}
+        section = {"parameters": {"n_estimators": model.n_estimators} | own, "seed": 0}
     try:
-        given = read_parameters(section["parameters"], regression=regression)
-        estimator = (AdaBoostRegressor if regression else AdaBoostClassifier)(**given)
+        given = read_parameters(section["parameters"], regression=saved.classes is None)
+        estimator = kind(**_known(given, kind, path))
         estimator._parameters()
         seed = operator.index(section["seed"]) % 2**32
     except (KeyError, TypeError, ValueError) as error:
@@ -47,3 +58,15 @@ def load(path: Path) -> AdaBoostClassifier | AdaBoostRegressor:
         ) from error
     estimator.model_, estimator._seed = model, seed
     return estimator
+
+
+def _known(given: dict[str, Any], kind: type, path: Path) -> dict[str, Any]:
+    """A later release may have more parameters. Predictions depend on none of them."""
+    known = {name: value for name, value in given.items() if name in default_parameters(kind)}
+    if len(known) < len(given):
+        warnings.warn(
+            f"{path} has parameters that this release lacks, and a new fit would do without: "
+            f"{sorted(given.keys() - known.keys(), key=str)!r:.200}.",
+            stacklevel=3,
+        )
+    return known

@@ -144,6 +144,12 @@ class Model(Ensemble):
         self._count_classes()
         return self._predictor.predict_proba(self._matrix(X), n_jobs or 0)
 
+    def decision_function(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+        # A forest's raw scores are means already.
+        if self.algorithm == "forest":
+            return self.raw_score(X, n_jobs=n_jobs)
+        return super().decision_function(X, n_jobs=n_jobs)
+
     def truncate(self, n_estimators: int) -> "Model":
         return Model(
             self._core.truncate(self._check_rounds(n_estimators)), self._schema, self._classes

@@ -14,7 +14,7 @@ def write_parameters(given: dict[str, Any]) -> dict[str, Any]:
     # The seed that was drawn from a generator is saved on its own.
     if isinstance(given["random_state"], np.random.RandomState):
         saved["random_state"] = None
-    if given["estimator"] is not None:
+    if given.get("estimator") is not None:
         tree = given["estimator"].get_params()
         saved["estimator"] = {name: tree[name] for name in TREE_PARAMETERS if name in tree}
         if isinstance(tree.get("random_state"), int | np.integer):

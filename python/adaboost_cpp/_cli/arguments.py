@@ -50,6 +50,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
         choices=["classification", "regression"],
         help="default: regression for numbers that have fractions or over 20 distinct values",
     )
+    add("--forest", action="store_true", help="grow a random forest instead of boosting")
     add("--weights", metavar="COLUMN", help="the rows' weights")
     add("--ignore", metavar="COLUMNS", action="append", default=[], help="not features: a,b,c")
     add("--validation", metavar="FILE", help="rows for calibration and --early-stopping")

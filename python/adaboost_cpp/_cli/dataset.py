@@ -75,7 +75,7 @@ def read_like(
     return pa.table(columns, titles), found, roles.target
 
 
-def convert_all(convert: Callable[[int], Cells], items: Sequence[int], rows: int) -> list[Cells]:
+def convert_all(convert: Callable[[int], Any], items: Sequence[int], rows: int) -> list[Any]:
     if rows < 10_000:
         return list(map(convert, items))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
@@ -84,9 +84,12 @@ def convert_all(convert: Callable[[int], Cells], items: Sequence[int], rows: int
 
 def as_matrix(columns: Sequence[Cells]) -> Array:
     matrix = np.empty((len(columns[0]), len(columns)), order="F")
-    for k, column in enumerate(columns):
-        parts = [chunk.to_numpy(zero_copy_only=False) for chunk in column.chunks]
+
+    def fill(k: int) -> None:
+        parts = [chunk.to_numpy(zero_copy_only=False) for chunk in columns[k].chunks]
         np.concatenate(parts or [[]], out=matrix[:, k])
+
+    convert_all(fill, range(len(columns)), len(matrix))
     return matrix
 
 

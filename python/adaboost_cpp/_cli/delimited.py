@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import contextlib
 import csv
 import io
 import re
@@ -157,30 +158,25 @@ def _refuse_titles(
 
 def _read_cells(text: _Text, width: int) -> list[Cells]:
     content, delimiter = text.content, text.delimiter
-    quoted = b'"' in content
-    # pyarrow takes a quote after a space for part of the text, and a run of spaces for many cells.
-    if delimiter != " " and not (quoted and re.search(rb'%b +"' % _pattern(delimiter), content)):
-        try:
+    # pyarrow takes a run of spaces for many cells, and a quote after a space for part of the text.
+    space_and_quote = re.compile(rb' "(?<=[ %b] ")' % re.escape(delimiter.encode()))
+    last_quote = content.rfind(b'"')
+    if delimiter != " " and not space_and_quote.search(content, 0, last_quote + 1):
+        with contextlib.suppress(pa.ArrowInvalid):
             columns = _parse(content, delimiter, width)
-        except pa.ArrowInvalid:
-            pass
-        else:
             # It would also let a quote that is never closed swallow the rows that follow.
-            if not quoted or len(columns[0]) >= max(map(content.count, b"\r\n")):
+            line_end = b"\n" if b"\n" in content else b"\r"
+            if last_quote < 0 or len(columns[0]) >= content.count(line_end):
                 return _without_empty_rows(columns)
-    return _parse(_tidy(text, width), ",", width)
+    return _parse(_tidy(text, width), ",", width, multiline=True)
 
 
-def _pattern(delimiter: str) -> bytes:
-    return re.escape(delimiter.encode())
-
-
-def _parse(content: bytes, delimiter: str, width: int) -> list[Cells]:
+def _parse(content: bytes, delimiter: str, width: int, *, multiline: bool = False) -> list[Cells]:
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
         pa.BufferReader(content),
         pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**23, 256 * width)),
-        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in content),
+        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=multiline),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
             null_values=[""],

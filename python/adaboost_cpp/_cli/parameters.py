@@ -6,15 +6,18 @@ import inspect
 import re
 from typing import Any
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
+from adaboost_cpp._classifier import AdaBoostClassifier
+from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp._regressor import AdaBoostRegressor
 
-ESTIMATORS = {"classification": AdaBoostClassifier, "regression": AdaBoostRegressor}
-DEFAULTS = {task: kind().get_params() for task, kind in ESTIMATORS.items()}
+_BOOSTING = {"classification": AdaBoostClassifier, "regression": AdaBoostRegressor}
+_FORESTS = {"classification": RandomForestClassifier, "regression": RandomForestRegressor}
+_DEFAULTS = {kind: kind().get_params() for kind in (*_BOOSTING.values(), *_FORESTS.values())}
 _NAMES = [
     name
-    for kind in ESTIMATORS.values()
+    for kind in _DEFAULTS
     for name in inspect.signature(kind).parameters
-    if name not in ("estimator", "warm_start", "verbose")
+    if name not in ("estimator", "warm_start", "verbose", "oob_score")
 ]
 _OWN_FORMS: dict[str, dict[str, Any]] = {
     "categorical_features": {
@@ -34,8 +37,8 @@ def add_parameters(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the estimator's parameters (none stands for None)")
     for name in dict.fromkeys(_NAMES):
         form: dict[str, Any] = {"metavar": "VALUE", "type": _literal, "help": _help(name)}
-        if any(defaults.get(name) is False for defaults in DEFAULTS.values()):
-            form = {"action": "store_true", "help": form["help"]}
+        if any(isinstance(defaults.get(name), bool) for defaults in _DEFAULTS.values()):
+            form = {"action": argparse.BooleanOptionalAction, "help": form["help"]}
         group.add_argument(
             option_for(name), default=argparse.SUPPRESS, **_OWN_FORMS.get(name, form)
         )
@@ -45,12 +48,24 @@ def given_parameters(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in _NAMES}
 
 
-def implied_task(given: dict[str, Any], task: str | None) -> str | None:
-    """An option that only one estimator has chooses that estimator."""
-    for name in given:
-        tasks = [each for each, defaults in DEFAULTS.items() if name in defaults]
+def estimators_for(options: argparse.Namespace) -> dict[str, Any]:
+    return _FORESTS if options.forest else _BOOSTING
+
+
+def implied_task(options: argparse.Namespace) -> str | None:
+    """An option that only one of the two estimators has chooses that one."""
+    task: str | None = options.task
+    needs = {option_for(name): name for name in given_parameters(options)}
+    if options.validation is not None:
+        needs["--validation"] = "early_stopping"
+    for option, name in needs.items():
+        tasks = [each for each, kind in estimators_for(options).items() if name in _DEFAULTS[kind]]
+        if not tasks:
+            raise ValueError(
+                f"{option} {'does not go with' if options.forest else 'needs'} --forest."
+            )
         if task is not None and task not in tasks:
-            raise ValueError(f"{option_for(name)} is an option for {tasks[0]}, not for {task}.")
+            raise ValueError(f"{option} is an option for {tasks[0]}, not for {task}.")
         task = tasks[0] if len(tasks) == 1 else task
     return task
 
@@ -71,18 +86,16 @@ def _literal(text: str) -> Any:
 
 
 def _help(name: str) -> str:
-    entries = {}
-    for task, kind in ESTIMATORS.items():
-        found = re.search(rf"^{name} : (.*)\n((?:    .*\n)*)", inspect.getdoc(kind) or "", re.M)
-        if found:
-            entries[task] = found
-    if not entries:
+    owners = [kind for kind, defaults in _DEFAULTS.items() if name in defaults]
+    entry = re.compile(rf"^{name} : (.*)\n((?:    .*\n)*)", re.M)
+    found = next(filter(None, (entry.search(inspect.getdoc(kind) or "") for kind in owners)), None)
+    if found is None:
         return ""
-    first = next(iter(entries.values()))
-    values = {task: defaults[name] for task, defaults in DEFAULTS.items() if name in defaults}
-    text = first[1]
-    if len(set(values.values())) > 1:
-        text += f" (regression: {values['regression']})"
-    elif len(values) == 1:
-        text += f" ({next(iter(values))} only)"
-    return re.sub(r'[`"]', "", f"{text}. {first[2]}").replace("%", "%%")
+    notes = []
+    for kind, role in ((AdaBoostRegressor, "regression"), (RandomForestClassifier, "--forest")):
+        if kind is owners[0]:
+            notes.append(f"{role} only")
+        elif kind in owners and _DEFAULTS[kind][name] != _DEFAULTS[owners[0]][name]:
+            notes.append(f"{role}: {_DEFAULTS[kind][name]}")
+    text = found[1] + (f" ({'; '.join(notes)})" if notes else "")
+    return re.sub(r'[`"]', "", f"{text}. {found[2]}").replace("%", "%%")

@@ -38,11 +38,7 @@ class _Training:
 def run(options: argparse.Namespace) -> None:
     check_destination(options)
     given = parameters.given_parameters(options)
-    task = parameters.implied_task(given, options.task)
-    if options.validation is not None:
-        if task == "regression":
-            raise ValueError("--validation is an option for classification, not for regression.")
-        task = "classification"
+    task = parameters.implied_task(options)
     named = given.pop("categorical_features", [])
     found = read_file(options.data, options, Expected(list(filter(None, [options.target]))))
     data = (
@@ -56,7 +52,7 @@ def run(options: argparse.Namespace) -> None:
         given["categorical_features"] = data.categorical
     if given.get("class_weight", "balanced") != "balanced":
         given["class_weight"] = _class_weights(given["class_weight"], np.unique(y))
-    estimator = parameters.ESTIMATORS[task](**given)
+    estimator = parameters.estimators_for(options)[task](**given)
     validation = {} if options.validation is None else _validation(data, y, options)
     try:
         estimator.set_params(verbose=int(sys.stderr.isatty() and not options.quiet))
@@ -183,5 +179,5 @@ def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
     left_out = f" (without {unused}{', ...' * (len(data.layout.unused) > 8)})" if unused else ""
     tell(
         f"{task}: {data.sheet.rows:,} rows, {model.n_features:,} features{left_out}; "
-        f"{model.n_estimators:,} rounds (stop reason: {model.stop_reason})."
+        f"{model.n_estimators:,} trees (stop reason: {model.stop_reason})."
     )
