@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -22,6 +21,7 @@ from adaboost_cpp._input.table import read_table
 from adaboost_cpp._model import Model
 from adaboost_cpp._saved_parameters import write_parameters
 from adaboost_cpp._types import Array, Floats, Path, TableLike
+from adaboost_cpp._warnings import warn_caller
 
 _Self = TypeVar("_Self", bound="BaseAdaBoost")
 Validation = tuple[Any, Floats | None, int]
@@ -148,13 +148,13 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
                 f"Sample weights have reached infinite values, in effect, so boosting stopped "
                 f"after round {model.n_estimators}. Try a value below {rate}."
             )
-        elif self.learning_rate > 1 and self._learning_rate_did_harm(model, X, supervision):
-            message = (
-                f"With {rate}, the rounds overshoot and do not improve on the first. Try 1 or less."
-            )
+        elif self.learning_rate > 1 and (
+            _loss_has_grown(model) or self._learning_rate_did_harm(model, X, supervision)
+        ):
+            message = f"With {rate}, the rounds overshoot and spoil the fit. Try 1 or less."
         else:
             return
-        warnings.warn(message, UserWarning, stacklevel=4)
+        warn_caller(message)
 
     @property
     def _fitted(self) -> Ensemble:
@@ -167,16 +167,12 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
 
     def _model_for(self, X: TableLike) -> Ensemble:
         model = self._fitted
-        if (
-            model._schema.names is not None
-            and isinstance(X, np.ndarray | list)
-            and hasattr(self, "feature_names_in_")
-        ):
+        if model._schema.names and _lacks_names(X) and hasattr(self, "feature_names_in_"):
             message = (
                 "X does not have valid feature names, "
                 f"but {type(self).__name__} was fitted with feature names"
             )
-            warnings.warn(message, UserWarning, stacklevel=3)
+            warn_caller(message)
         return model
 
     def _built_in(self, purpose: str) -> Model:
@@ -323,6 +319,26 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
             own = get_tags(self.estimator).input_tags
             tags.input_tags.sparse, tags.input_tags.allow_nan = own.sparse, own.allow_nan
         return tags
+
+
+def _loss_has_grown(model: Ensemble) -> bool:
+    """A classifier's training loss is the product of the normalizers, and should shrink."""
+    if model.algorithm == "r2" or model.n_estimators == 1:
+        return False
+    with np.errstate(divide="ignore"):
+        growth = np.log(model.history["normalizer"]).sum()
+    if model.algorithm == "samme":
+        # Among K classes the loss falls by exp(2 alpha (K - 1) / K) for a right vote, and rises by
+        # exp(2 alpha / K) for a wrong one; the normalizer takes exp(alpha) for both.
+        growth -= (1 - 2 / model._count_classes()) * model.history["alpha"].sum()
+    return bool(growth > -1e-9)
+
+
+def _lacks_names(X: TableLike) -> bool:
+    if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "tocsr"):
+        return True
+    # pandas numbers the columns that it was given no names for.
+    return hasattr(X, "iloc") and X.ndim == 2 and X.columns.dtype.kind == "i"
 
 
 def _draw_seed(given: dict[str, Any], tree: dict[str, Any] | None) -> int:

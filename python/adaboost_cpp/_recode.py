@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from adaboost_cpp import _core
-from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.schema import Schema, is_mixed
 from adaboost_cpp._types import Array
 
 
@@ -27,7 +27,10 @@ def recode(core: _core.Model, old: Schema, new: Schema) -> _core.Model:
 
 
 def drop_unused_categories(core: _core.Model, schema: Schema) -> tuple[_core.Model, Schema]:
-    """A category that no split names is as good as unseen, so ids and free text are not kept."""
+    """A category that no split names is as good as unseen, so ids and free text are not kept.
+
+    Where numbers and text are mixed, all stay: they tell a known value from one of the wrong type.
+    """
     if not schema.categories:
         return core, schema
     trees = core.trees.arrays()
@@ -35,6 +38,7 @@ def drop_unused_categories(core: _core.Model, schema: Schema) -> tuple[_core.Mod
     used = {
         k: tuple(keys[code] for code in np.unique(trees["categories"][features == k]))
         for k, keys in schema.categories.items()
+        if not is_mixed(keys)
     }
-    pruned = replace(schema, categories=used)
+    pruned = replace(schema, categories={**schema.categories, **used})
     return recode(core, schema, pruned), pruned

@@ -1,6 +1,6 @@
 """The built-in trees, seen as scikit-learn's: made on request, and sharing the model's arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, overload
 
@@ -38,6 +38,9 @@ class Tree:
         self.missing_go_to_left = self._own("missing_left")
         self.n_node_samples = self._own("rows").astype(np.intp)
         self.weighted_n_node_samples = self._own("weight")
+        # An edit here would silently leave the model as it is.
+        for array in (self.children_left, self.children_right, self.feature, self.threshold):
+            array.flags.writeable = False
 
     def _own(self, name: str) -> Array:
         return self._model._trees[name][self._nodes]
@@ -56,6 +59,10 @@ class Tree:
         votes = self._model.algorithm == "samme"
         return np.array([self._model._count_classes()] if votes else [1] * self.outputs.shape[1])
 
+    @property
+    def max_n_classes(self) -> int:
+        return int(self.n_classes.max())
+
     @cached_property
     def categories(self) -> dict[int, list[Any]]:
         """By node, the categories that go left."""
@@ -67,17 +74,26 @@ class Tree:
         return found
 
     @cached_property
-    def max_depth(self) -> int:
-        depths = np.zeros(self.node_count, dtype=int)
-        for node in self._splits:
-            depths[[self.children_left[node], self.children_right[node]]] = depths[node] + 1
-        return int(depths.max())
+    def _levels(self) -> list[Array]:
+        """The nodes that split, by depth."""
+        levels, nodes = [], np.zeros(1, dtype=np.intp)
+        while len(nodes := nodes[self.children_left[nodes] >= 0]):
+            levels.append(nodes)
+            nodes = np.concatenate([self.children_left[nodes], self.children_right[nodes]])
+        return levels
 
-    def _left_share(self, node: int) -> float:
-        left, right = self.weighted_n_node_samples[
-            [self.children_left[node], self.children_right[node]]
-        ]
-        return float(left / (left + right)) if left + right > 0 else 0.5
+    @property
+    def max_depth(self) -> int:
+        return len(self._levels)
+
+    def _upwards(self) -> Iterator[tuple[Array, Array, Array, Floats]]:
+        """From the deepest level up: its splits, their children, and the left one's share."""
+        weights = self.weighted_n_node_samples
+        for nodes in reversed(self._levels):
+            left, right = self.children_left[nodes], self.children_right[nodes]
+            total = weights[left] + weights[right]
+            share = np.divide(weights[left], total, out=np.full(len(nodes), 0.5), where=total > 0)
+            yield nodes, left, right, share
 
     @cached_property
     def value(self) -> Floats:
@@ -91,12 +107,9 @@ class Tree:
             values[
                 np.repeat(np.arange(self.node_count), np.diff(starts)), trees["class_index"][own]
             ] = trees["class_share"][own]
-        for node in self._splits[::-1]:
-            share = self._left_share(node)
-            values[node] = (
-                share * values[self.children_left[node]]
-                + (1 - share) * values[self.children_right[node]]
-            )
+        for nodes, left, right, share in self._upwards():
+            values[nodes] = share[:, None] * values[left] + (1 - share[:, None]) * values[right]
+        values.flags.writeable = False
         return values[:, None, :] if votes else values[:, :, None]
 
     @cached_property
@@ -114,14 +127,9 @@ class Tree:
             if self._model.algorithm == "r2"
             else np.zeros(self.node_count)
         )
-        for node in self._splits[::-1]:
-            share, left, right = (
-                self._left_share(node),
-                self.children_left[node],
-                self.children_right[node],
-            )
-            between = share * (1 - share) * np.mean((values[left] - values[right]) ** 2)
-            variance[node] = share * variance[left] + (1 - share) * variance[right] + between
+        for nodes, left, right, share in self._upwards():
+            between = share * (1 - share) * np.mean((values[left] - values[right]) ** 2, axis=1)
+            variance[nodes] = share * variance[left] + (1 - share) * variance[right] + between
         return variance
 
 
@@ -154,6 +162,14 @@ class _View:
             self.tree_.feature[splits], self.tree_._own("gain")[splits], self.n_features_in_
         )
         return np.asarray(gains / gains.sum() if gains.sum() > 1e-12 else np.zeros(len(gains)))
+
+    def __eq__(self, other: object) -> bool:
+        """Views are made on request, so two of them may show one tree."""
+        same_model = isinstance(other, _View) and other._model is self._model
+        return same_model and getattr(other, "_index", None) == self._index
+
+    def __hash__(self) -> int:
+        return hash((id(self._model), self._index))
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

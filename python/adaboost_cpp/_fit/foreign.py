@@ -10,8 +10,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit.rows import Supervision
+from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._input import targets
+from adaboost_cpp._input.column import as_array
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import as_frame, names_of
 from adaboost_cpp._types import Array, Floats, TableLike
@@ -23,8 +24,7 @@ def as_given(X: TableLike) -> tuple[TableLike, int, Schema]:
     if hasattr(X, "tocsr"):
         X = X if X.format in ("csr", "csc") else X.tocsr()
     elif not hasattr(X, "shape"):
-        array = np.asarray(X)
-        X = np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
+        X = as_array(X)
     if not X.shape:
         raise ValueError(f"X must have one entry per row, but it is {X!r:.80}.")
     count = X.shape[1] if len(X.shape) > 1 else 0
@@ -87,17 +87,52 @@ class Committee(Ensemble):
 
     def truncate(self, n_estimators: int) -> "Committee":
         count = self._check_rounds(n_estimators)
+        return self._first(count, self.stop_reason if count == self.n_estimators else "truncated")
+
+    def _first(self, count: int, reason: str) -> "Committee":
         arrays = {
             name: array if name == "classes" else array[:count]
             for name, array in self._rounds.items()
         }
-        reason = self.stop_reason if count == self.n_estimators else "truncated"
-        return Committee(
-            self.learners,
-            _core.History(self.algorithm, reason, arrays),
-            self._schema,
-            self._classes,
-        )
+        history = _core.History(self.algorithm, reason, arrays)
+        return Committee(self.learners, history, self._schema, self._classes)
+
+
+def _keep_best_prefix(committee: Committee, outputs: Floats, training: Rows) -> Committee:
+    """The rule that the core applies to its own trees: see cpp/src/train/best_prefix.cpp."""
+    alphas, weights = committee._rounds["alpha"], training.weights
+    counted = slice(None) if weights is None else weights > 0
+    scale = np.abs(training.y[counted]).max() or 1.0
+
+    def squared_error(count: int) -> float:
+        predicted = _core.weighted_median(outputs[:count], alphas[:count])
+        residuals = predicted[counted] / scale - training.y[counted] / scale
+        shares = None if weights is None else weights[counted] / weights.max()
+        return float(np.average(residuals**2, weights=shares))
+
+    best, least, count = len(alphas), squared_error(len(alphas)) / 1.05, 1
+    while count < len(alphas):
+        if (error := squared_error(count)) < least * (1 - 1e-9):
+            best, least = count, error
+        count += max(1, count // 2)
+    return committee if best == len(alphas) else committee._first(best, "best_prefix")
+
+
+def _fit_learner(
+    estimator: Any, X: TableLike, y: Array, weights: Floats, options: _core.Options, round_: int
+) -> Any:
+    learner, random = clone(estimator), np.random.default_rng([options.random_state, round_])
+    seeded = [name for name in learner.get_params() if name.split("__")[-1] == "random_state"]
+    if seeded:
+        learner.set_params(**{name: int(random.integers(2**31 - 1)) for name in seeded})
+    if options.sampling == "bootstrap":
+        rows = np.repeat(np.arange(len(y)), weights.astype(np.intp))
+        learner.fit(_safe_indexing(X, rows), y[rows])
+    else:
+        rows = np.flatnonzero(weights)
+        part = X if len(rows) == len(y) else _safe_indexing(X, rows)
+        learner.fit(part, y[rows], sample_weight=weights[rows])
+    return learner
 
 
 def fit_committee(
@@ -113,8 +148,7 @@ def fit_committee(
     classes, training = supervision.classes, supervision.training
     if classes is None:
         options.sampling = "bootstrap"
-    resamples = options.sampling == "bootstrap"
-    if not resamples and not has_fit_parameter(estimator, "sample_weight"):
+    if options.sampling != "bootstrap" and not has_fit_parameter(estimator, "sample_weight"):
         raise ValueError(
             f"{type(estimator).__name__} doesn't support sample_weight. "
             'Pass sampling="bootstrap" to boost it by resampling.'
@@ -126,32 +160,15 @@ def fit_committee(
     y = training.y if classes is None else classes[training.y]
     learners = [] if earlier is None else list(earlier.learners)
     replayed = len(learners)
-    seeded = [
-        name for name in clone(estimator).get_params() if name.split("__")[-1] == "random_state"
-    ]
+    regressions: list[Array] = []
 
     def fit_round(round_: int, weights: Floats) -> tuple[Array, Array]:
         if round_ >= replayed:
-            learner = clone(estimator)
-            random = np.random.default_rng([options.random_state, round_])
-            if seeded:
-                learner.set_params(**{name: int(random.integers(2**31 - 1)) for name in seeded})
-            rows = (
-                np.repeat(np.arange(len(y)), weights.astype(np.intp))
-                if resamples
-                else np.flatnonzero(weights)
-            )
-            if resamples:
-                learner.fit(_safe_indexing(X, rows), y[rows])
-            else:
-                learner.fit(
-                    X if len(rows) == len(y) else _safe_indexing(X, rows),
-                    y[rows],
-                    sample_weight=weights[rows],
-                )
-            learners[round_:] = [learner]
-        held = np.empty(0) if X_val is None else _output(learners[round_], X_val, classes)
-        return _output(learners[round_], X, classes), held
+            learners[round_:] = [_fit_learner(estimator, X, y, weights, options, round_)]
+        output = _output(learners[round_], X, classes)
+        if classes is None:
+            regressions[round_:] = [output]
+        return output, np.empty(0) if X_val is None else _output(learners[round_], X_val, classes)
 
     validation = supervision.validation
     history = _core.boost(
@@ -164,4 +181,7 @@ def fit_committee(
         fit_round,
         on_round,
     )
-    return Committee(learners, history, schema, classes)
+    committee = Committee(learners, history, schema, classes)
+    return (
+        _keep_best_prefix(committee, np.array(regressions), training) if regressions else committee
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input.schema import learn_schema
-from adaboost_cpp._input.table import Table, read_table
+from adaboost_cpp._input.table import Table, intact_copy, read_table
 from adaboost_cpp._model import Model
 from adaboost_cpp._recode import drop_unused_categories, recode
 from adaboost_cpp._types import Array, Matrix, TableLike
@@ -51,6 +51,7 @@ def fit_trees(
 def _take(X: TableLike, matrix: Matrix, rows: Array | None) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return matrix[rows]
-    part = read_table(X.tocsr()[rows], "X", check_precision=False).numbers
+    whole = X if hasattr(X, "tocsr") else X.sparse.to_coo()
+    part = read_table(intact_copy(whole, "X").tocsr()[rows], "X", check_precision=False).numbers
     assert part is not None
     return part

@@ -1,7 +1,6 @@
 """Each parameter's range, and its way into the core's options."""
 
 import math
-import warnings
 from collections.abc import Callable, Collection, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from adaboost_cpp import _core
+from adaboost_cpp._warnings import warn_caller
 
 _LARGEST = 2**31 - 1
 TREE_PARAMETERS = ("criterion", "max_depth", "max_leaf_nodes", "min_samples_leaf", "max_features")
@@ -73,7 +73,7 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
         _Range(
             "a list of names, positions or flags",
             Collection,
-            lambda value: not isinstance(value, str | Mapping),
+            lambda value: not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) == 1,
         ),
     ),
     "class_weight": (_NONE, _one_of("balanced"), _Range("a dict from label to weight", Mapping)),
@@ -119,10 +119,9 @@ def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str
         own = {name: given[name] for name in TREE_PARAMETERS if name in given}
         depth, leaves = own["max_depth"], own["max_leaf_nodes"]
         if depth == defaults["max_depth"] and leaves is not None and leaves > 2**depth:
-            warnings.warn(
+            warn_caller(
                 f"max_leaf_nodes={leaves} has no effect, because max_depth={depth} allows only "
-                f"{2**depth} leaves. Pass max_depth=None too.",
-                stacklevel=4,
+                f"{2**depth} leaves. Pass max_depth=None too."
             )
         return own
     native = _parameters_of_tree(estimator, regression="loss" in given)

@@ -13,7 +13,12 @@ Key: TypeAlias = str | int | float
 
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
 _MICROSECOND = datetime.timedelta(microseconds=1)
-_NUMERAL = re.compile(r"\s*[-+\u2212(]?[$€£]?\s*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s*[%$€£)]?\s*")
+# Digits, perhaps in groups and with either decimal mark, amid a sign, a currency or a percent sign.
+_NUMERAL = re.compile(
+    r"[-+\u2212(]?[$€£]?\s?-?(?=[.,]?\d)"
+    r"(\d*|\d{1,3}(?P<group>[.,'\s])(\d{2,3}(?P=group))*\d{3})((?!(?P=group))[.,]\d*)?"
+    r"([eE][-+]?\d+)?\s?[%$€£)]?"
+)
 
 
 def is_missing(cell: Any) -> bool:
@@ -52,6 +57,8 @@ def key_of(cell: Any) -> Key:
     """Equal values give equal keys, whatever their types: 1, 1.0 and True are one category."""
     if isinstance(cell, str):
         return str.__str__(cell)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     if kind_of(cell) == "text":
         return str(cell)
     if isinstance(cell, numbers.Integral) and kind_of(cell) == "number":
@@ -67,7 +74,9 @@ def key_order(key: Key) -> tuple[bool, Key]:
 
 
 def looks_like_number(cell: Any) -> bool:
-    return bool(_NUMERAL.fullmatch(cell)) if isinstance(cell, str) else kind_of(cell) == "number"
+    if kind_of(cell) != "text":
+        return kind_of(cell) == "number"
+    return bool(_NUMERAL.fullmatch(str(key_of(cell)).strip()))
 
 
 def reads_as_number(cell: Any) -> bool:

@@ -1,5 +1,7 @@
 """One column of a table, whatever library it came from."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp._input import cells
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._input.floats import reaches_rounding, require_distinct, to_floats
+from adaboost_cpp._types import Array
 
 _KINDS = {
     "b": "number",
@@ -18,6 +21,7 @@ _KINDS = {
     "M": "datetime",
     "m": "duration",
 }
+_PLAIN_TYPES = {float, int, type(None), np.float64}
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,8 @@ class Column:
                 self.values[0] != self.values[0] and np.isnan(self.values).all()
             )
             return "empty" if blank else kind
-        kinds = {
-            cells.kind_of(cell) for cell in {type(cell): cell for cell in self.values}.values()
-        }
+        examples = dict(zip(map(type, self.values), self.values, strict=True)).values()
+        kinds = set(map(cells.kind_of, examples))
         return kinds.pop() if len(kinds) == 1 else "text" if kinds else "empty"
 
     def numbers(self, *, check_precision: bool) -> Array:
@@ -57,6 +60,13 @@ class Column:
     def spread(self, per_value: Array) -> Array:
         """One float per row from one per value, with NaN where the row is missing."""
         return per_value if self.codes is None else np.append(per_value, np.nan)[self.codes]
+
+    def as_categories(self, rows: Array | None = None) -> "Column":
+        """Declared categorical; with `rows`, of those rows alone, where -1 is missing."""
+        if rows is None:
+            return Column(self.title, self.values, self.codes, declared_categorical=True)
+        codes = rows if self.codes is None else np.append(self.codes, -1)[rows]
+        return Column(self.title, self.values, codes, declared_categorical=True)
 
     @cached_property
     def distinct(self) -> "Column":
@@ -75,13 +85,26 @@ class Column:
         """One category per value of `distinct`."""
         return [cell if type(cell) is str else cells.key_of(cell) for cell in self.distinct.values]
 
+    @cached_property
+    def counts(self) -> Array:
+        """The number of rows for each value of `distinct`."""
+        assert self.distinct.codes is not None
+        return np.bincount(self.distinct.codes + 1, minlength=len(self.distinct.values) + 1)[1:]
+
     def refuse_numerals(self) -> None:
         """Raise for text that is mostly numbers: as categories, they would lose their order."""
-        assert self.codes is not None
-        present = self.codes[self.codes >= 0]
-        sample, counts = np.unique(present[:: len(present) // 997 + 1], return_counts=True)
-        numerals = [cells.looks_like_number(cell) for cell in self.values[sample]]
-        if 2 * counts[numerals].sum() > counts.sum():
+        ends = np.cumsum(self.counts)
+        # Evenly spaced rows, and evenly spaced values: a mark such as "?" may fill most rows.
+        by_row = np.searchsorted(ends, np.arange(0, ends[-1], ends[-1] // 200 + 1), side="right")
+        by_value = np.arange(0, len(ends), len(ends) // 200 + 1)
+        numerals = {
+            k: cells.looks_like_number(self.values[k])
+            for k in {*by_row.tolist(), *by_value.tolist()}
+        }
+        in_rows, in_values = (
+            sum(map(numerals.__getitem__, sample.tolist())) for sample in (by_row, by_value)
+        )
+        if in_rows > len(by_row) / 2 or in_values > max(10, 0.75 * len(by_value)):
             raise ValueError(
                 f"{self.title} is mostly numbers but is stored as text: {self.show_text()}. "
                 "Convert it to numbers (check the decimal mark and the marks for missing values), "
@@ -99,81 +122,79 @@ def object_array(items: Sequence[Any]) -> Array:
     return np.fromiter(items, dtype=object, count=len(items))
 
 
-def column_of_objects(
-    title: str, items: Sequence[Any], *, declared_categorical: bool = False
-) -> Column:
+def as_array(table: Any) -> Array:
+    """As np.asarray, but it keeps a mask, and turns no number into text or into a rounded one."""
+    if isinstance(table, np.ma.MaskedArray):
+        return table
+    if not isinstance(table, list | tuple):
+        return np.asarray(table)
+    # Text would also be padded to its longest cell.
+    if not any(isinstance(cell, str) for cell in np.asarray(table[:1], dtype=object).flat):
+        array = np.asarray(table)
+        if array.dtype.kind in "biucO" or (array.dtype.kind == "f" and not reaches_rounding(array)):
+            return array
+        if array.dtype.kind in "mM" and isinstance(table[0], np.ndarray | np.generic):
+            return array
+    return np.asarray(table, dtype=object)
+
+
+def column_of_objects(title: str, items: Sequence[Any]) -> Column:
+    numbers = None if not items or type(items[0]) is str else _plain_numbers(items)
+    if numbers is not None:
+        return Column(title, numbers)
+    code_of: dict[Any, int] = defaultdict(itertools.count().__next__)
     try:
-        code_of = dict.fromkeys(items, -1)
+        codes = np.fromiter(map(code_of.__getitem__, items), dtype=np.int32, count=len(items))
     except TypeError as error:
         raise TypeError(
             f"{title} has a cell that cannot be read ({error}). "
             "Each cell of the argument must be a string, a number or a time."
         ) from error
-    values = [cell for cell in code_of if type(cell) is str or not cells.is_missing(cell)]
-    code_of.update(zip(values, range(len(values)), strict=True))
-    codes = np.fromiter(map(code_of.__getitem__, items), dtype=np.int32, count=len(items))
-    return Column(title, object_array(values), codes, declared_categorical)
+    values = object_array(list(code_of))
+    present = [type(cell) is str or not cells.is_missing(cell) for cell in code_of]
+    if all(present):
+        return Column(title, values, codes)
+    return Column(title, values[present], np.where(present, np.cumsum(present) - 1, -1)[codes])
+
+
+def _plain_numbers(items: Sequence[Any]) -> Array | None:
+    types = set(map(type, items))
+    if not types <= _PLAIN_TYPES:
+        return None
+    try:
+        numbers = np.array(items, dtype=np.int64 if types == {int} else np.float64)
+    except OverflowError:
+        return None
+    rounded = int in types and len(types) > 1 and reaches_rounding(numbers)
+    return None if rounded or np.isnan(numbers).all() else numbers
 
 
 def column_of_array(title: str, array: Array) -> Column:
     mask: Any = np.ma.getmask(array)
     data = np.asarray(array)
-    if data.dtype.kind not in "biufcmM":
-        return column_of_objects(title, array.tolist())
-    return (
-        Column(title, data) if mask is np.ma.nomask else column_with_gaps(title, data[~mask], mask)
+    if mask is not np.ma.nomask:
+        return column_with_gaps(title, data[~mask], mask)
+    if data.dtype.kind in "biufcmM":
+        return Column(title, data)
+    few = (
+        _column_of_few_texts(title, data) if data.dtype.kind in "US" and len(data) > 2000 else None
     )
+    return few or column_of_objects(title, data.tolist())
+
+
+def _column_of_few_texts(title: str, texts: Array) -> Column | None:
+    """Spares making a Python string of each row, if a sample of the rows has every value."""
+    values = np.unique(texts[:: len(texts) // 500])
+    if len(values) > 32:
+        return None
+    codes = np.searchsorted(values[:-1], texts)
+    return Column(title, values.astype(object), codes) if (values[codes] == texts).all() else None
 
 
 def column_with_gaps(title: str, present: Array, missing: Array) -> Column:
-    return Column(title, present, np.where(missing, -1, np.cumsum(~missing) - 1))
-
-
-def to_floats(values: Array, title: str) -> Array:
-    """The narrowest of float32 and float64 that loses nothing, if either does."""
-    if values.dtype.kind in "mM":
-        return _microseconds(values)
-    if values.dtype != object:
-        return values.astype(float_type(values.dtype), copy=False)
-    try:
-        return np.array([cells.number_of(cell) for cell in values], dtype=np.float64)
-    except OverflowError as error:
-        raise ValueError(f"{title} has a number too large for float64.") from error
-
-
-def float_type(dtype: np.dtype[Any]) -> type[np.float32] | type[np.float64]:
-    return np.float32 if np.can_cast(dtype, np.float32) else np.float64
-
-
-def _microseconds(times: Array) -> Floats:
-    whole = times.astype(f"{times.dtype.kind}8[us]")
-    ticks = whole.astype(np.int64)
-    fraction = (times - whole) / np.timedelta64(1, "us")
-    return np.asarray(np.where(np.isnat(times), np.nan, ticks + fraction), dtype=np.float64)
-
-
-def may_lose_digits(values: Array) -> bool:
-    if values.dtype.kind in "iu" and values.dtype.itemsize == 8:
-        return values.size > 0 and max(int(values.max()), -int(values.min())) > 2**53
-    return values.dtype.kind in "OmM" or values.dtype.itemsize > 8
-
-
-def require_distinct(values: Array, floats: Array, title: str) -> None:
-    """Raise if two different values have become one float."""
-    if not may_lose_digits(values) or (values.dtype.kind in "mM" and _whole_microseconds(values)):
-        return
-    order = np.argsort(floats)
-    merged = np.flatnonzero(floats[order[1:]] == floats[order[:-1]])
-    if values.dtype == object:
-        merged = merged[np.abs(floats[order[merged]]) >= 2**53]
-    lost = merged[values[order[merged]] != values[order[merged + 1]]]
-    if len(lost):
-        first, second = values[order[lost[0]]], values[order[lost[0] + 1]]
-        raise ValueError(
-            f"{title} has values that float64 cannot tell apart, such as {first} and {second}. "
-            "Subtract an offset or round them, or name the column in categorical_features."
-        )
-
-
-def _whole_microseconds(times: Array) -> bool:
-    return np.datetime_data(times.dtype)[0] not in ("ns", "ps", "fs", "as")
+    column = column_of_array(title, present)
+    if len(present) == len(missing):
+        return column
+    codes = np.full(len(missing), -1, dtype=np.int32)
+    codes[~missing] = np.arange(len(present)) if column.codes is None else column.codes
+    return Column(title, column.values, codes)

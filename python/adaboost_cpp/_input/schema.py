@@ -1,5 +1,6 @@
 """What a model knows of its features, and how it turns a table into numbers."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.column import Column
+from adaboost_cpp._input.floats import float_type
 from adaboost_cpp._input.table import Names, Table
 from adaboost_cpp._types import Array, Matrix
 
@@ -60,16 +62,20 @@ class Schema:
             return table.numbers
         if table.column is None:
             raise ValueError(f"{argument} is sparse, but the model was fitted on text or times.")
-        matrix = np.empty(table.shape, order="F")
+        # A column with no category that matters, such as one of ids, need not be read at all.
+        columns = {k: table.column(k) for k in range(self.count) if self.categories.get(k) != ()}
+        dtypes = {column.values.dtype for k, column in columns.items() if k not in self.categories}
+        narrow = all(dtype.kind in "biuf" and float_type(dtype) is np.float32 for dtype in dtypes)
+        matrix = np.empty(table.shape, np.float32 if narrow else np.float64, order="F")
         for k in range(self.count):
-            matrix[:, k] = self._encode_column(k, table.column(k), table.is_frame, fitting)
+            matrix[:, k] = self._encode_column(k, columns.get(k), table.is_frame, fitting)
         return matrix
 
     def _encode_column(
-        self, k: int, column: Column, in_frame: bool, fitting: bool
+        self, k: int, column: Column | None, in_frame: bool, fitting: bool
     ) -> Array | float:
         kind = self.kinds.get(k, "number")
-        if column.kind == "empty":
+        if column is None or column.kind == "empty":
             return np.nan
         if kind == "category":
             return self._encode_categories(k, column)
@@ -93,19 +99,30 @@ class Schema:
         }
 
     def _encode_categories(self, k: int, column: Column) -> Array:
-        known, keys = self.categories[k], column.keys
-        code_of = self._codes[k]
-        codes = np.array([code_of.get(key, np.nan) for key in keys], dtype=np.float64)
-        # The number 1 is not the text "1", and every row would silently count as unseen.
-        for key in (key for key, code in zip(keys, codes, strict=True) if code != code):
-            twin = _as_number(key) if isinstance(key, str) else str(key)
-            if twin in code_of or (known and column.kind != "text" and isinstance(known[0], str)):
-                example = twin if twin in code_of else known[0]
-                raise ValueError(
-                    f"{column.title} has {key!r:.80}, but its categories in fit were of another "
-                    f"type, such as {example!r:.80}. Convert it."
-                )
+        keys, code_of = column.keys, self._codes[k]
+        codes = np.fromiter(map(code_of.get, keys, itertools.repeat(np.nan)), np.float64, len(keys))
+        unseen = np.isnan(codes)
+        if unseen.any():
+            self._refuse_other_type(k, column, list(itertools.compress(keys, unseen)))
         return column.distinct.spread(codes)
+
+    def _refuse_other_type(self, k: int, column: Column, unseen: list[cells.Key]) -> None:
+        """The number 1 is not the text "1", and every row would silently count as unseen."""
+        known, is_text = self.categories[k], column.kind == "text"
+        if not is_mixed(known) and isinstance(known[0], str) != is_text:
+            clash = unseen[0], known[0]
+        elif is_mixed(known) or set(map(type, unseen)) != {type(known[0])}:
+            twins = ((key, _as_number(key) if isinstance(key, str) else str(key)) for key in unseen)
+            found = next(((key, twin) for key, twin in twins if twin in self._codes[k]), None)
+            if found is None or found[1] is None:
+                return
+            clash = found[0], found[1]
+        else:
+            return
+        raise ValueError(
+            f"{column.title} has {clash[0]!r:.80}, but its categories in fit were of another "
+            f"type, such as {clash[1]!r:.80}. Convert it."
+        )
 
     def with_categories_of(self, table: Table) -> "Schema":
         """Adds the table's categories. They stay sorted, so codes depend on values alone."""
@@ -113,15 +130,23 @@ class Schema:
             return self
         categories = {}
         for k, known in self.categories.items():
-            keys = {*known, *table.column(k).keys}
+            column = table.column(k)
+            mixed = len({issubclass(kind, str) for kind in set(map(type, column.keys))}) > 1
+            # The core would treat a category of one row as missing. Ids are spared the sorting.
+            keys = {*known, *itertools.compress(column.keys, (column.counts > 1) | mixed)}
             if len(keys) > _core.MAX_CATEGORIES:
                 raise ValueError(
-                    f"{table.column(k).title} has {len(keys):,} categories; "
+                    f"{column.title} has {len(keys):,} categories; "
                     f"the limit is {_core.MAX_CATEGORIES:,}."
                 )
-            mixed = len(set(map(type, keys))) > 1
-            categories[k] = tuple(sorted(keys, key=cells.key_order) if mixed else sorted(keys))
+            order = cells.key_order if len(set(map(type, keys))) > 1 else None
+            categories[k] = tuple(sorted(keys, key=order))
         return replace(self, categories=categories)
+
+
+def is_mixed(keys: tuple[cells.Key, ...]) -> bool:
+    """Whether sorted categories have both numbers and text."""
+    return bool(keys) and isinstance(keys[0], str) != isinstance(keys[-1], str)
 
 
 def learn_schema(table: Table, categorical_features: Any) -> Schema:
@@ -129,7 +154,7 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
     named = _named_columns(categorical_features, count, table.names)
     by_dtype = table.is_frame and categorical_features is not None
     if table.column is None:
-        return Schema(count, kinds=dict.fromkeys(sorted(named), "code"))
+        return Schema(count, table.names, dict.fromkeys(sorted(named), "code"))
     kinds = {}
     for k in sorted(named) if table.numbers is not None else range(count):
         column = table.column(k)
@@ -137,6 +162,9 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
             kinds[k] = "code" if _are_codes(column) else "category"
         elif by_dtype and column.kind == "text":
             column.refuse_numerals()
+            kinds[k] = "category"
+        elif by_dtype and column.kind == "empty" and column.values.dtype.kind in "OmM":
+            # Other rows, as in the next fold, may have text or times here.
             kinds[k] = "category"
         elif column.kind in KINDS:
             kinds[k] = column.kind
@@ -170,7 +198,8 @@ def _named_columns(selection: Any, count: int, names: Names | None) -> set[int]:
         return {k for k, chosen in enumerate(items) if chosen}
     position = {name: k for k, name in enumerate(names or ()) if isinstance(name, str)}
     for item in items:
-        if item not in position and not (isinstance(item, int | np.integer) and 0 <= item < count):
+        is_position = isinstance(item, int | np.integer) and not isinstance(item, bool)
+        if not (0 <= item < count if is_position else isinstance(item, str) and item in position):
             raise ValueError(
                 f"categorical_features has {item!r}, which is neither the name of a column of X "
                 f"nor a position below {count}."

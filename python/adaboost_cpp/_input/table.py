@@ -1,20 +1,15 @@
 """Any X, with its shape checked and its columns at hand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from adaboost_cpp import _core
-from adaboost_cpp._input.column import (
-    Column,
-    column_of_array,
-    float_type,
-    may_lose_digits,
-    require_distinct,
-)
+from adaboost_cpp._input.column import Column, as_array, column_of_array
+from adaboost_cpp._input.floats import float_type, may_lose_digits, require_distinct
 from adaboost_cpp._types import Array, Matrix, TableLike
 
 Names = tuple[str | int, ...]
@@ -35,24 +30,29 @@ def read_table(X: TableLike, argument: str, *, check_precision: bool) -> Table:
     if hasattr(X, "tocsr"):
         return _read_sparse(X, argument, check_precision)
     frame = as_frame(X)
-    if frame is None:
-        return _read_array(X, argument)
+    return (
+        _read_array(X, argument) if frame is None else _read_frame(frame, argument, check_precision)
+    )
+
+
+def _read_frame(frame: Any, argument: str, check_precision: bool) -> Table:
     from adaboost_cpp._input import frames
 
-    shape = _checked_shape(frame.shape, argument)
-    labels = frame.columns
+    shape, names = _checked_shape(frame.shape, argument), names_of(frame)
+    series: list[Any] = []
+
+    @cache
+    def column(k: int) -> Column:
+        if not series:
+            series.extend(frames.series_of(frame))
+        read = frames.reader_for(series[k])
+        assert read is not None
+        return read(f"Column {names[k] if names else k!r} of {argument}", series[k])
+
     block = frames.numeric_block(frame)
-    return Table(
-        shape,
-        cache(
-            lambda k: frames.column_of_series(
-                f"Column {labels[k]!r} of {argument}", frame.get_column(labels[k])
-            )
-        ),
-        None if block is None else _plain_numbers(block),
-        names_of(frame),
-        is_frame=True,
-    )
+    if hasattr(block, "tocsr"):
+        return replace(_read_sparse(block, argument, check_precision), names=names, is_frame=True)
+    return Table(shape, column, None if block is None else _plain_numbers(block), names, True)
 
 
 def as_frame(X: TableLike) -> Any:
@@ -66,9 +66,11 @@ def as_frame(X: TableLike) -> Any:
 
 def names_of(frame: Any) -> Names | None:
     """None for the default labels 0, 1, 2, ..., which name nothing."""
-    names = tuple(
-        int(name) if isinstance(name, int | np.integer) else str(name) for name in frame.columns
-    )
+    names = tuple(frame.columns)
+    if not set(map(type, names)) <= {str, int}:
+        names = tuple(
+            int(name) if isinstance(name, int | np.integer) else str(name) for name in names
+        )
     return None if names == tuple(range(len(names))) else names
 
 
@@ -97,17 +99,29 @@ def _plain_numbers(array: Array) -> Array | None:
 
 def _read_array(X: TableLike, argument: str) -> Table:
     try:
-        array = X if isinstance(X, np.ma.MaskedArray) else np.asarray(X)
+        array = as_array(X)
     except ValueError as error:
         raise ValueError(f"{argument} is no table: its rows differ in length. {error}") from error
-    # Among text, NumPy would turn numbers and NaN into text too.
-    if array.dtype.kind in "US" and not isinstance(X, np.ndarray):
-        array = np.asarray(X, dtype=object)
+    if array.ndim == 1 and len(array) and isinstance(array[0], list | tuple | np.ndarray):
+        raise ValueError(
+            f"{argument} is no table: its rows differ in length, or it is a column of rows. "
+            "Stack rows of one length."
+        )
     return Table(
         _checked_shape(array.shape, argument),
         cache(lambda k: column_of_array(f"Column {k} of {argument}", array[:, k])),
         _plain_numbers(array),
     )
+
+
+def intact_copy(X: Any, argument: str) -> Any:
+    """For SciPy's own routines, which trust the indices and may sort them in place."""
+    try:
+        X = X.copy() if X.format in ("csr", "csc") else X.tocsr()
+        X.check_format()
+    except ValueError as error:
+        raise ValueError(f"{argument} is a damaged sparse matrix: {error}.") from error
+    return X
 
 
 def _read_sparse(X: Any, argument: str, check_precision: bool) -> Table:
@@ -118,8 +132,7 @@ def _read_sparse(X: Any, argument: str, check_precision: bool) -> Table:
         X = X.tocsr()
     elif X.dtype == bool:
         # Duplicates of True add up to True, and not to 2.
-        X = X.copy()
-        X.check_format()
+        X = intact_copy(X, argument)
         X.sum_duplicates()
     data = np.require(X.data, float_type(X.dtype), ["C", "ALIGNED"])
     if check_precision:

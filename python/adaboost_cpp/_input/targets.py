@@ -1,6 +1,5 @@
 """y and the rows' weights."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +8,10 @@ from sklearn.exceptions import DataConversionWarning
 
 from adaboost_cpp import _core
 from adaboost_cpp._input import cells, frames
-from adaboost_cpp._input.column import Column, column_of_array, column_of_objects
+from adaboost_cpp._input.column import Column, as_array, column_of_array
+from adaboost_cpp._input.floats import to_floats
 from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._warnings import warn_caller
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,11 @@ def read_labels(y: Any, rows: int, argument: str) -> Labels:
     column = _read_vector(y, rows, argument)
     values, codes = column.values, column.codes
     _refuse_missing(column, argument)
-    if values.dtype == object and column.kind == "number":
-        values = np.array(values.tolist())
-    if values.dtype.kind == "f":
-        odd = values[~np.isfinite(values) | (values != np.floor(values))]
+    if values.dtype == object:
+        values = _typed_labels(column, y)
+    if column.kind == "number" and values.dtype.kind in "fO":
+        floats = values if values.dtype.kind == "f" else to_floats(values, argument)
+        odd = values[~np.isfinite(floats) | (floats != np.floor(floats))]
         if len(odd):
             raise ValueError(
                 f"Unknown label type: continuous. {argument} has {odd[0]}, which is no class. "
@@ -43,13 +45,19 @@ def read_labels(y: Any, rows: int, argument: str) -> Labels:
             f"{argument} has {len(classes):,} classes; the limit is {_core.MAX_CLASSES:,}. "
             "For a numeric target, use AdaBoostRegressor."
         )
-    if isinstance(y, np.ndarray | list | tuple) and classes.dtype == object:
-        classes = classes.astype(y.dtype) if isinstance(y, np.ndarray) else _as_numpy_would(classes)
     return Labels(classes, positions if codes is None else positions[codes])
 
 
-def _as_numpy_would(classes: Array) -> Array:
-    return np.array(classes.tolist()) if isinstance(classes[0], str | bytes) else classes
+def _typed_labels(column: Column, y: Any) -> Array:
+    """Numbers get a numeric type; text keeps that of its array, or has NumPy's for a list."""
+    labels = column.values.tolist()
+    if column.kind == "number":
+        numbers = np.array(labels)
+        return numbers if numbers.tolist() == labels else column.values
+    if isinstance(y, np.ndarray):
+        return column.values.astype(y.dtype)
+    is_text = any(isinstance(label, str | bytes) for label in labels)
+    return np.array(labels) if is_text and isinstance(y, list | tuple) else column.values
 
 
 def _unique(values: Array) -> tuple[Array, Array]:
@@ -129,8 +137,9 @@ def _finite_numbers(column: Column, argument: str) -> Floats:
 
 def _refuse_missing(column: Column, argument: str) -> None:
     missing = None if column.codes is None else column.codes < 0
-    if missing is None and column.kind != "text" and column.values.dtype.kind in "fmM":
+    if column.values.dtype.kind in "fmM":
         missing = np.isnan(column.values)
+        missing = missing if column.codes is None else np.append(missing, True)[column.codes]
     if missing is not None and missing.any():
         raise ValueError(
             f"{argument} contains NaN or another missing value, in row {np.argmax(missing)}. "
@@ -145,27 +154,21 @@ def _read_vector(y: Any, rows: int, argument: str) -> Column:
         )
     if hasattr(y, "tocsr"):
         raise TypeError(f"{argument} is sparse. Pass a dense array with one value per row.")
-    series = None if isinstance(y, np.ndarray | list | tuple) else frames.as_series(y)
-    if series is None:
-        array = y if isinstance(y, np.ma.MaskedArray) else np.asarray(y)
-        # Among text, NumPy spells NaN as "nan", which would then pass for a label.
-        if array.dtype.kind == "U" and isinstance(y, list | tuple):
-            _refuse_missing(
-                column_of_objects(argument, np.asarray(y, dtype=object).ravel().tolist()), argument
-            )
-        if array.ndim == 2 and array.shape[1] == 1:
-            message = f"A column-vector {argument} was passed when a 1d array was expected."
-            warnings.warn(message, DataConversionWarning, stacklevel=6)
-            array = array[:, 0]
-        if array.ndim != 1:
-            raise ValueError(f"{argument} should be a 1d array, but its shape is {array.shape}.")
-    size = len(array if series is None else series)
-    if size != rows:
+    read = frames.reader_for(y)
+    if read is None:
+        y = _one_dimensional(as_array(y), argument)
+    if len(y) != rows:
         raise ValueError(
-            f"X and {argument} have inconsistent numbers of samples: {rows} and {size}."
+            f"X and {argument} have inconsistent numbers of samples: {rows} and {len(y)}."
         )
-    return (
-        column_of_array(argument, array)
-        if series is None
-        else frames.column_of_series(argument, series)
-    )
+    return (read or column_of_array)(argument, y)
+
+
+def _one_dimensional(array: Array, argument: str) -> Array:
+    if array.ndim == 2 and array.shape[1] == 1:
+        message = f"A column-vector {argument} was passed when a 1d array was expected."
+        warn_caller(message, DataConversionWarning)
+        return array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(f"{argument} should be a 1d array, but its shape is {array.shape}.")
+    return array
