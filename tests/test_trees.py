@@ -186,10 +186,10 @@ def test_every_engine_gives_the_sum_over_the_trees(algorithm, classes, depth):
     assert_engines_agree(model, X)
 
 
-@pytest.mark.parametrize(("depth", "rounds"), [(1, 1100), (5, 120)])
+@pytest.mark.parametrize(("depth", "rounds"), [(1, 500), (4, 60)])
 def test_more_thresholds_on_a_feature_than_a_byte_counts(depth, rounds):
     X, y = smooth(3000, 1)
-    model = AdaBoostClassifier(max_depth=depth, n_estimators=rounds, subsample=0.05, random_state=0)
-    model.fit(X, y)
+    sampled = {"subsample": 0.05, "random_state": 0, "learning_rate": 0.1}
+    model = estimator_for("gentle", max_depth=depth, n_estimators=rounds, **sampled).fit(X, y)
     assert len(np.unique(model.model_._trees["threshold"])) > 260
     assert_engines_agree(model, X)

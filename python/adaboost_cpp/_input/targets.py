@@ -9,7 +9,6 @@ from sklearn.exceptions import DataConversionWarning
 from adaboost_cpp import _core
 from adaboost_cpp._input import cells, frames
 from adaboost_cpp._input.column import Column, as_array, column_of_array
-from adaboost_cpp._input.floats import to_floats
 from adaboost_cpp._types import Array, Floats
 from adaboost_cpp._warnings import warn_caller
 
@@ -28,9 +27,8 @@ def read_labels(y: Any, rows: int, argument: str) -> Labels:
     _refuse_missing(column, argument)
     if values.dtype == object:
         values = _typed_labels(column, y)
-    if column.kind == "number" and values.dtype.kind in "fO":
-        floats = values if values.dtype.kind == "f" else to_floats(values, argument)
-        odd = values[~np.isfinite(floats) | (floats != np.floor(floats))]
+    if values.dtype.kind == "f":
+        odd = values[~np.isfinite(values) | (values != np.floor(values))]
         if len(odd):
             raise ValueError(
                 f"Unknown label type: continuous. {argument} has {odd[0]}, which is no class. "
