@@ -190,6 +190,6 @@ def test_every_engine_gives_the_sum_over_the_trees(algorithm, classes, depth):
 def test_more_thresholds_on_a_feature_than_a_byte_counts(depth, rounds):
     X, y = smooth(3000, 1)
     sampled = {"subsample": 0.05, "random_state": 0, "learning_rate": 0.1}
-    model = estimator_for("gentle", max_depth=depth, n_estimators=rounds, **sampled).fit(X, y)
+    model = estimator_for("samme", max_depth=depth, n_estimators=rounds, **sampled).fit(X, y)
     assert len(np.unique(model.model_._trees["threshold"])) > 260
     assert_engines_agree(model, X)
