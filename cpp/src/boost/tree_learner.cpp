@@ -40,7 +40,10 @@ Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
     route_all_rows();
     return fitted_;
   }
-  if (grow(round, attempt)) route_all_rows();
+  if (grow(round, attempt)) {
+    route_all_rows();
+    if (!history_.is_regression() && !history_.has_votes()) score_leaves_on_all_rows();
+  }
   if (!history_.is_regression()) write_cover();
   return fitted_;
 }
@@ -55,6 +58,15 @@ bool TreeLearner::grow(std::size_t round, std::size_t attempt) {
   trees_.keep(kept_, fitted_.width);
   write_tree(seen);
   return &seen != &rule_.weights();
+}
+
+// A sample chooses the splits, but how far to step is measured on all the rows, as SAMME's alpha
+// is. A leaf that is pure in the sample alone would hand all the weight to the rows it gets wrong.
+void TreeLearner::score_leaves_on_all_rows() {
+  rule_.label(fitted_, rule_.weights());
+  for (const Leaf& leaf : fitted_.leaves)
+    std::ranges::copy(fitted_.value(leaf),
+                      trees_.value.data() + places_[leaf.node] * fitted_.width);
 }
 
 void TreeLearner::list_leaves() {

@@ -24,6 +24,7 @@ class TreeLearner final : public Learner {
  private:
   void list_leaves();
   void route_all_rows();
+  void score_leaves_on_all_rows();
   void write_tree(const Weights& seen);
   void write_leaf(std::size_t node, const Weights& seen);
   void write_cover();
