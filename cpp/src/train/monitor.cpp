@@ -32,14 +32,18 @@ std::optional<StopReason> Monitor::observe(Fitted& learner,
 void Monitor::calibrate(Fitted& learner, const Validation::FindLeaves& find_leaves,
                         const double* values) {
   total_alpha_ += history_.alpha.back();
-  history_.temperature.push_back(thermometer_.add_round(history_, learner));
-  if (!validation_) return;
-  const Validation::Result result =
-      validation_->add_round(find_leaves, values, history_.alpha.back());
-  history_.validation_loss.push_back(result.loss);
-  history_.validation_error.push_back(result.error);
-  if (options_.calibration == Calibration::automatic)
-    history_.temperature.back() = result.temperature;
+  double temperature = thermometer_.add_round(history_, learner);
+  if (validation_) {
+    const Validation::Result result =
+        validation_->add_round(find_leaves, values, history_.alpha.back(), temperature);
+    history_.validation_loss.push_back(result.loss);
+    history_.validation_error.push_back(result.error);
+    temperature = result.temperature;
+  }
+  if (options_.calibration == Calibration::logit) temperature = 1;
+  if (options_.calibration == Calibration::sklearn)
+    temperature = sklearn_temperature(history_, total_alpha_);
+  history_.temperature.push_back(temperature);
 }
 
 bool Monitor::has_stalled() {

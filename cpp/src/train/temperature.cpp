@@ -1,6 +1,7 @@
 #include "train/temperature.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -13,15 +14,20 @@ namespace {
 // A table with a handful of distinct rows is more often a large one with repeats than a tiny one.
 constexpr double extra_rows = 30;
 
+// SAMME.R gives a pure leaf a score of 18, whether it holds most of the weight or next to none.
+constexpr double ordinary_lead = 4;
+
 struct Constants {
-  double progress, noise;
+  double progress, noise, class_exponent;
 };
 
-Constants constants_of(Algorithm algorithm) {
-  if (algorithm == Algorithm::real) return {1.15, 2.8};
-  if (algorithm == Algorithm::gentle) return {0.85, 3.9};
-  if (algorithm == Algorithm::logit) return {0.74, 3.1};
-  return {0.95, algorithm == Algorithm::samme ? 5.0 : 4.1};
+Constants constants_of(Algorithm algorithm, bool foreign) {
+  if (foreign) return {0.91, 0.41, 0.44};
+  if (algorithm == Algorithm::real) return {1.15, 2.6, 0.59};
+  if (algorithm == Algorithm::gentle) return {0.85, 3.6, 0.55};
+  if (algorithm == Algorithm::logit) return {0.73, 2.9, 0.62};
+  if (algorithm == Algorithm::samme_r) return {0.95, 2.9, 0.27};
+  return {0.94, 5.4, 0.76};
 }
 
 double power(double base, double exponent) {
@@ -50,51 +56,57 @@ double last_learning_rate(const History& history) {
   return 2 * history.alpha.back() / (portable_log((1 - error) / error) + portable_log(rivals));
 }
 
+// Of the widest lead in a leaf, the part that the round's change in loss bears out.
+double trusted_lead(double lead, const History& history) {
+  if (lead <= ordinary_lead) return lead;
+  const double change = std::abs(portable_log(std::max(history.normalizer.back(), 1e-300)));
+  return ordinary_lead +
+         (lead - ordinary_lead) * std::sqrt(std::min(change / history.alpha.back(), 1.0));
+}
+
 }  // namespace
 
 Thermometer::Thermometer(const Examples& examples, const Options& options,
                          std::optional<std::size_t> distinct_rows)
-    : calibration_(options.calibration),
-      classes_(static_cast<double>(examples.classes.size())),
+    : classes_(static_cast<double>(examples.classes.size())),
       effective_classes_(count_effective_classes(examples, options)) {
   if (distinct_rows) rows_ = static_cast<double>(*distinct_rows) + extra_rows;
 }
 
 double Thermometer::add_round(const History& history, Fitted& learner) {
-  if (calibration_ == Calibration::logit || classes_ == 1) return 1;
-  if (calibration_ == Calibration::automatic)
-    return std::clamp(estimate(history, learner), 1e-300, 1e300);
-  // scikit-learn takes the softmax of decision_function / (K - 1).
-  total_alpha_ += history.alpha.back();
-  const bool many_votes = history.has_votes() && classes_ > 2;
-  return (many_votes ? classes_ / (2 * (classes_ - 1) * (classes_ - 1)) : 1) / total_alpha_;
-}
-
-double Thermometer::estimate(const History& history, Fitted& learner) {
-  const double step = history.alpha.back() * (history.has_votes() ? 1 : leads_of(learner).widest);
+  if (classes_ == 1) return 1;
+  const double alpha = history.alpha.back();
+  const double lead = history.has_votes() ? 1 : leads_of(learner).widest;
   const auto splits = static_cast<double>(learner.leaves.size() - 1);
   const double rate = last_learning_rate(history);
   // This is the rate after one round, and tends to 1.
   const double progress = (total_rate_ + rate) / (total_rate_ + 1);
   total_rate_ += rate;
-  total_step_ += step;
-  noise_ += step * noise_per_step(splits, history.error.back());
+  total_step_ += alpha * lead;
+  noise_ += alpha * trusted_lead(lead, history) * noise_per_step(splits, history.error.back());
   // A perfect learner's weight is set to outvote the others, and says nothing about the odds.
   if (history.error.back() == 0)
     return portable_log(odds_of_perfect_learner(splits)) / (2 * total_step_);
-  const Constants constants = constants_of(history.algorithm);
-  return 1 / (constants.progress * progress + constants.noise * noise_);
+  const Constants constants = constants_of(history.algorithm, !rows_);
+  const double noise = noise_ / power(effective_classes_, constants.class_exponent);
+  return 1 / (constants.progress * progress + constants.noise * noise);
 }
 
 // A flexible learner keeps its edge over guessing, so the edge can stand in for the splits.
 double Thermometer::noise_per_step(double splits, double error) const {
-  if (rows_) return power(splits / *rows_ / effective_classes_, 2.0 / 3);
-  return 0.1 * (1 - error * classes_ / (classes_ - 1)) / power(effective_classes_, 2.0 / 3);
+  return rows_ ? power(splits / *rows_, 2.0 / 3)
+               : std::max(1 - error * classes_ / (classes_ - 1), 0.0);
 }
 
 double Thermometer::odds_of_perfect_learner(double splits) const {
   const double rows_per_split = rows_ ? *rows_ / std::max(splits, 1.0) : 20;
   return 1 + 0.025 * (classes_ - 1) * rows_per_split * rows_per_split;
+}
+
+double sklearn_temperature(const History& kind, double total_alpha) {
+  const auto classes = static_cast<double>(kind.classes.size());
+  const bool many_votes = kind.has_votes() && classes > 2;
+  return (many_votes ? classes / (2 * (classes - 1) * (classes - 1)) : 1) / total_alpha;
 }
 
 }  // namespace adaboost_cpp

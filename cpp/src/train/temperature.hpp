@@ -4,7 +4,8 @@
 // of that at first. And each tree fits some noise, in proportion to its step and more so the fewer
 // rows it has per split. So
 //
-//   1 / temperature = a * progress + b * sum over rounds of step * (splits / rows / classes)^(2/3)
+//   1 / temperature = a * progress + b / classes^c * sum over rounds of step * (splits /
+//   rows)^(2/3)
 //
 // benchmarks/temperature.py fits the constants, and judges them on data that it left out.
 #pragma once
@@ -28,18 +29,18 @@ class Thermometer {
   double add_round(const History& history, Fitted& learner);
 
  private:
-  double estimate(const History& history, Fitted& learner);
   double noise_per_step(double splits, double error) const;
   double odds_of_perfect_learner(double splits) const;
 
-  Calibration calibration_;
   std::optional<double> rows_;
   double classes_;
   double effective_classes_;  ///< e to the entropy of the classes' first weights.
-  double total_alpha_ = 0;
   double total_rate_ = 0;
   double total_step_ = 0;
   double noise_ = 0;
 };
+
+/// scikit-learn takes the softmax of `decision_function / (K - 1)`.
+double sklearn_temperature(const History& kind, double total_alpha);
 
 }  // namespace adaboost_cpp

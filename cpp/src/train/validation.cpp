@@ -1,47 +1,74 @@
 #include "train/validation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "data/examples.hpp"
 #include "model/scores.hpp"
 #include "runtime/require.hpp"
+#include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {
+namespace {
+
+// The logarithm of an estimated temperature is off by about 0.5; this is 1 over that squared.
+constexpr double estimate_precision = 4;
+// A temperature that is this far off costs about 0.0001 of loss.
+constexpr double close_enough = 0.025;
+
+// Combines a block's numbers in eight interleaved parts, which vectorises.
+template <class Combine = std::plus<>>
+double fold(const double* values, Combine combine = {}) {
+  constexpr std::size_t part = 8;
+  double parts[part];
+  std::copy_n(values, part, parts);
+  for (std::size_t i = part; i < block_rows; i += part)
+    for (std::size_t k = 0; k < part; ++k) parts[k] = combine(parts[k], values[i + k]);
+  return std::accumulate(parts + 1, parts + part, parts[0], combine);
+}
+
+}  // namespace
 
 Validation::Validation(const Dataset& data, const History& kind, Threads& threads)
     : kind_(kind), threads_(threads), scratch_(threads.count()) {
   const std::size_t rows = data.features.rows;
   require(rows > 0 && data.labels, "X_val and y_val need at least one row.");
   const double largest = check_weights(data, "sample_weight_val");
+  totals_.resize(ceil_div(rows, block_rows));
+  labels_.resize(rows);
+  weights_.resize(totals_.size() * block_rows);
+  signs_.resize(weights_.size());
+  scores_.resize(weights_.size() * kind.outputs());
+  double lightest = 1;
   for (std::size_t row = 0; row < rows; ++row) {
-    weights_.push_back(data.weights ? data.weights[row] / largest : 1);
+    weights_[row] = data.weights ? data.weights[row] / largest : 1;
+    if (weights_[row] == 0) continue;
     const auto found = std::ranges::lower_bound(kind.classes, data.labels[row]);
-    const bool known = found != kind.classes.end() && *found == data.labels[row];
-    require(known || weights_.back() == 0, "y_val has a class, in row ", row,
-            ", that no training row of positive weight has.");
-    labels_.push_back(known ? static_cast<std::uint16_t>(found - kind.classes.begin()) : 0);
+    require(found != kind.classes.end() && *found == data.labels[row], "y_val has a class, in row ",
+            row, ", that no training row of positive weight has.");
+    labels_[row] = static_cast<std::uint16_t>(found - kind.classes.begin());
+    signs_[row] = 1 - 2 * labels_[row];
+    lightest = std::min(lightest, weights_[row]);
   }
   const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  equal_weights_ = total == static_cast<double>(rows);
   for (double& weight : weights_) weight /= total;
-  // As in Platt scaling, a little doubt in each label keeps the temperature finite on rows that
-  // the model separates perfectly.
-  doubt_ =
-      1 /
-      (static_cast<double>(std::ranges::count_if(weights_, [](double w) { return w > 0; })) + 2);
-  scores_.resize(rows * kind.outputs());
-  totals_.resize(ceil_div(rows, block_rows));
+  // The lightest row counts as one, so that weights act as repeats whatever their scale.
+  pull_ = estimate_precision * std::max(lightest, 1e-3) / total;
 }
 
 template <class Prepare>
-Validation::Totals Validation::evaluate(Prepare prepare) {
-  threads_.run_ranges(labels_.size(), block_rows, scores_.size() * 6,
-                      [&](std::size_t begin, std::size_t end, std::size_t thread) {
-                        prepare(begin, end - begin);
-                        double* scratch =
-                            scratch_[thread].reserve(2 * kind_.outputs() * block_rows);
-                        totals_[begin / block_rows] = evaluate_block(begin, end - begin, scratch);
-                      });
+Validation::Totals Validation::evaluate(double temperature, Prepare prepare) {
+  const auto evaluate_block = [&](std::size_t begin, std::size_t end, std::size_t thread) {
+    prepare(begin, end - begin);
+    totals_[begin / block_rows] =
+        kind_.classes.size() == 2
+            ? evaluate_two_classes(begin, temperature)
+            : evaluate_many_classes(begin, end - begin, temperature,
+                                    scratch_[thread].reserve(2 * kind_.outputs() * block_rows));
+  };
+  threads_.run_ranges(labels_.size(), block_rows, scores_.size() * 5, evaluate_block);
   Totals sum;
   for (const Totals& part : totals_)
     sum = {sum.loss + part.loss, sum.slope + part.slope, sum.curvature + part.curvature,
@@ -49,78 +76,117 @@ Validation::Totals Validation::evaluate(Prepare prepare) {
   return sum;
 }
 
-// With d the lead of each other class over the row's own, the loss is log(1 + sum of e^(2 T d)).
-Validation::Totals Validation::evaluate_block(std::size_t begin, std::size_t count,
-                                              double* scratch) const {
-  const std::size_t classes = kind_.classes.size();
-  const std::size_t rivals = classes - 1;
-  const std::uint16_t* labels = labels_.data() + begin;
-  const double* scores = scores_.data() + begin * kind_.outputs();
-  double* leads = scratch;
-  double* odds = scratch + rivals * count;
-  for (std::size_t i = 0; classes == 2 && i < count; ++i)
-    leads[i] = scores[i] * (2 - 4 * labels[i]);
-  for (std::size_t k = 0; classes > 2 && k < rivals; ++k)
-    for (std::size_t i = 0; i < count; ++i) {
-      const double* own = scores + i * classes;
-      leads[k * count + i] = 2 * (own[k + (k >= labels[i])] - own[labels[i]]);
-    }
-  for (std::size_t i = 0; i < rivals * count; ++i)
-    odds[i] = std::min(temperature_ * leads[i], 300.0);
-  kernels().exp(odds, rivals * count);
+// With z the log odds against a row's own class, the loss is max(z, 0) + log(1 + e^-|z|).
+Validation::Totals Validation::evaluate_two_classes(std::size_t begin, double temperature) const {
+  const double* scores = scores_.data() + begin;
+  const double* signs = signs_.data() + begin;
+  const double* weights = weights_.data() + begin;
+  const double tolerance = reach_ * score_tolerance;
+  const double scale = 2 * temperature;
+  double mass[block_rows], loss[block_rows], slope[block_rows], curvature[block_rows];
+  double error[block_rows];
+  for (std::size_t i = 0; i < block_rows; ++i) mass[i] = -std::abs(scale * scores[i]);
+  kernels().exp(mass, block_rows);
+  for (std::size_t i = 0; i < block_rows; ++i) {
+    const double z = scale * scores[i] * signs[i];
+    const double odds = mass[i];
+    mass[i] = 1 + odds;
+    const double likelier = 1 / mass[i];
+    const double spread = weights[i] * std::abs(z) * odds * likelier;
+    loss[i] = weights[i] * (z + std::abs(z)) / 2;
+    slope[i] = loss[i] - spread;
+    curvature[i] = spread * std::abs(z) * likelier;
+    const double weight = weights[i];
+    error[i] = (scores[i] - tolerance) * signs[i] > 0 ? weight : 0;
+  }
+  double logarithms;
+  if (equal_weights_ && weights[block_rows - 1] > 0) {
+    logarithms = weights[0] * portable_log(fold(mass, std::multiplies{}));
+  } else {
+    kernels().log(mass, block_rows);
+    for (std::size_t i = 0; i < block_rows; ++i) mass[i] *= weights[i];
+    logarithms = fold(mass);
+  }
+  return {fold(loss) + logarithms, fold(slope), fold(curvature), fold(error)};
+}
 
-  double mass[block_rows], slope[block_rows] = {}, curvature[block_rows] = {}, all[block_rows] = {};
-  std::fill_n(mass, count, 1);
-  for (std::size_t k = 0; k < rivals; ++k, leads += count, odds += count)
+// With z each class's log odds against the top one, the loss is log(sum of e^z) less the own z.
+Validation::Totals Validation::evaluate_many_classes(std::size_t begin, std::size_t count,
+                                                     double temperature, double* scratch) const {
+  const std::size_t classes = kind_.classes.size();
+  const double* scores = scores_.data() + begin * classes;
+  const double tolerance = reach_ * score_tolerance;
+  // One class after another, so that the loops over rows vectorise.
+  double* leads = scratch;
+  double* odds = scratch + classes * count;
+  double top[block_rows], first[block_rows];
+  std::fill_n(top, count, -HUGE_VAL);
+  for (std::size_t k = 0; k < classes; ++k)
     for (std::size_t i = 0; i < count; ++i) {
-      mass[i] += odds[i];
-      slope[i] += odds[i] * leads[i];
-      curvature[i] += odds[i] * leads[i] * leads[i];
-      all[i] += leads[i];
+      leads[k * count + i] = scores[i * classes + k];
+      top[i] = std::max(top[i], scores[i * classes + k]);
     }
-  const double doubt = doubt_ / static_cast<double>(std::max<std::size_t>(rivals, 1));
+  std::fill_n(first, count, 0);
+  for (std::size_t k = classes; k-- > 0;)
+    for (std::size_t i = 0, cell = k * count; i < count; ++i, ++cell) {
+      const double lead = leads[cell] - top[i];
+      const double earlier = first[i];
+      first[i] = lead >= -tolerance ? static_cast<double>(k) : earlier;
+      leads[cell] = odds[cell] = 2 * temperature * lead;
+    }
+  kernels().exp(odds, classes * count);
+
+  double mass[block_rows] = {}, sum[block_rows] = {}, squares[block_rows] = {};
+  for (std::size_t k = 0; k < classes; ++k)
+    for (std::size_t i = 0, cell = k * count; i < count; ++i, ++cell) {
+      mass[i] += odds[cell];
+      sum[i] += odds[cell] * leads[cell];
+      squares[i] += odds[cell] * leads[cell] * leads[cell];
+    }
   for (std::size_t i = 0; i < count; ++i) {
-    const double scale = 1 / mass[i];
-    const double mean = slope[i] * scale;
-    curvature[i] = curvature[i] * scale - mean * mean;
-    slope[i] = mean - doubt * all[i];
+    sum[i] /= mass[i];
+    squares[i] = std::max(squares[i] / mass[i] - sum[i] * sum[i], 0.0);
   }
   kernels().log(mass, count);
   Totals totals;
-  const double tolerance = reach_ * score_tolerance;
   for (std::size_t i = 0; i < count; ++i) {
     const double weight = weights_[begin + i];
-    totals.loss += weight * mass[i];
-    totals.slope += weight * slope[i];
-    totals.curvature += weight * curvature[i];
-    totals.error +=
-        weight * (top_class(scores + i * kind_.outputs(), classes, tolerance) != labels[i]);
+    const std::uint16_t label = labels_[begin + i];
+    const double own = leads[label * count + i];
+    totals.loss += weight * (mass[i] - own);
+    totals.slope += weight * (sum[i] - own);
+    totals.curvature += weight * squares[i];
+    totals.error += weight * (first[i] != label);
   }
   return totals;
 }
 
 Validation::Result Validation::add_round(const FindLeaves& find_leaves, const double* values,
-                                         double alpha) {
+                                         double alpha, double estimate) {
   reach_ += alpha;
-  Totals totals = evaluate([&](std::size_t begin, std::size_t count) {
+  double temperature = estimate * portable_exp(offset_);
+  Totals totals = evaluate(temperature, [&](std::size_t begin, std::size_t count) {
     std::int32_t leaves[block_rows];
     find_leaves(begin, count, leaves);
     add_leaves(kind_, values, leaves, count, alpha, scores_.data() + begin * kind_.outputs());
   });
-  // Newton's method, held inside a bracket. The last round's answer is nearly always close enough.
-  double low = 1e-3 / std::max(reach_, 1.0);
-  double high = 1e3 / std::min(reach_, 1.0);
-  for (int step = 0;; ++step) {
-    const double current = temperature_;
-    (totals.slope > 0 ? high : low) = current;
-    const double newton = totals.curvature > 0 ? current - totals.slope / totals.curvature : 0;
-    const double next = newton >= low && newton <= high ? newton : std::sqrt(low * high);
-    temperature_ = std::clamp(next, current / 8, current * 8);
-    if (std::abs(temperature_ - current) < 0.01 * current || totals.slope == 0 || step == 60) {
-      if (totals.slope == 0) temperature_ = current;
-      return {totals.loss, totals.error, current};
-    }
-    totals = evaluate([](std::size_t, std::size_t) {});
+  // Newton's method on loss + pull * offset^2 / 2, held inside a bracket. The last round's answer
+  // is nearly always close enough.
+  double low = -15;
+  double high = 15;
+  while (true) {
+    const double current = offset_;
+    const double slope = totals.slope + pull_ * current;
+    (slope > 0 ? high : low) = current;
+    const double curvature = totals.curvature + std::max(totals.slope, 0.0) + pull_;
+    const double newton = current - std::clamp(slope / curvature, -1.0, 1.0);
+    const bool done = std::abs(newton - current) < close_enough || high - low < close_enough;
+    // Stay clear of the bracket's ends, so that it shrinks with every step.
+    const bool inside = newton > low + close_enough / 4 && newton < high - close_enough / 4;
+    offset_ = inside ? newton : done ? current : (low + high) / 2;
+    if (done) return {totals.loss, totals.error, temperature};
+    temperature = estimate * portable_exp(offset_);
+    totals = evaluate(temperature, [](std::size_t, std::size_t) {});
   }
 }
 

@@ -66,6 +66,11 @@ def supervise_classes(
         if weights_val is not None or factors is not None or (positions < 0).any():
             weights_val = _scaled(weights_val, factors, everywhere)
             weights_val = np.where(positions < 0, 0.0, 1.0 if weights_val is None else weights_val)
+            if not weights_val.any():
+                raise ValueError(
+                    "y_val has no row that counts: each has a sample_weight_val of zero, "
+                    "or is of a class without training weight."
+                )
         return Supervision(Rows(codes, weights), classes, Rows(positions, weights_val))
     if not given["early_stopping"]:
         return Supervision(Rows(codes, weights), classes)

@@ -1,0 +1,38 @@
+"""The temperature of each round without validation rows, straight from its formula."""
+
+import math
+
+CONSTANTS = {
+    "samme": (0.94, 5.4, 0.76),
+    "real": (1.15, 2.6, 0.59),
+    "gentle": (0.85, 3.6, 0.55),
+    "logit": (0.73, 2.9, 0.62),
+    "samme.r": (0.95, 2.9, 0.27),
+}
+
+
+def estimates(algorithm, X, y, weights, rate, history, leaves):
+    """`leaves` holds, for each round, the list of values in each leaf."""
+    rows = len({tuple(row) for row, weight in zip(X, weights, strict=True) if weight}) + 30
+    shares = [
+        sum(weight for own, weight in zip(y, weights, strict=True) if own == label) / sum(weights)
+        for label in set(y)
+    ]
+    effective_classes = math.exp(-sum(share * math.log(share) for share in shares))
+    a, b, c = CONSTANTS[algorithm]
+    steps = noise = 0
+    for earlier, values in enumerate(leaves):
+        spreads = [max(leaf) - min(leaf) if len(leaf) > 1 else abs(leaf[0]) for leaf in values]
+        alpha, lead = history["alpha"][earlier], 1 if algorithm == "samme" else max(spreads)
+        splits = len(values) - 1
+        steps += alpha * lead
+        if lead > 4:
+            lead = (
+                4
+                + (lead - 4) * min(abs(math.log(history["normalizer"][earlier])) / alpha, 1) ** 0.5
+            )
+        noise += alpha * lead * (splits / rows) ** (2 / 3) / effective_classes**c
+        if history["error"][earlier] == 0:
+            yield math.log(1 + 0.025 * (len(shares) - 1) * (rows / splits) ** 2) / (2 * steps)
+        else:
+            yield 1 / (a * rate * (earlier + 1) / (1 + rate * earlier) + b * noise)
