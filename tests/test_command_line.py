@@ -242,6 +242,8 @@ def test_export_writes_what_the_model_gives(run):
         ("predict model.json model.json", "JSON, and not a table"),
         ("predict model.json new.csv -o model.json", "would overwrite"),
         ("predict model.json new.csv --target age", "one of the model's features"),
+        ("predict model.json new.csv --n-jobs 0", "not a number of threads"),
+        ("train data.csv -o model.json --categorical-features plan", "names the target"),
         ("export model.json", "--format onnx or --format c"),
         ("export model.json -o a.c --name a-b", "name must be a letter"),
     ],

@@ -223,6 +223,12 @@ def test_a_spare_first_column_is_not_taken_for_a_feature(run, kind):
     assert list(map(float, found)) == estimator.predict(features).tolist()
 
 
+def test_a_column_of_placeholders_may_stand_for_the_labels(run):
+    run(*TRAIN, saved("1,5,a\n2,5,b\n"))
+    assert run(*PREDICT, saved("1,5,?\n2,5,?\n")).predictions == ["a", "b"]
+    assert "--target" in run.error(*PREDICT, saved("41,1,5\n42,2,6\n"))
+
+
 def test_a_column_has_the_type_that_it_had_in_training(run):
     codes = ["007", "7", "A1", "B2", "C3", "D4"] * 20
     rows = "".join(f"{code},{k % 6},{'yes' if k % 2 else 'no'}\n" for k, code in enumerate(codes))

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from runners import assert_exports_agree, c_library, compile_c, onnx_session, run_onnx
+from runners import assert_exports_agree, c_library, compile_c, onnx_session, run_c, run_onnx
 from sklearn.linear_model import LogisticRegression
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model
@@ -105,11 +105,21 @@ def test_infinite_thresholds_agree(tmp_path):
     assert_exports_agree(model, probes(model, X), tmp_path)
 
 
-def test_a_chain_of_a_thousand_splits_agrees(tmp_path):
-    X = np.arange(1000.0)[:, None]
-    model = AdaBoostClassifier(max_depth=None).fit(X, np.arange(1000) % 2).model_
-    assert len(model._trees["feature"]) == 1999
-    assert_exports_agree(model, X, tmp_path)
+def chain(depth):
+    """Each split peels off one row."""
+    X = np.arange(depth + 1.0)[:, None]
+    return AdaBoostClassifier(max_depth=None).fit(X, np.arange(depth + 1) % 2).model_, X[::50]
+
+
+def test_the_deepest_tree_that_onnx_takes_agrees(tmp_path):
+    assert_exports_agree(*chain(5000), tmp_path)
+
+
+def test_a_deeper_tree_is_for_c_alone(tmp_path):
+    model, X = chain(5001)
+    with pytest.raises(ValueError, match="more than 5,000 levels"):
+        model.to_onnx()
+    assert run_c(model, list(X.T), tmp_path).predictions == model.predict(X).tolist()
 
 
 @pytest.mark.parametrize(("algorithm", "classes"), [("samme", 2), ("samme", 3), ("r2", 0)])

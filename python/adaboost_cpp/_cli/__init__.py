@@ -15,6 +15,8 @@ from adaboost_cpp._cli.arguments import parse
 from adaboost_cpp._cli.output import tell
 
 _EXTRAS = ("pandas", "pyarrow")
+# pyarrow raises NotImplementedError for a column of a type that it cannot convert.
+_REPORTED = (ValueError, TypeError, OSError, ImportError, MemoryError, NotImplementedError)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -34,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         tell("interrupted")
         return 130
-    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+    except _REPORTED as error:
         tell(f"error: {_describe(error)}")
         return 1
     return 0

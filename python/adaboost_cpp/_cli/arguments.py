@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import re
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -89,7 +90,7 @@ def _scoring(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help=_DATA_HELP)
     add("--target", metavar="COLUMN", help="the column of true values (default: as in training)")
-    add("--n-jobs", metavar="N", type=int, help="threads (default: every core)")
+    add("--n-jobs", metavar="N", type=_threads, help="threads (default: every core)")
     _reading(parser)
 
 
@@ -124,6 +125,12 @@ def _encoding(text: str) -> str:
         return codecs.lookup(text).name
     except LookupError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a known encoding") from None
+
+
+def _threads(text: str) -> int:
+    if not re.fullmatch(r"-?[1-9]\d{0,8}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of threads")
+    return int(text)
 
 
 def _count(text: str) -> int:

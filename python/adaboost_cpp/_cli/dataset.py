@@ -56,8 +56,8 @@ def read_like(
     if isinstance(found, SparseRows):
         return _sparse_features(found, schema.count, layout, options), found.targets, 0
     roles = assign_roles(found, schema, layout, options.target)
-    if roles.guessed and roles.target is not None and options.target is None:
-        _confirm_target(found, roles.target, classes, options)
+    if roles.guessed and roles.target is not None:
+        _confirm_target(found, roles.target, classes, layout, options)
 
     def convert(feature: int) -> Cells:
         reader = Reader(found, roles.features[feature], options)
@@ -107,19 +107,20 @@ def _sparse_features(
 
 
 def _confirm_target(
-    sheet: Sheet, k: int, classes: Array | None, options: argparse.Namespace
+    sheet: Sheet, k: int, classes: Array | None, layout: Layout, options: argparse.Namespace
 ) -> None:
     """The spare column may as well be an id at the front, which would shift every feature."""
-    last, first = Reader(sheet, k, options), Reader(sheet, 0, options)
-    if classes is None:
-        numbers = first.if_numbers if first.holds_text else None
-        steps = np.diff(as_matrix([numbers]).ravel()) if numbers and len(numbers) > 2 else [0]
-        doubtful = bool(np.equal(steps, 1).all())
+    target, first = Reader(sheet, k, options), Reader(sheet, 0, options)
+    if classes is not None:
+        # One mark on every row, or a gap, stands in for labels that are not known.
+        has_labels = not target.cells.null_count and len(target.cells[:1000].unique()) > 1
+        doubtful = has_labels and (targets.class_positions(target, classes) < 0).mean() > 0.5
     else:
-        filled = sheet.rows > 0 and not last.cells.null_count
-        doubtful = filled and (targets.class_positions(last, classes) < 0).mean() > 0.5
+        numbers = first.if_numbers if first.holds_text and layout.target_position is None else None
+        counts_up = numbers and len(numbers) > 2 and (np.diff(as_matrix([numbers]).T) == 1).all()
+        doubtful = bool(counts_up)
     if doubtful:
         raise ValueError(
-            f"{sheet.path} has one column more than the model has features, and it is not clear "
-            "that the last is the target. Name the spare column with --target."
+            f"{sheet.path} has a column more than the model takes, and it is not clear that "
+            f"{sheet.title(k)} is the target. Name the spare column with --target."
         )

@@ -131,8 +131,9 @@ def _regularity(text: _Text) -> tuple[bool, float]:
     if not sample:
         return False, 0
     width, count = _usual_width(sample)
-    # Rows of one number or one word are a table too, whatever their header holds.
-    splits = width > 1 and (text.delimiter != " " or all(map(is_value, sample[-1][1][:2])))
+    # Spaces between words do not make a table.
+    has_numbers = 3 * sum(map(is_value, sample[-1][1])) >= width
+    splits = width > 1 and (text.delimiter != " " or has_numbers)
     return splits, count / len(sample) if splits else text.delimiter == ","
 
 

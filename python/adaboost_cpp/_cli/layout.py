@@ -50,7 +50,7 @@ class Roles:
     features: Sequence[int]
     target: int | None
     guessed: bool = False
-    """Whether only the number of columns says that the last one is the target."""
+    """Whether only the number of columns says that the file has a target."""
 
 
 def assign_roles(sheet: Sheet, schema: Schema, layout: Layout, target: str | None) -> Roles:
@@ -91,7 +91,7 @@ def _by_position(sheet: Sheet, count: int, layout: Layout, chosen: int | None) -
         others = {place, *layout.unused}
         features = [k for own, k in enumerate(columns) if own not in others]
         if chosen not in features and (place == full - 1 or not sheet.is_blank(columns[-1])):
-            return Roles(features, columns[place] if chosen is None else chosen, trained is None)
+            return Roles(features, columns[place] if chosen is None else chosen, chosen is None)
     as_trained = f", or {full} as in training" if layout.unused else f", or {full} with the target"
     raise ValueError(
         f"{sheet.path} has {len(columns)} columns, which cannot be matched to the model's by their "

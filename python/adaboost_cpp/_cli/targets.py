@@ -44,10 +44,10 @@ def read_new_target(reader: Reader, task: str | None, *, is_text: bool) -> tuple
             reader.refuse_as_numbers(_AS_CLASSES)
     elif not reader.has_codes() if is_text else _is_measure(reader.cells.type):
         numbers = finite_numbers(reader)
-        whole = bool((numbers == np.floor(numbers)).all() and np.abs(numbers).max() < 2**53)
+        whole = bool((numbers == np.floor(numbers)).all())
         if task is None and not (whole and len(np.unique(numbers)) <= MOST_CLASSES_BY_DEFAULT):
             return "regression", numbers
-        if whole:
+        if whole and np.abs(numbers).max() < 2**53:
             return "classification", numbers.astype(np.int64)
     labels = _complete_labels(reader)
     if _is_measure(labels.type) and not types.is_integer(labels.type):

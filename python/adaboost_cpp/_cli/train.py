@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,6 +38,7 @@ class _Training:
 
 def run(options: argparse.Namespace) -> None:
     check_destination(options)
+    warnings.showwarning = _show_warning
     given = parameters.given_parameters(options)
     task = parameters.implied_task(options)
     named = given.pop("categorical_features", [])
@@ -68,6 +70,10 @@ def run(options: argparse.Namespace) -> None:
         _summarise(model, data, options.task is None)
 
 
+def _show_warning(message: object, *_: Any, **__: Any) -> None:
+    tell(f"warning: {parameters.in_terms_of_options(str(message))}")
+
+
 def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Training:
     if not sheet.rows:
         raise ValueError(f"{sheet.path} has no rows of data.")
@@ -88,6 +94,8 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
             "If it should have, pass --delimiter."
         )
     categorical = set(sheet.find_all(named, "--categorical-features"))
+    if target in categorical:
+        raise ValueError("--categorical-features names the target. Pass --task classification.")
 
     def convert(k: int) -> Any:
         reader = Reader(sheet, k, options)
@@ -177,7 +185,11 @@ def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
         task = f"classification of {title} into {listing(model.classes.tolist())}"
     unused = ", ".join(map(data.sheet.title, data.layout.unused[:8]))
     left_out = f" (without {unused}{', ...' * (len(data.layout.unused) > 8)})" if unused else ""
+    size = f"{_count(data.sheet.rows, 'row')}, {_count(model.n_features, 'feature')}{left_out}"
     tell(
-        f"{task}: {data.sheet.rows:,} rows, {model.n_features:,} features{left_out}; "
-        f"{model.n_estimators:,} trees (stop reason: {model.stop_reason})."
+        f"{task}: {size}; {_count(model.n_estimators, 'tree')} (stop reason: {model.stop_reason})."
     )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

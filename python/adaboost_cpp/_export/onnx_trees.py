@@ -10,6 +10,8 @@ _AT_MOST, _MEMBER = 0, 6
 # Some releases of onnxruntime take a root for a leaf if its leaf and its split have the same number
 # (its issue 24679). Two unused leaves at the front keep the leaf's number the higher one.
 _SPARE_LEAVES = 2
+# onnxruntime recurses through a tree as it loads it, with nearly 1 KB of stack for each level.
+_DEEPEST = 5000
 
 
 def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: Floats) -> str:
@@ -17,6 +19,7 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
 
     `features` and `members` stand for those of the plan's splits, in the terms of `matrix`.
     """
+    _check_depth(plan)
     splits, leaves = plan.splits, plan.leaves
     trees, layers = _layers(plan)
     # A root must be a split, so a lone leaf gets one that leads to it both ways.
@@ -60,6 +63,19 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
         leaf_targetids=np.pad(targets, (_SPARE_LEAVES, 0)).tolist(),
         leaf_weights=np.pad(np.where(present, leaves.amount[entry], 0.0), (_SPARE_LEAVES, 0)),
         **({"membership_values": sets} if len(sets) else {}),
+    )
+
+
+def _check_depth(plan: Plan) -> None:
+    links = plan.roots
+    for _ in range(_DEEPEST + 1):
+        level = links[links >= 0]
+        if not len(level):
+            return
+        links = np.append(plan.splits.left[level], plan.splits.right[level])
+    raise ValueError(
+        f"A tree is more than {_DEEPEST:,} levels deep, which would crash onnxruntime. "
+        "Set max_depth, or use to_c."
     )
 
 
