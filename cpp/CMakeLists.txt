@@ -43,11 +43,16 @@ add_library(adaboost_cpp STATIC
   src/predict/router.cpp
   src/predict/steps.cpp
   src/predict/walker.cpp
+  src/explain/explainer.cpp
+  src/explain/quadrature.cpp
+  src/explain/step_functions.cpp
+  src/explain/tree_shap.cpp
   src/train/best_prefix.cpp
   src/train/checks.cpp
   src/train/forest.cpp
   src/train/monitor.cpp
   src/train/out_of_bag.cpp
+  src/train/replay.cpp
   src/train/temperature.cpp
   src/train/train.cpp
   src/train/validation.cpp)

@@ -31,6 +31,7 @@ void bind_runtime(py::module_& module);
 void bind_options(py::module_& module);
 void bind_model(py::module_& module);
 void bind_predictor(py::module_& module);
+void bind_explain(py::module_& module);
 void bind_training(py::module_& module);
 
 }  // namespace adaboost_cpp::bindings

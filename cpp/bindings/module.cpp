@@ -7,5 +7,6 @@ PYBIND11_MODULE(_core, module) {
   bind_options(module);
   bind_model(module);
   bind_predictor(module);
+  bind_explain(module);
   bind_training(module);
 }

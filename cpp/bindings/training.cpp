@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "adaboost_cpp/forest.hpp"
+#include "adaboost_cpp/replay.hpp"
 #include "adaboost_cpp/train.hpp"
 #include "bindings.hpp"
 
@@ -48,6 +49,33 @@ Extras extras_of(const Data* validation, const py::object& on_round) {
   return extras;
 }
 
+WatchWeights watcher_of(const py::function& watch) {
+  return [&watch](std::size_t rounds, const std::vector<double>& weights) {
+    const py::gil_scoped_acquire gil;
+    watch(rounds, to_array(weights));
+  };
+}
+
+void bind_replay(py::module_& module) {
+  module.def("replay", [](const Data& data, const Model& model, const Options options,
+                          const py::function& watch) {
+    const py::gil_scoped_release unlocked;
+    return replay(data.view, model, options, watcher_of(watch), check_signals);
+  });
+
+  module.def(
+      "replay_learners", [](const Data& data, const History& history, const py::function& predict,
+                            const Options options, const py::function& watch) {
+        const auto predictions = [&predict](std::size_t round, const std::vector<double>&) {
+          const py::gil_scoped_acquire gil;
+          const auto found = predict(round).cast<Array<double>>();
+          return Predictions{{found.data(), found.data() + found.size()}, {}};
+        };
+        const py::gil_scoped_release unlocked;
+        return replay(data.view, history, predictions, options, watcher_of(watch), check_signals);
+      });
+}
+
 }  // namespace
 
 void bind_training(py::module_& module) {
@@ -64,6 +92,8 @@ void bind_training(py::module_& module) {
     const py::gil_scoped_release unlocked;
     return train(data.view, options, extras);
   });
+
+  bind_replay(module);
 
   module.def("out_of_bag", [](const Predictor& forest, const Data& data, const Options options) {
     std::vector<double> predictions;

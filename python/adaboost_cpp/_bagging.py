@@ -19,6 +19,7 @@ from adaboost_cpp._fit.parameters import _FLAG, _NONE, _SHARE, _integer, _Range
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input import targets
 from adaboost_cpp._input.table import read_table
+from adaboost_cpp._inspection import Explains
 from adaboost_cpp._model import Model
 from adaboost_cpp._saved_parameters import write_parameters
 from adaboost_cpp._types import Floats, Path, TableLike
@@ -31,7 +32,7 @@ parameters._RANGES |= {
 }
 
 
-class BaseForest(BaseAdaBoost):
+class BaseForest(Explains, BaseAdaBoost):
     estimator = None
     _out_of_bag: tuple[Floats, float] | None = None
 

@@ -7,14 +7,16 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
+from adaboost_cpp import _weights
 from adaboost_cpp._base import BaseAdaBoost, Validation, default_parameters
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit.rows import Supervision, supervise_classes
 from adaboost_cpp._input import targets
+from adaboost_cpp._inspection import Explains, Reweights
 from adaboost_cpp._types import Array, Floats, TableLike
 
 
-class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
+class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  # type: ignore[misc]
     """AdaBoost for two or more classes. The defaults give scikit-learn's model.
 
     Parameters
@@ -262,13 +264,7 @@ class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
         model, scores = self._fitted, self.raw_score(X)
         labels = targets.read_labels(y, len(scores), "y")
         own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
-        if scores.ndim == 1:
-            leads = np.where(own == self.n_classes_ - 1, scores, -scores)
-        else:
-            rows = np.arange(len(own))
-            leads = scores[rows, own]
-            scores[rows, own] = -np.inf
-            leads -= scores.max(axis=1)
+        leads = _weights.leads(scores, own, self.n_classes_)
         return np.clip(leads / model._largest_lead(), -1.0, 1.0)
 
     def staged_raw_score(self, X: TableLike) -> Iterator[Floats]:

@@ -80,6 +80,12 @@ class Predictor:
     @property
     def tie_tolerance(self) -> float: ...
 
+class Explainer:
+    def __init__(self, predictor: Predictor, /) -> None: ...
+    def base_values(self) -> Floats: ...
+    def values(self, x: Matrix, n_jobs: int, /) -> Floats: ...
+    def step_functions(self) -> list[tuple[int, bool, Floats, Floats]]: ...
+
 class Data:
     def __init__(
         self,
@@ -98,6 +104,17 @@ def train(
     on_round: Callable[[], object] | None,
     /,
 ) -> Model: ...
+def replay(
+    data: Data, model: Model, options: Options, watch: Callable[[int, Floats], None], /
+) -> bool: ...
+def replay_learners(
+    data: Data,
+    history: History,
+    predict: Callable[[int], Array],
+    options: Options,
+    watch: Callable[[int, Floats], None],
+    /,
+) -> bool: ...
 def out_of_bag(forest: Predictor, data: Data, options: Options, /) -> Floats: ...
 def boost(
     data: Data,

@@ -1,0 +1,163 @@
+"""The figures of docs/inspect.md and docs/ensembles.md.
+
+python benchmarks/inside.py explain | hardest | forests | accuracy FOLDER
+"""
+
+import argparse
+import sys
+import timeit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import ensemble
+from sklearn.datasets import make_classification
+from tasks import public_tasks
+from workloads import normal
+
+from adaboost_cpp import AdaBoostClassifier
+from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+
+def seconds(job: Callable[[], Any]) -> float:
+    """The best of up to five runs; a slow job runs once."""
+    first = timeit.timeit(job, number=1)
+    return min([first, *timeit.repeat(job, number=1, repeat=min(4, int(1 / first)))])
+
+
+def explain() -> None:
+    from shap_peer import tree_explainer
+
+    print("| Model | Rows | shap | 1 thread | all threads | Largest difference |")
+    for name, model, classes, rows in [
+        ("200 stumps", AdaBoostClassifier(n_estimators=200), 2, 20_000),
+        ("200 stumps", AdaBoostClassifier(n_estimators=200), 2, 1),
+        ("200 trees of depth 3", AdaBoostClassifier(n_estimators=200, max_depth=3), 2, 2000),
+        ("100 trees of depth 6", AdaBoostClassifier(n_estimators=100, max_depth=6), 2, 500),
+        ("100 trees of depth 6", AdaBoostClassifier(n_estimators=100, max_depth=6), 2, 1),
+        (
+            "Gentle, depth 4, 10 classes",
+            AdaBoostClassifier(algorithm="gentle", max_depth=4),
+            10,
+            2000,
+        ),
+        ("Forest of 20, 10 classes", RandomForestClassifier(20, random_state=0), 10, 32),
+        ("Forest of 20, regression", RandomForestRegressor(20, random_state=0), 0, 32),
+    ]:
+        X, y = normal(20_000, 24, classes=classes)
+        model.fit(X[:10_000], y[:10_000])
+        cells = compare_explanations(model, tree_explainer(model), X[:rows])
+        print(f"| {name} | {rows:,} | {cells} |", flush=True)
+
+
+def compare_explanations(model: Any, peer: Any, X: np.ndarray) -> str:
+    X = X.astype(float)
+    theirs = seconds(lambda: peer.shap_values(X, check_additivity=False))
+    one, every = (seconds(partial(model.set_params(n_jobs=n).explain, X)) for n in (1, None))
+    gap = np.abs(
+        model.explain(X[:5]).values - peer.shap_values(X[:5], check_additivity=False)
+    ).max()
+    return f"{theirs * 1e3:.3g} ms | {theirs / one:.1f}x | {theirs / every:.1f}x | {gap:.0e}"
+
+
+def hardest() -> None:
+    print("| Model | 2 classes | 4 classes |")
+    for parameters in [
+        {},
+        {"n_estimators": 400},
+        {"algorithm": "gentle"},
+        {"algorithm": "logit"},
+        {"max_depth": 6, "n_estimators": 100},
+    ]:
+        shares = [
+            np.mean([flips_found(parameters, classes, seed) for seed in range(5)])
+            for classes in (2, 4)
+        ]
+        print(f"| {parameters} | {shares[0]:.0%} | {shares[1]:.0%} |")
+
+
+def flips_found(parameters: dict[str, Any], classes: int, seed: int) -> float:
+    X, y = make_classification(
+        4000,
+        20,
+        n_informative=8,
+        n_classes=classes,
+        n_clusters_per_class=4 // classes,
+        class_sep=2,
+        flip_y=0,
+        random_state=seed,
+    )
+    rng = np.random.default_rng(seed)
+    flipped = rng.choice(len(y), len(y) // 20, replace=False)
+    y[flipped] = (y[flipped] + rng.integers(1, classes, len(flipped))) % classes
+    found = AdaBoostClassifier(**parameters).fit(X, y).hardest_rows(X, y, count=0.05)
+    return float(np.isin(found, flipped).mean())
+
+
+def forests() -> None:
+    print(
+        "| Task | Rows | Trees | Threads | scikit-learn's fit | Fit | Predict all | Predict one |"
+    )
+    for classes, rows, trees, n_jobs in [
+        (2, 40_000, 20, 1),
+        (2, 40_000, 40, 2),
+        (10, 40_000, 20, 2),
+        (0, 40_000, 10, 2),
+        (2, 1000, 100, 2),
+    ]:
+        kind = RandomForestClassifier if classes else RandomForestRegressor
+        X, y = normal(rows, 24, classes=classes)
+        ours, theirs = (
+            forest_times(own(trees, n_jobs=n_jobs, random_state=0), X, y)
+            for own in (kind, getattr(ensemble, kind.__name__))
+        )
+        task = f"{classes} classes" if classes else "regression"
+        ratios = " | ".join(f"{ratio:.1f}x" for ratio in theirs / ours)
+        print(
+            f"| {task} | {rows:,} | {trees} | {n_jobs} | {theirs[0]:.2f} s | {ratios} |", flush=True
+        )
+
+
+def forest_times(model: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    jobs = [lambda: model.fit(X, y), lambda: model.predict(X), lambda: model.predict(X[:1])]
+    return np.array(list(map(seconds, jobs)))
+
+
+def accuracy(folder: Path) -> None:
+    """Both get the same numbers: text becomes one column per category."""
+    print("| Table | scikit-learn | adaboost_cpp | Difference |")
+    differences = []
+    for name, (X, y, X_test, y_test) in public_tasks(folder).items():
+        X, X_test = (pd.get_dummies(pd.DataFrame(part)).to_numpy(float) for part in (X, X_test))
+        seeds = range(2 if len(y) > 10_000 else 5 if len(y) > 2000 else 20)
+        theirs, ours = (
+            100
+            * np.mean(
+                [
+                    kind(n_jobs=-1, random_state=seed).fit(X, y).score(X_test, y_test)
+                    for seed in seeds
+                ]
+            )
+            for kind in (ensemble.RandomForestClassifier, RandomForestClassifier)
+        )
+        differences.append(ours - theirs)
+        print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ours - theirs:+.2f} |", flush=True)
+    print(f"| mean | | | {np.mean(differences):+.2f} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["explain", "hardest", "forests", "accuracy"])
+    parser.add_argument("folder", type=Path, nargs="?", help="the public tables, for accuracy")
+    arguments = parser.parse_args()
+    if arguments.part != "accuracy":
+        globals()[arguments.part]()
+    elif arguments.folder is None:
+        parser.error("accuracy needs the folder of the public tables")
+    else:
+        accuracy(arguments.folder)

@@ -1,0 +1,97 @@
+#include "adaboost_cpp/replay.hpp"
+
+#include <cmath>
+
+#include "boost/foreign_learner.hpp"
+#include "boost/rounds.hpp"
+#include "boost/tree_learner.hpp"
+#include "runtime/require.hpp"
+#include "train/checks.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+Options options_for(const History& fitted, const Examples& examples, Options options) {
+  require(!fitted.is_forest(), "A forest does not reweight its rows.");
+  require(examples.classes == fitted.classes,
+          "y must have the classes that the model was fitted on.");
+  options.algorithm = fitted.algorithm;
+  options.n_estimators = static_cast<int>(fitted.rounds());
+  options.early_stopping = false;
+  check_options(options, {});
+  return options;
+}
+
+// The round loop keeps the errors on record. This measures one again.
+class Audited final : public Learner {
+ public:
+  Audited(Learner& learner, Rule& rule, std::size_t round)
+      : learner_(learner), rule_(rule), round_(round) {}
+
+  Fitted& fit(std::size_t round, std::size_t attempt) override {
+    Fitted& fitted = learner_.fit(round, attempt);
+    if (round == round_) error = rule_.weighted_error(fitted);
+    return fitted;
+  }
+  void keep() override { learner_.keep(); }
+
+  double error = 0;
+
+ private:
+  Learner& learner_;
+  Rule& rule_;
+  std::size_t round_;
+};
+
+bool watch_rounds(const Dataset& data, const Examples& examples, const History& fitted, Rule& rule,
+                  Learner& learner, const Options& options, const WatchWeights& watch,
+                  Threads& threads) {
+  History history;
+  history.algorithm = fitted.algorithm;
+  history.classes = fitted.classes;
+  std::vector<double> weights(data.features.rows);
+  const auto report = [&] {
+    for (const Row row : examples.all())
+      weights[examples.source[row]] = rule.weights().weight_of(row);
+    watch(history.rounds(), weights);
+    threads.poll();
+    return std::optional<StopReason>();
+  };
+  report();
+  Audited audited(learner, rule, fitted.rounds() - 1);
+  run_rounds(rule, audited, options, fitted, [&](Fitted&) { return report(); }, history);
+  return std::abs(audited.error - fitted.error.back()) <= 1e-8 * fitted.error.back();
+}
+
+}  // namespace
+
+bool replay(const Dataset& data, const Model& model, const Options& given,
+            const WatchWeights& watch, const std::function<void()>& poll) {
+  const History& fitted = model.history();
+  check_features(data.features, given);
+  require(data.features.columns == model.n_features(), "X has ", data.features.columns,
+          " features, but the model has ", model.n_features(), ".");
+  const Examples examples(data, fitted.is_regression());
+  const Options options = options_for(fitted, examples, given);
+  Threads threads(options.n_jobs, poll);
+  const Table table(data.features, examples);
+  const Binned binned(table, options, threads);
+  const auto rule = make_rule(fitted.algorithm, examples, options, examples.size(), threads);
+  Trees trees = model.trees();
+  TreeLearner learner(binned, options, fitted, *rule, trees, threads);
+  return watch_rounds(data, examples, fitted, *rule, learner, options, watch, threads);
+}
+
+bool replay(const Dataset& data, const History& fitted, const FitLearner& predict,
+            const Options& given, const WatchWeights& watch, const std::function<void()>& poll) {
+  require(fitted.algorithm == Algorithm::samme || fitted.algorithm == Algorithm::r2,
+          "Only 'samme' and 'r2' boost a learner of the caller's own.");
+  const Examples examples(data, fitted.is_regression());
+  const Options options = options_for(fitted, examples, given);
+  Threads threads(options.n_jobs, poll);
+  const auto rule = make_rule(fitted.algorithm, examples, options, examples.size(), threads);
+  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *rule, threads);
+  return watch_rounds(data, examples, fitted, *rule, learner, options, watch, threads);
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,1 @@
+"""The functions of `adaboost_cpp.plot`."""

@@ -1,0 +1,179 @@
+"""A model in words: its stumps as a table of steps, and its trees as text."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from adaboost_cpp import _explain
+from adaboost_cpp._types import Floats
+
+if TYPE_CHECKING:
+    from adaboost_cpp._model import Model
+
+
+@dataclass(frozen=True)
+class StepFunction:
+    """`scores` has a row for each mark, then one for all other values, then one for missing."""
+
+    feature: int
+    categorical: bool
+    marks: Floats
+    scores: Floats
+
+
+def step_functions(model: "Model") -> list[StepFunction]:
+    explainer = _explain.explainer_of(model)
+    if (largest := int(np.diff(model._trees["tree_start"]).max())) > 3:
+        raise ValueError(
+            f"Only a model of stumps is one step function per feature, but this one has a tree of "
+            f"{largest // 2 + 1} leaves. Fit with max_depth=1, or use explain or to_text."
+        )
+    return [
+        StepFunction(feature, categorical, marks, scores.reshape(len(marks) + 2, -1))
+        for feature, categorical, marks, scores in explainer.step_functions()
+    ]
+
+
+def step_table(model: "Model") -> dict[str, list[Any]]:
+    functions, names = step_functions(model), _explain.feature_names(model)
+    base = _explain.explainer_of(model).base_values().tolist()
+    rows = [(None, "base", math.nan, math.nan, None, *base)]
+    for function in functions:
+        for step, scores in zip(_steps(model, function), function.scores.tolist(), strict=True):
+            if step is not None:
+                rows.append((names[function.feature], *step, *scores))
+    outputs = _explain.output_names(model)
+    scores = ["score"] if outputs is None else [f"score_{name}" for name in outputs]
+    columns = ["feature", "step", "above", "up_to", "category", *scores]
+    return {
+        name: list(values) for name, values in zip(columns, zip(*rows, strict=True), strict=True)
+    }
+
+
+def _steps(
+    model: "Model", function: StepFunction
+) -> Iterator[tuple[str, float, float, str | None] | None]:
+    """None stands for a step that no value reaches."""
+    feature, nan = function.feature, math.nan
+    if function.categorical:
+        for category in categories_of(model, feature, function.marks):
+            yield f"is {_quote(category)}", nan, nan, str(category)
+        yield "other", nan, nan, None
+    else:
+        edges = [-math.inf, *function.marks.tolist(), math.inf]
+        texts = [_spell(model, feature, edge) for edge in edges]
+        for k in range(1, len(edges)):
+            bounds = [f"> {texts[k - 1]}"] * (k > 1) + [f"<= {texts[k]}"] * (edges[k] < math.inf)
+            step = " and ".join(bounds) or "not missing"
+            yield (step, edges[k - 1], edges[k], None) if edges[k - 1] < math.inf else None
+    yield "missing", nan, nan, None
+
+
+def categories_of(model: "Model", feature: int, codes: Any) -> list[Any]:
+    keys = model._schema.categories.get(feature)
+    return [int(code) if keys is None else keys[int(code)] for code in codes]
+
+
+def as_time(model: "Model", feature: int, number: Any) -> Any:
+    """The dates that the core's numbers stand for; None for any other feature."""
+    if model._schema.kinds.get(feature) != "datetime":
+        return None
+    return np.floor(np.clip(number, -(2.0**62), 2.0**62)).astype(np.int64).astype("M8[us]")
+
+
+def _spell(model: "Model", feature: int, threshold: float) -> str:
+    if math.isfinite(threshold):
+        if (time := as_time(model, feature, threshold)) is not None:
+            return str(np.datetime_as_string(time, unit="auto"))
+        if model._schema.kinds.get(feature) == "duration":
+            return f"{threshold / 1e6:.15g} s"
+    return f"{threshold:.15g}"
+
+
+def _quote(value: Any) -> str:
+    return repr(str(value)) if isinstance(value, str) else str(value)
+
+
+def to_text(model: "Model") -> str:
+    return "".join(f"{line}\n" for line in _Listing(model).lines())
+
+
+class _Listing:
+    def __init__(self, model: "Model") -> None:
+        self._model = model
+        self._trees = {name: array.tolist() for name, array in model._trees.items()}
+        self._width = len(self._trees["value"]) // len(self._trees["feature"])
+        self._classes = [] if model.classes is None else list(map(_quote, model.classes))
+        # A line break in a name would pass for a line of the tree.
+        self._names = [
+            name if name.isprintable() else repr(name) for name in _explain.feature_names(model)
+        ]
+
+    def lines(self) -> Iterator[str]:
+        history = self._model.history
+        yield f"{self._model.algorithm}: {self._meaning()}"
+        for tree, root in enumerate(self._trees["tree_start"][:-1]):
+            heading = f"\ntree {tree + 1}"
+            if "error" in history:
+                heading += (
+                    f" (alpha {history['alpha'][tree]:.4g}, error {history['error'][tree]:.4g})"
+                )
+            yield from self._tree(root, heading)
+
+    def _meaning(self) -> str:
+        return {
+            "samme": "each tree gives alpha votes to its leaf's class",
+            "r2": "the median of the trees' leaves, weighted by alpha",
+            "forest": "the mean of the class shares in the trees' leaves",
+            "regression_forest": "the mean of the trees' leaves",
+        }.get(self._model.algorithm, "the sum of alpha times each tree's leaf") + (
+            f"; above 0 means {self._classes[1]}"
+            if len(self._classes) == 2 and self._model.algorithm not in ("samme", "forest")
+            else ""
+        )
+
+    def _tree(self, root: int, heading: str) -> Iterator[str]:
+        stack = [(root, 1, heading)]
+        while stack:
+            node, depth, line = stack.pop()
+            if self._trees["feature"][node] < 0:
+                yield f"{line} -> {self._leaf(node)}"
+                continue
+            yield line
+            for side, condition in zip(
+                ("right", "left"), self._conditions(node)[::-1], strict=True
+            ):
+                stack.append((root + self._trees[side][node], depth + 1, "  " * depth + condition))
+
+    def _conditions(self, node: int) -> Sequence[str]:
+        trees = self._trees
+        feature, threshold = trees["feature"][node], trees["threshold"][node]
+        name = self._names[feature]
+        if codes := trees["categories"][slice(*trees["category_start"][node : node + 2])]:
+            members = ", ".join(map(_quote, categories_of(self._model, feature, codes)))
+            return f"{name} in {{{members}}}", f"{name} is any other, or missing"
+        if threshold == math.inf and not trees["missing_left"][node]:
+            return f"{name} is not missing", f"{name} is missing"
+        conditions = [
+            f"{name} {sign} {_spell(self._model, feature, threshold)}" for sign in ("<=", ">")
+        ]
+        conditions[not trees["missing_left"][node]] += " or missing"
+        return conditions
+
+    def _leaf(self, node: int) -> str:
+        trees, algorithm = self._trees, self._model.algorithm
+        values = trees["value"][node * self._width : (node + 1) * self._width]
+        if algorithm == "samme":
+            return self._classes[int(values[0])]
+        if algorithm == "forest":
+            own = slice(*trees["class_start"][node : node + 2])
+            shares = zip(trees["class_index"][own], trees["class_share"][own], strict=True)
+            return ", ".join(f"{self._classes[k]}: {share:.4g}" for k, share in shares)
+        if len(values) == 1:
+            return f"{values[0]:.6g}" if self._classes else f"{values[0]:.10g}"
+        return ", ".join(
+            f"{name}: {value:.6g}" for name, value in zip(self._classes, values, strict=True)
+        )

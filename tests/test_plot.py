@@ -1,0 +1,146 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, plot
+from adaboost_cpp._forest import RandomForestClassifier
+from adaboost_cpp._plots.curves import training_error_bound
+
+from support import ALGORITHMS, smooth
+
+FIVE = [[1, 2.1], [2, 1.1], [1.3, 1], [1, 1], [2, 1]], [1, 1, -1, -1, 1]
+
+
+def curves(ax):
+    return {line.get_label(): line.get_ydata() for line in ax.lines}
+
+
+def rendered(figure):
+    with rc_context({"svg.fonttype": "none"}):
+        figure.savefig(drawing := io.StringIO(), format="svg")
+    return drawing.getvalue()
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(ALGORITHMS),
+    st.sampled_from([2, 3, 6]),
+    st.sampled_from([1, 4]),
+    st.integers(0, 99),
+)
+def test_the_training_error_stays_under_its_bound(algorithm, classes, depth, seed):
+    X, y = smooth(100, 3, classes, seed)
+    model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth, n_estimators=30).fit(X, y)
+    bound = training_error_bound(model.model_)
+    assert (bound is None) == (algorithm == "samme.r" and classes > 2)
+    if bound is not None:
+        assert (1 - np.array(list(model.staged_score(X, y))) <= bound + 1e-12).all()
+
+
+def test_error_curves():
+    X, y = smooth(400)
+    weights = 1 + np.arange(300) % 3
+    model = AdaBoostClassifier(n_estimators=20).fit(X[:300], y[:300], weights)
+    ax = Figure().subplots()
+    assert (
+        plot.error_by_round(model, X[:300], y[:300], weights, X_test=X[300:], y_test=y[300:], ax=ax)
+        is ax
+    )
+    found, errors = curves(ax), model.history_["error"]
+    np.testing.assert_allclose(
+        1 - found["training"], list(model.staged_score(X[:300], y[:300], weights))
+    )
+    np.testing.assert_allclose(1 - found["test"], list(model.staged_score(X[300:], y[300:])))
+    np.testing.assert_allclose(
+        found["bound on the training error"], np.cumprod(2 * np.sqrt(errors * (1 - errors)))
+    )
+
+
+def test_forests_and_regression_have_curves_but_no_bound():
+    X, y = smooth(classes=3)
+    forest, regressor = RandomForestClassifier(4, random_state=0), AdaBoostRegressor(n_estimators=4)
+    found = curves(plot.error_by_round(forest.fit(X, y), X, y, ax=Figure().subplots()))
+    assert list(found) == ["training"] and found["training"][-1] == pytest.approx(
+        1 - forest.score(X, y)
+    )
+    found = curves(plot.error_by_round(regressor.fit(X, y), X, y, ax=Figure().subplots()))
+    assert found["training"][-1] ** 2 == pytest.approx(np.mean((regressor.predict(X) - y) ** 2))
+
+
+def test_margin_curves():
+    X, y = smooth()
+    model = AdaBoostClassifier().fit(X, y)
+    ax = plot.margins(model, X, y, ax=Figure().subplots())
+    assert list(curves(ax))[:3] == ["after round 1", "after round 5", "after round 50"]
+    np.testing.assert_array_equal(ax.lines[2].get_xdata()[1:-1], np.sort(model.margins(X, y)))
+
+
+def test_steps_are_the_features_contributions():
+    X, y = smooth(classes=3)
+    model = AdaBoostClassifier().fit(X, y)
+    (ax,) = plot.step_functions(model, ["x0"], figure=Figure()).axes
+    edges, heights = ax.lines[4].get_data()
+    rows = np.zeros((len(edges) - 1, 5))
+    rows[:, 0] = edges[1:]
+    np.testing.assert_array_equal(heights[:-1], model.explain(rows).values[:, 0, 2])
+
+
+def test_point_areas_are_the_weights_and_the_shading_is_the_prediction():
+    model = AdaBoostClassifier(criterion="error").fit(*FIVE)
+    ax = plot.first_rounds(model, *FIVE, rounds=[2, 3], figure=Figure()).axes[0]
+    areas = np.concatenate([points.get_sizes() for points in ax.collections])
+    np.testing.assert_allclose(areas / areas.sum(), np.array([1, 1, 4, 1, 1]) / 8)
+    shading = np.asarray(ax.images[0].get_array())
+    left, right, low, high = ax.images[0].get_extent()
+    predicted = model.truncate(2).predict([[left, low], [left, high], [right, low], [right, high]])
+    corners = shading[[0, -1, 0, -1], [0, 0, -1, -1]]
+    np.testing.assert_array_equal((corners == corners[0]).all(axis=1), predicted == predicted[0])
+
+
+def test_names_and_labels_stay_text():
+    X, y = smooth(120, 2, classes=3)
+    names, labels = ["$a$ or $b", r"$\frac$"], np.array(["_low", "$1 to $2", r"$\no$"])
+    frame = pd.DataFrame(X, columns=names)
+    model = AdaBoostClassifier(n_estimators=8).fit(frame, labels[y])
+    drawing = rendered(plot.first_rounds(model, frame, labels[y], rounds=1, figure=Figure()))
+    assert all(f">{text}<" in drawing for text in [*names, *labels])
+    frame[names[1]] = np.where(y == 1, "$x_$", "_plain")
+    drawing = rendered(plot.step_functions(model.fit(frame, labels[y]), names, figure=Figure()))
+    assert all(f">{text}<" in drawing for text in [*names, *labels])
+    assert ">$x_$<" in drawing or ">_plain<" in drawing
+
+
+def test_odd_features_can_be_drawn():
+    frame = pd.DataFrame(
+        {
+            "day": pd.date_range("2024-03-01", periods=40),
+            "gap": np.where(np.arange(40) % 3, 1, np.nan),
+            "far": np.where(np.arange(40) % 7, 0, -np.inf),
+            "idle": 1,
+        }
+    )
+    y = (np.arange(40) > 20) | frame.gap.isna() | (frame.far < 0)
+    figure = plot.step_functions(AdaBoostClassifier().fit(frame, y), range(4), figure=Figure())
+    assert "2024-Mar" in rendered(figure)
+    assert [len(set(ax.lines[0].get_ydata())) for ax in figure.axes][1::2] == [1, 1]
+
+
+def test_what_cannot_be_drawn_is_named():
+    X, y = smooth()
+    model = AdaBoostClassifier().fit(X, y)
+    with pytest.raises(ValueError, match="exactly two features"):
+        plot.first_rounds(model, X, y)
+    with pytest.raises(ValueError, match="rounds must be"):
+        plot.first_rounds(AdaBoostClassifier().fit(*FIVE), *FIVE, rounds=[0])
+    with pytest.raises(ValueError, match="features has 'x9'"):
+        plot.step_functions(model, ["x9"])
+    with pytest.raises(ValueError, match="X_test and y_test go together"):
+        plot.error_by_round(model, X, y, X_test=X)
+    with pytest.raises(TypeError, match="Margins are for an AdaBoostClassifier"):
+        plot.margins(AdaBoostRegressor().fit(X, y), X, y)
