@@ -8,6 +8,9 @@ import pandas as pd
 from sklearn import datasets
 from sklearn.model_selection import train_test_split
 
+ALGORITHMS = ["samme", "real", "gentle", "logit", "samme.r"]
+KINDS = ["clusters", "blobs", "spheres", "softmax", "rare", "repeats"]
+
 
 class Task(NamedTuple):
     X: Any
@@ -66,11 +69,11 @@ def bundled_tasks() -> dict[str, Task]:
     return {name: split(*getattr(datasets, f"load_{name}")(return_X_y=True)) for name in names}
 
 
-def generated_task(kind: str, rows: int, seed: int, test_rows: int = 1500) -> Task:
-    """A task of one of `KINDS`, whose classes, features and noise depend on the seed."""
+def generated_task(kind: str, rows: int, seed: int, features: int = 0, classes: int = 0) -> Task:
+    """A task of one of `KINDS`, with 1,500 test rows. The seed picks whatever is not given."""
     rng = np.random.default_rng(seed)
-    total, features = rows + test_rows, int(rng.choice([4, 8, 16, 32]))
-    classes = int(rng.choice([2, 2, 2, 2, 3, 3, 5, 10, 20]))
+    total, features = rows + 1500, features or int(rng.choice([4, 8, 16, 32]))
+    classes = classes or int(rng.choice([2, 2, 2, 2, 3, 3, 5, 10, 20]))
     X = rng.normal(size=(total, features))
     if kind == "clusters":
         X, y = datasets.make_classification(
@@ -102,4 +105,10 @@ def generated_task(kind: str, rows: int, seed: int, test_rows: int = 1500) -> Ta
     return split(X[known], y[known], rows)
 
 
-KINDS = ["clusters", "blobs", "spheres", "softmax", "rare", "repeats"]
+def losses_at(scores: np.ndarray, y: np.ndarray, temperatures: np.ndarray) -> np.ndarray:
+    """The log loss of raw scores at each temperature."""
+    logits = 2 * (scores.T if scores.ndim == 2 else np.stack([0 * scores, scores]))
+    logits = np.ascontiguousarray(logits - logits.max(axis=0))
+    own = logits[y, np.arange(len(y))].mean()
+    masses = (np.exp(np.maximum(heat * logits, -50)).sum(axis=0) for heat in temperatures)
+    return np.array([np.log(mass).mean() for mass in masses]) - temperatures * own

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import make_hastie_10_2
-from sklearn.metrics import recall_score, roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -76,6 +76,14 @@ def test_balancing_finds_a_rare_event_and_keeps_boosting(algorithm, remedy):
     assert model.n_estimators_ == 60
     assert recall_score(y, model.predict(X)) > 0.55
     assert roc_auc_score(y, model.decision_function(X)) > 0.74
+
+
+def test_balanced_sampling_is_validated_on_balanced_classes():
+    X, y = rare_event(1)
+    model = AdaBoostClassifier(sampling="balanced", n_estimators=10, random_state=0)
+    model.fit(*rare_event(0), X_val=X, y_val=y)
+    expected = [1 - balanced_accuracy_score(y, stage) for stage in model.staged_predict(X)]
+    np.testing.assert_allclose(model.history_["validation_error"], expected)
 
 
 # Not samme.r: its pure leaves are so sure that its best temperature overstates a rare event.

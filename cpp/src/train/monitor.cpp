@@ -14,7 +14,9 @@ Monitor::Monitor(const Examples& examples, const Options& options, const Extras&
       history_(history),
       threads_(threads),
       thermometer_(examples, options, distinct_rows) {
-  if (extras.validation) validation_.emplace(*extras.validation, history, threads);
+  if (extras.validation)
+    validation_.emplace(*extras.validation, history, options.sampling == Sampling::balanced,
+                        threads);
 }
 
 std::optional<StopReason> Monitor::observe(Fitted& learner,

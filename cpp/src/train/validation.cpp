@@ -30,7 +30,7 @@ double fold(const double* values, Combine combine = {}) {
 
 }  // namespace
 
-Validation::Validation(const Dataset& data, const History& kind, Threads& threads)
+Validation::Validation(const Dataset& data, const History& kind, bool balanced, Threads& threads)
     : kind_(kind), threads_(threads), scratch_(threads.count()) {
   const std::size_t rows = data.features.rows;
   require(rows > 0 && data.labels, "X_val and y_val need at least one row.");
@@ -52,10 +52,19 @@ Validation::Validation(const Dataset& data, const History& kind, Threads& thread
     lightest = std::min(lightest, weights_[row]);
   }
   const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
-  equal_weights_ = total == static_cast<double>(rows);
+  equal_weights_ = !balanced && total == static_cast<double>(rows);
   for (double& weight : weights_) weight /= total;
   // The lightest row counts as one, so that weights act as repeats whatever their scale.
   pull_ = estimate_precision * std::max(lightest, 1e-3) / total;
+  if (balanced) balance_classes();
+}
+
+void Validation::balance_classes() {
+  std::vector<double> totals(kind_.classes.size());
+  for (std::size_t row = 0; row < labels_.size(); ++row) totals[labels_[row]] += weights_[row];
+  const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
+  for (std::size_t row = 0; row < labels_.size(); ++row)
+    if (weights_[row] > 0) weights_[row] /= totals[labels_[row]] * static_cast<double>(present);
 }
 
 template <class Prepare>

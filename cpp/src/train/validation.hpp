@@ -21,8 +21,9 @@ class Validation {
     double loss, error, temperature;
   };
 
-  /// `kind` has the algorithm and the classes, and must outlive this.
-  Validation(const Dataset& data, const History& kind, Threads& threads);
+  /// `kind` has the algorithm and the classes, and must outlive this. With `balanced`, the classes
+  /// weigh the same, as they do in training with balanced sampling.
+  Validation(const Dataset& data, const History& kind, bool balanced, Threads& threads);
 
   /// The temperature leans toward `estimate` where the rows are too few to tell it, or are all
   /// classified correctly.
@@ -36,6 +37,7 @@ class Validation {
     double loss = 0, slope = 0, curvature = 0, error = 0;
   };
 
+  void balance_classes();
   template <class Prepare>
   Totals evaluate(double temperature, Prepare prepare);
   Totals evaluate_two_classes(std::size_t begin, double temperature) const;
