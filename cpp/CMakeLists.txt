@@ -12,6 +12,7 @@ add_library(adaboost_cpp STATIC
   src/data/table.cpp
   src/learn/branches.cpp
   src/learn/candidates.cpp
+  src/learn/drawn_node.cpp
   src/learn/envelopes.cpp
   src/learn/grower.cpp
   src/learn/histograms.cpp

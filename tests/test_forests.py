@@ -74,6 +74,22 @@ def test_every_split_is_a_best_one(classes, seed, least_leaf, least_split, categ
     assert_best_splits(model.estimators_[1], judge, least_split)
 
 
+@pytest.mark.parametrize("classes", [0, 2, 5])
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csc_array])
+def test_a_drawn_feature_is_split_at_its_best_place(classes, layout):
+    X, y, weights = messy(1500, classes, missing=True)
+    weights += 0.5
+    model = forest_for(classes, 2, bootstrap=False, max_features=2, max_depth=3, min_samples_leaf=2)
+    for view in model.fit(layout(X), y, weights).estimators_:
+        tree = view.tree_
+        rows_in = [np.flatnonzero(marks).tolist() for marks in view.decision_path(X).toarray().T]
+        for node in np.flatnonzero(tree.feature >= 0):
+            column = X[:, [tree.feature[node]]].tolist()
+            judge = forests.Judge(column, y.tolist(), weights.tolist(), classes, min_samples_leaf=2)
+            gain = judge.gain(rows_in[tree.children_left[node]], rows_in[tree.children_right[node]])
+            assert gain == pytest.approx(judge.best_gain(rows_in[node]), abs=1e-9)
+
+
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_trees_are_grown_on_their_draws_and_judged_on_the_rest(classes):
     X, y = smooth(60, 3, classes)
@@ -118,7 +134,11 @@ def test_rows_are_drawn_in_proportion_to_their_weights():
 @pytest.mark.parametrize("bootstrap", [True, False])
 def test_threads_layout_and_warm_start_change_nothing(classes, bootstrap):
     X, y, weights = messy(700, classes, missing=True)
-    like = {"bootstrap": bootstrap, "max_features": 3, "categorical_features": [7]}
+    like = {
+        "bootstrap": bootstrap,
+        "max_features": 2 if bootstrap else 5,
+        "categorical_features": [7],
+    }
     first = forest_for(classes, 9, n_jobs=1, **like).fit(X, y, weights)
     assert_identical(first, forest_for(classes, 9, n_jobs=4, **like).fit(X, y, weights))
     compressed = forest_for(classes, 9, **like).fit(sparse.csr_array(X), y, weights)

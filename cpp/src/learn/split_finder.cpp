@@ -7,12 +7,19 @@ namespace adaboost_cpp {
 namespace {
 
 // The most rows for which a node's own bins cost less than the table's. Costs are in nanoseconds.
-std::size_t small_node_limit(const Binned& binned, std::size_t drawn) {
+std::size_t small_node_limit(const Binned& binned, std::size_t drawn, bool selective) {
   const Table& table = binned.table();
   const std::size_t openable =
       static_cast<std::size_t>(std::ranges::count_if(binned.features(), &Feature::openable));
+  // Each pair of classes scans all of the table's bins, but ranking a node's rows serves them all.
+  const std::size_t pairs = std::max<std::size_t>(1, table.examples().classes.size() / 2);
+  const std::size_t features = binned.features().size();
+  const std::size_t cells =
+      selective ? binned.layout().cells / features * drawn : binned.layout().cells;
+  const std::size_t entries =
+      selective && table.sparse() ? 2 * table.stored() / features * drawn : 0;
   const std::size_t table_cost =
-      binned.layout().cells * (openable ? 2 : 1) + std::min(openable, drawn) * 200;
+      cells * (openable ? 2 * pairs : 1) + entries + std::min(openable, drawn) * 200;
   const auto own_cost = [&](std::size_t rows) {
     const std::size_t touched = table.sparse() ? rows * (table.stored() / table.rows() + 1) : drawn;
     return ceil_div(std::min(drawn, touched), lanes) * lanes * rows *
@@ -39,9 +46,12 @@ SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& 
       options_(options),
       search_(threads),
       small_(binned, options.splitter == Splitter::exact, threads),
+      drawn_node_(binned),
       drawn_(std::min(binned.features().size(),
                       options.max_features ? std::size_t(options.max_features) : max_columns)),
-      small_rows_(small_node_limit(binned, drawn_)),
+      selective_(is_forest(options.algorithm) && drawn_ > 0 &&
+                 3 * drawn_ <= binned.features().size()),
+      small_rows_(small_node_limit(binned, drawn_, selective_)),
       deck_(binned.slots_by_column()),
       allowed_(deck_.size()) {
   if (options.splitter == Splitter::exact) refiner_.emplace(binned, threads);
@@ -71,8 +81,8 @@ std::optional<FoundSplit> SplitFinder::find(const Tally& tally, Rows rows,
 }
 
 std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const Tally& tally, Rows rows,
-                                                  const Histogram& histogram) {
-  const bool small = histogram.empty();
+                                                  const Histogram& inherited) {
+  const bool small = selective_ ? rows.size() <= small_rows_ : inherited.empty();
   const bool all = slots.size() == deck_.size();
   const std::uint8_t* allowed = all ? nullptr : allowed_.data();
   const auto allow = [&](bool value) {
@@ -82,20 +92,21 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const Tally& tall
   if (small)
     small_.build(*weights_, tally, rows,
                  binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
-  else if (refiner_)
-    refiner_->enter(objective_, *weights_, root_, tally, histogram, rows);
+  else if (selective_)
+    drawn_node_.build(*weights_, tally, rows, slots);
+  const Layout& layout = small        ? small_.layout()
+                         : selective_ ? drawn_node_.layout()
+                                      : binned_.layout();
+  const Histogram& histogram = small        ? small_.histogram()
+                               : selective_ ? drawn_node_.histogram()
+                                            : inherited;
+  if (!small && refiner_) refiner_->enter(objective_, *weights_, root_, tally, histogram, rows);
   // Small nodes tie all the time. If the lowest feature won, a forest's trees would be more alike,
   // and the first columns would seem more important.
   const auto shuffle =
       static_cast<std::uint32_t>(is_forest(options_.algorithm) ? random_.bits() : 0);
-  const NodeCells node{objective_,
-                       tally,
-                       binned_,
-                       small ? small_.layout() : binned_.layout(),
-                       small ? small_.histogram() : histogram,
-                       allowed,
-                       !small && refiner_,
-                       shuffle};
+  const NodeCells node{objective_,         tally,  binned_, layout, histogram, allowed,
+                       !small && refiner_, shuffle};
   std::optional<Choice> choice = search_.find(node, node.bounded ? &*refiner_ : nullptr);
   allow(false);
   if (!choice) return std::nullopt;

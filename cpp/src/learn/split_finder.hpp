@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "learn/drawn_node.hpp"
 #include "learn/search.hpp"
 #include "learn/small_node.hpp"
 #include "learn/split.hpp"
@@ -23,7 +24,7 @@ class SplitFinder {
   SplitFinder(const Binned& binned, const Options& options, Threads& threads);
 
   void start_tree(const Weights& weights, const Histogram& root, Random random);
-  bool needs_histogram(std::size_t rows) const { return rows > small_rows_; }
+  bool needs_histogram(std::size_t rows) const { return !selective_ && rows > small_rows_; }
   /// An empty histogram stands for a node that needs none.
   std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram);
 
@@ -40,8 +41,10 @@ class SplitFinder {
   const Options& options_;
   Search search_;
   SmallNode small_;
+  DrawnNode drawn_node_;
   std::optional<Refiner> refiner_;
   std::size_t drawn_;  ///< Features per draw.
+  bool selective_;     ///< Whether nodes build histograms of their drawn features alone.
   std::size_t small_rows_;
 
   const Weights* weights_ = nullptr;

@@ -1,0 +1,37 @@
+// A node's histogram for its drawn features alone, in the table's bins. Where few of many features
+// are drawn, that costs less than handing the histograms of all down from parent to child.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learn/histograms.hpp"
+
+namespace adaboost_cpp {
+
+class DrawnNode {
+ public:
+  explicit DrawnNode(const Binned& binned) : binned_(binned) {}
+
+  void build(const Weights& weights, const Tally& tally, Rows rows,
+             std::span<const std::uint32_t> slots);
+
+  const Layout& layout() const { return layout_; }
+  const Histogram& histogram() const { return histogram_; }
+
+ private:
+  void drop_all_zero_slots(Rows rows);
+  void add_dense(Rows rows, const Ticks* ticks, Ticks* cells) const;
+  void add_sparse(Rows rows, const Ticks* ticks, Ticks total, Ticks* cells);
+  Table::Entries entries_of(std::size_t slot) const {
+    return binned_.table().entries(binned_.features()[slot].index);
+  }
+
+  const Binned& binned_;
+  Layout layout_;
+  Histogram histogram_;
+  Buffer<Ticks> cells_, ticks_;
+  std::vector<Ticks> by_row_;  ///< For sparse tables. All zero between calls.
+};
+
+}  // namespace adaboost_cpp
