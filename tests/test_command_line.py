@@ -208,6 +208,7 @@ def test_inspect_describes_the_model(run):
     shares = {row["feature"]: row["importance"] for row in facts["importances"]}
     assert [shares.get(name, 0) for name in X] == model.feature_importances_.tolist()
     assert "trees: 9\n" in run("inspect", "model.json").output
+    assert run("inspect", "model.json", "--trees").output == model.to_text()
 
 
 def test_export_writes_what_the_model_gives(run):

@@ -178,6 +178,15 @@ def test_a_file_loads_as_its_own_estimator_with_or_without_parameters(kind, path
         np.testing.assert_array_equal(load(path).predict(X), estimator.predict(X))
 
 
+def test_a_loaded_model_explains_as_its_estimator_did(path):
+    frame, y = mixed_table()
+    estimator = AdaBoostClassifier(n_estimators=5, max_depth=2).fit(frame, y, np.arange(100))
+    estimator.save(path)
+    found, expected = Model.load(path).explain(frame), estimator.explain(frame)
+    np.testing.assert_array_equal(found.values, expected.values)
+    np.testing.assert_array_equal(found.base_values, expected.base_values)
+
+
 def test_a_forests_decisions_are_its_mean_shares():
     X, y = smooth(classes=3)
     model = RandomForestClassifier(5).fit(X, y).model_
@@ -201,7 +210,7 @@ def test_a_model_of_any_size_loads_and_predicts_with_numpy_alone(tmp_path):
         "sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'narwhals', 'pandas', 'orjson']))\n"
         "from adaboost_cpp import Model\n"
         "model = Model.load('model.json')\n"
-        "model.save('again.json'), model.to_c()\n"
+        f"model.save('again.json'), model.to_c(), model.explain({X[:1].tolist()})\n"
         f"print(Model.load('again.json').raw_score({X[:3].tolist()}).tolist())"
     )
     assert (

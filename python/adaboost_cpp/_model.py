@@ -15,6 +15,7 @@ from adaboost_cpp._types import Array, Floats, Matrix, Path, TableLike
 if TYPE_CHECKING:
     from onnx import ModelProto
 
+    from adaboost_cpp._explain import Explanation
     from adaboost_cpp._export.plan import Plan
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
@@ -48,6 +49,20 @@ class Model(Ensemble):
     def save(self, path: Path) -> None:
         """Write the model as JSON. The file is replaced whole or not at all."""
         _format.write(path, self._core, self._schema, self._classes)
+
+    def explain(self, X: TableLike, *, n_jobs: int | None = None) -> "Explanation":
+        """Split each row's raw score into a base value and one exact Shapley value per feature.
+
+        Examples
+        --------
+        >>> from adaboost_cpp import AdaBoostClassifier
+        >>> model = AdaBoostClassifier().fit([[0, 5], [1, 5], [2, 5], [3, 5]], [0, 1, 1, 1]).model_
+        >>> model.explain([[0, 5]]).values
+        array([[-0.75,  0.  ]])
+        """
+        from adaboost_cpp._explain import explain
+
+        return explain(self, X, n_jobs)
 
     def to_onnx(self) -> "ModelProto":
         """Return the model as an ONNX graph in double precision. Needs the ``onnx`` extra.

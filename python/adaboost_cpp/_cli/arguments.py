@@ -76,7 +76,9 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
 
 
 def _inspect(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="write JSON")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--json", action="store_true", help="write JSON")
+    add("--trees", action="store_true", help="write every tree as indented rules")
 
 
 def _export(parser: argparse.ArgumentParser) -> None:
