@@ -12,16 +12,18 @@ import pandas as pd
 import pytest
 
 import adaboost_cpp
-from adaboost_cpp import AdaBoostClassifier, Model, load
+from adaboost_cpp import (
+    AdaBoostClassifier,
+    Model,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    load,
+)
 
 from support import ALGORITHMS, assert_identical, estimator_for, messy, smooth
 
 ROOT = Path(__file__).parents[1]
-SAVED_MODELS = sorted(
-    path
-    for path in (ROOT / "tests" / "models").rglob("*.json")
-    if b'"format":"adaboost_cpp"' in path.read_bytes()
-)
+KEPT = ROOT / "tests" / "models"
 
 pytestmark = pytest.mark.skipif(
     Path(adaboost_cpp.get_include()).is_relative_to(ROOT / "python"),
@@ -137,6 +139,16 @@ def test_cpp_gives_the_estimators_answers(json_programs, tmp_path, algorithm, cl
     assert_cpp_agrees(json_programs, estimator, unseen, tmp_path / "model.json")
 
 
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_cpp_gives_a_forests_answers(json_programs, tmp_path, classes):
+    kind = RandomForestClassifier if classes else RandomForestRegressor
+    forest = kind(n_estimators=10, random_state=0).fit(*mixed_frame(300, classes, seed=0))
+    unseen, _ = mixed_frame(100, classes, seed=1)
+    assert_cpp_agrees(json_programs, forest, unseen, tmp_path / "model.json")
+    path = write_in_cpp(json_programs, tmp_path / "cpp.json", rebuild=str(tmp_path / "model.json"))
+    np.testing.assert_array_equal(load(path).predict(unseen), forest.predict(unseen))
+
+
 @pytest.mark.parametrize("algorithm", [*ALGORITHMS, "r2"])
 def test_cpp_trains_pythons_model_and_python_loads_it(json_programs, tmp_path, algorithm):
     X, y, _ = messy(classes=0 if algorithm == "r2" else 3, missing=True)
@@ -170,11 +182,15 @@ def test_the_labels_type_survives_a_trip_through_cpp(json_programs, tmp_path, dt
     assert predicted.dtype.kind == np.dtype(dtype).kind
 
 
-@pytest.mark.parametrize("saved", SAVED_MODELS, ids=lambda path: path.name)
-def test_cpp_reads_and_rewrites_every_kept_model(json_programs, tmp_path, saved):
-    path = write_in_cpp(json_programs, tmp_path / "model.json", rebuild=str(saved))
-    before, after = json.loads(saved.read_bytes()), json.loads(path.read_bytes())
-    assert after["features"]["names"] == before["features"]["names"]
-    for section in ("history", "trees"):
-        assert before[section].items() <= after[section].items()
-    np.testing.assert_array_equal(Model.load(path).classes, Model.load(saved).classes)
+@pytest.mark.parametrize("answers", sorted(KEPT.glob("*.answers.json")), ids=lambda path: path.name)
+def test_every_kept_model_gives_its_answers_in_cpp(json_programs, tmp_path, answers):
+    kept = KEPT / answers.name.replace(".answers", "")
+    rows = list(zip(*json.loads((KEPT / "rows.json").read_bytes()).values(), strict=True))
+    expected = json.loads(answers.read_bytes())
+    for path in (kept, write_in_cpp(json_programs, tmp_path / "model.json", rebuild=str(kept))):
+        found = predict_in_cpp(json_programs, path, rows)
+        scores = np.ravel(expected.get("raw_score", expected["predict"]))
+        np.testing.assert_allclose(np.ravel(found["raw_score"]), scores, rtol=0, atol=1e-9)
+        if "predict_proba" in expected:
+            assert found["prediction"] == expected["predict"]
+            np.testing.assert_allclose(found["probabilities"], expected["predict_proba"], atol=1e-9)

@@ -91,7 +91,8 @@ Result measure_opencv(const Table& training, const Table& test) {
   std::vector<cv::Mat> rows;
   for (int i = 0; i < test_rows; ++i) rows.push_back(test.x.row(i));
   const auto fit = [&] { boost->train(training.x, cv::ml::ROW_SAMPLE, training.y); };
-  return measure(2, fit, test, [&](int i) { return static_cast<int>(boost->predict(rows[i])); });
+  return measure(training.x.rows < 5000 ? 3 : 1, fit, test,
+                 [&](int i) { return static_cast<int>(boost->predict(rows[i])); });
 }
 
 }  // namespace

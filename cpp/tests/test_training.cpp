@@ -155,6 +155,21 @@ TEST_CASE("early stopping keeps the round with the least validation loss") {
   CHECK(history.validation_loss.back() == std::ranges::min(history.validation_loss));
 }
 
+TEST_CASE("a forest's out-of-bag error is near its error on unseen rows") {
+  const Sample sample(600, 7, 2), unseen(600, 7, 2, 1);
+  Options options = forest_options(Algorithm::forest, 7);
+  options.n_estimators = 40;
+  const Predictor forest(train(sample.dataset(), options));
+  const std::vector<double> shares = out_of_bag(forest, sample.dataset(), options);
+  const std::vector<std::int32_t> predicted = forest.predict(unseen.matrix());
+  int gap = 0;
+  for (std::size_t row = 0; row < 600; ++row) {
+    gap += (shares.at(2 * row + 1) > 0.5) != (sample.labels[row] > 0);
+    gap -= predicted[row] != unseen.labels[row];
+  }
+  CHECK(std::abs(gap) < 25);
+}
+
 TEST_CASE("any mix of options, shapes and extreme values gives a sound model") {
   int trained = 0;
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {

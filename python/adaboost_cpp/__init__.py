@@ -13,6 +13,8 @@ from adaboost_cpp._model import Model
 
 if TYPE_CHECKING:
     from adaboost_cpp._classifier import AdaBoostClassifier as AdaBoostClassifier
+    from adaboost_cpp._forest import RandomForestClassifier as RandomForestClassifier
+    from adaboost_cpp._forest import RandomForestRegressor as RandomForestRegressor
     from adaboost_cpp._loading import load as load
     from adaboost_cpp._regressor import AdaBoostRegressor as AdaBoostRegressor
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 _LAZY = {
     "AdaBoostClassifier": "_classifier",
     "AdaBoostRegressor": "_regressor",
+    "RandomForestClassifier": "_forest",
+    "RandomForestRegressor": "_forest",
     "load": "_loading",
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adaboost_cpp/errors.hpp"
+#include "adaboost_cpp/forest.hpp"
 #include "adaboost_cpp/matrix.hpp"
 #include "adaboost_cpp/model.hpp"
 #include "adaboost_cpp/names.hpp"
