@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from adaboost_cpp._forest import RandomForestRegressor as RandomForestRegressor
     from adaboost_cpp._loading import load as load
     from adaboost_cpp._regressor import AdaBoostRegressor as AdaBoostRegressor
+    from adaboost_cpp._voting import MajorityVoteClassifier as MajorityVoteClassifier
 
 # Each public name that needs scikit-learn, and its module.
 _LAZY = {
     "AdaBoostClassifier": "_classifier",
     "AdaBoostRegressor": "_regressor",
+    "MajorityVoteClassifier": "_voting",
     "RandomForestClassifier": "_forest",
     "RandomForestRegressor": "_forest",
     "load": "_loading",
