@@ -31,7 +31,13 @@ void Table::gather(std::size_t feature, Rows rows, double* out, std::size_t stri
     const auto* column = values + static_cast<std::ptrdiff_t>(feature) * matrix_.column_stride;
     const Row* source = examples_.source.data();
     const std::ptrdiff_t step = matrix_.row_stride;
-    for (std::size_t i = 0; i < rows.size(); ++i) out[i * stride] = column[source[rows[i]] * step];
+    // Two passes, each of independent loads, keep far more cache misses under way than one.
+    for (std::size_t begin = 0; begin < rows.size(); begin += block_rows) {
+      const std::size_t count = std::min(block_rows, rows.size() - begin);
+      Row places[block_rows];
+      for (std::size_t i = 0; i < count; ++i) places[i] = source[rows[begin + i]];
+      for (std::size_t i = 0; i < count; ++i) out[(begin + i) * stride] = column[places[i] * step];
+    }
   });
 }
 

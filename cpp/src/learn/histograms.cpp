@@ -138,8 +138,12 @@ void Histograms::run(const Weights& weights) {
   const std::size_t count = updates_.size();
   const std::size_t cost = passes * layout.cells / 8 +
                            (sparse ? count * layout.cells / 2 : rows * layout.blocks.size() * 3);
-  threads_.run(layout.blocks.size() * count, cost, [&](std::size_t task, std::size_t) {
-    finish_block(updates_[task % count], task / count);
+  // The two channels of a target have the same rows, and one pass over many rows serves both.
+  const std::size_t together = weights.form() == Form::targets && !sparse && rows > 1000 * count ? 2 : 1;
+  const std::size_t groups = ceil_div(count, together);
+  threads_.run(layout.blocks.size() * groups, cost, [&](std::size_t task, std::size_t) {
+    const std::size_t first = task % groups * together;
+    finish_block(std::span(updates_).subspan(first, std::min(together, count - first)), task / groups);
   });
   updates_.clear();
 }
@@ -154,7 +158,20 @@ void Histograms::add_sparse(const Update& update) const {
     }
 }
 
-void Histograms::finish_block(const Update& update, std::size_t index) const {
+void Histograms::finish_block(std::span<const Update> updates, std::size_t index) const {
+  const Block& block = binned_.layout().blocks[index];
+  const Rows rows = updates[0].rows[0];
+  if (updates.size() == 2)
+    kernels().sum_row_pairs(binned_.block_codes(index), rows.data(), updates[0].ticks, rows.size(), block.used, block.bins,
+                            updates[0].cells + block.offset, updates[1].cells + block.offset);
+  else
+    fill_block(updates[0], index);
+  for (const Update& update : updates)
+    if (update.whole)
+      kernels().subtract(update.whole + block.offset, update.cells + block.offset, block.bins * lanes, update.rest + block.offset);
+}
+
+void Histograms::fill_block(const Update& update, std::size_t index) const {
   const Block& block = binned_.layout().blocks[index];
   const std::size_t size = block.bins * lanes;
   Ticks* cells = update.cells + block.offset;
@@ -176,8 +193,6 @@ void Histograms::finish_block(const Update& update, std::size_t index) const {
       ticks += part.size();
     }
   }
-  if (update.whole)
-    kernels().subtract(update.whole + block.offset, cells, size, update.rest + block.offset);
 }
 
 }  // namespace adaboost_cpp

@@ -56,7 +56,8 @@ class Histograms {
   void plan(const Weights& weights, const Sum& sum, Rows rows, Ticks* cells);
   void run(const Weights& weights);
   void add_sparse(const Update& update) const;
-  void finish_block(const Update& update, std::size_t block) const;
+  void fill_block(const Update& update, std::size_t block) const;
+  void finish_block(std::span<const Update> updates, std::size_t block) const;
 
   const Binned& binned_;
   Threads& threads_;

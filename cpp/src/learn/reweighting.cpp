@@ -89,6 +89,7 @@ void Weights::multiply_channel(std::size_t channel, const NodeRows& nodes,
     const double ratio = group.factor / common;
     Ticks before = 0;
     for (std::size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(weights + rows[std::min(i + 32, count - 1)], 1);
       double& weight = weights[rows[i]];
       const Ticks old = to_ticks(weight * scale);
       weight = std::max(weight * ratio, least_weight);

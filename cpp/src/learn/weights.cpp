@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace adaboost_cpp {
 namespace {
@@ -146,6 +147,9 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
     const Row second = ranges(tally.sums[1].channel)[0].begin;
     const double scales[2] = {tally.sums[0].scale, tally.sums[1].scale};
     each_run([&](std::size_t run, std::span<const Entry> part) {
+      if (size_ > 200'000)
+        for (const Entry entry : entries.subspan(std::min(entries.size(), (run + 2) * step)) | std::views::take(step))
+          __builtin_prefetch(weights + row_of(entry));
       Ticks both = 0;
       Ticks later = 0;
       for (const Entry entry : part) {

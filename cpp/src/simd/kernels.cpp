@@ -16,6 +16,7 @@ extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
     .map_doubles = map_cells<double, std::uint64_t>,
     .scan = scan_cells,
     .add_rows = add_rows,
+    .sum_row_pairs = sum_row_pairs,
     .subtract = subtract,
     .rank = rank,
     .mask_codes = mask_codes,

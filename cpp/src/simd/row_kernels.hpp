@@ -24,19 +24,15 @@ void map_cells(const Value* __restrict values, size_t count, const CellMap& map,
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A row's codes are read as one word.");
 
-// Codes are fetched two rows early, so that no store waits long for its address.
-template <size_t used>
-void add_lanes(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, Ticks* cells) {
+// Calls `add(i, codes)` for each row. Codes are fetched two rows early, so that no store waits
+// long for its address.
+template <class Add>
+inline void each_row_word(const Code* codes, const Row* rows, size_t count, Add add) {
   constexpr size_t ahead = 32;
   const auto codes_at = [&](size_t i) {
     std::uint64_t word;
     __builtin_memcpy(&word, codes + size_t{rows[i]} * lanes, lanes);
     return word;
-  };
-  const auto add = [&](std::uint64_t word, Ticks amount) {
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < used; ++lane)
-      cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
   };
   size_t i = 0;
   if (count > ahead)
@@ -45,18 +41,39 @@ void add_lanes(const Code* codes, const Row* rows, const Ticks* ticks, size_t co
       const std::uint64_t word = next;
       next = after;
       after = codes_at(i + 2);
-      add(word, ticks[i]);
+      add(i, word);
     }
-  for (; i < count; ++i) add(codes_at(i), ticks[i]);
+  for (; i < count; ++i) add(i, codes_at(i));
 }
 
-void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used,
-              Ticks* cells) {
-  const auto add = used <= 2   ? add_lanes<2>
-                   : used <= 4 ? add_lanes<4>
-                   : used <= 6 ? add_lanes<6>
-                               : add_lanes<8>;
-  add(codes, rows, ticks, count, cells);
+// `amount_of(i)` is a row's ticks, or two channels' ticks side by side.
+template <class Cell, class AmountOf>
+inline void add_amounts(const Code* codes, const Row* rows, size_t count, size_t used, AmountOf amount_of, Cell* cells) {
+  const auto add = [&]<size_t size>() {
+    each_row_word(codes, rows, count, [=](size_t i, std::uint64_t word) {
+      const Cell amount = amount_of(i);
+#pragma GCC unroll 8
+      for (size_t lane = 0; lane < size; ++lane) cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
+    });
+  };
+  if (used <= 2) return add.template operator()<2>();
+  if (used <= 4) return add.template operator()<4>();
+  used <= 6 ? add.template operator()<6>() : add.template operator()<8>();
+}
+
+void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used, Ticks* cells) {
+  add_amounts(codes, rows, count, used, [ticks](size_t i) { return ticks[i]; }, cells);
+}
+
+void sum_row_pairs(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used, size_t bins, Ticks* first, Ticks* second) {
+  typedef Ticks Pair __attribute__((vector_size(2 * sizeof(Ticks))));
+  alignas(64) Pair cells[256 * lanes];
+  __builtin_memset(cells, 0, bins * lanes * sizeof(Pair));
+  add_amounts(codes, rows, count, used, [=](size_t i) { return Pair{ticks[i], ticks[count + i]}; }, cells);
+  for (size_t cell = 0; cell < bins * lanes; ++cell) {
+    first[cell] = cells[cell][0];
+    second[cell] = cells[cell][1];
+  }
 }
 
 void subtract(const Ticks* whole, const Ticks* part, size_t count, Ticks* rest) {
@@ -149,7 +166,7 @@ size_t select_rows(const std::uint64_t* mask, bool bit, size_t begin, size_t end
                    Row* out) {
   const size_t set = count_bits(mask, begin, end);
   Row* const last = out + (bit ? set : end - begin - set);
-  const bool dense = static_cast<size_t>(last - out) * 16 > end - begin;
+  const bool dense = static_cast<size_t>(last - out) * 8 > end - begin;
   Row* next = out;
   each_word(mask, bit, begin, end, [&](size_t first, std::uint64_t bits) {
     if (dense && last - next >= 72 && first + 64 <= end) {
