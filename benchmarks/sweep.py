@@ -1,0 +1,186 @@
+"""Unusual inputs and the less used methods, beside scikit-learn's AdaBoost and gradient boosting.
+
+python benchmarks/sweep.py [--seed N] [--match TEXT] [--no-gbdt] [section ...]
+"""
+
+import argparse
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import timing
+import workloads
+from scipy import sparse
+from sklearn.model_selection import GridSearchCV
+from timing import best_time, header, ratio, row, show
+
+from adaboost_cpp import AdaBoostClassifier, load
+
+
+@dataclass
+class Case:
+    X: Any
+    y: Any
+    rounds: int = 200
+    depth: int = 1
+    parameters: dict = field(default_factory=dict)
+    weights: Any = None
+    plain: Any = None
+    """X and y as numbers without gaps, where a peer needs that. Making them is not timed."""
+
+
+def cases(seed: int) -> dict:
+    normal = partial(workloads.normal, seed=seed)
+    rng = np.random.default_rng(seed)
+
+    def few_values():
+        X, y = normal(50_000, 30)
+        return Case(np.round(X), y)
+
+    def sorted_rows():
+        X, y = normal(50_000, 30)
+        order = np.argsort(X[:, 0])
+        return Case(X[order], y[order])
+
+    def fortran():
+        X, y = normal(50_000, 30)
+        return Case(np.asfortranarray(X, dtype=np.float64), y)
+
+    def text_labels():
+        X, y = normal(50_000, 30)
+        return Case(pd.DataFrame(X).add_prefix("x"), pd.Series(y).map({0: "no", 1: "yes"}), plain=(X, y))
+
+    def categories():
+        X, y = normal(50_000, 10)
+        X[:, :5] = rng.permutation(41)[np.clip(np.round(X[:, :5] * 6) + 20, 0, 40).astype(int)]
+        frame = pd.DataFrame(X).add_prefix("x")
+        text = {name: "c" + frame[name].astype(str) for name in frame.columns[:5]}
+        return Case(frame.assign(**text), y, plain=(X, y))
+
+    def missing():
+        X, y = normal(50_000, 30)
+        X[rng.random(X.shape) < 0.2] = np.nan
+        return Case(X, y, plain=(np.nan_to_num(X), y))
+
+    def sparse_rows():
+        X = sparse.random(50_000, 5000, density=0.004, format="csr", dtype=np.float32, random_state=rng)
+        return Case(X, (X @ rng.normal(size=5000) > 0).astype(int))
+
+    return {
+        "200 x 20": lambda: Case(*normal(200, 20)),
+        "400 x 4,000": lambda: Case(*normal(400, 4000), rounds=50),
+        "20 classes, 20,000 x 20": lambda: Case(*normal(20_000, 20, classes=20), rounds=100),
+        "100 classes, 20,000 x 20": lambda: Case(*normal(20_000, 20, classes=100), rounds=50),
+        "1% positives, 50,000 x 30": lambda: Case(*normal(50_000, 30, positives=0.01)),
+        "few distinct values, 50,000 x 30": few_values,
+        "sorted rows, 50,000 x 30": sorted_rows,
+        "Fortran float64, 50,000 x 30": fortran,
+        "frame with text labels, 50,000 x 30": text_labels,
+        "text categories, 50,000 x 10": categories,
+        "20% missing, 50,000 x 30": missing,
+        "sparse 0.4%, 50,000 x 5,000": sparse_rows,
+        "sample weights, 50,000 x 30": lambda: Case(*normal(50_000, 30), weights=rng.exponential(size=50_000)),
+        "entropy, 50,000 x 30": lambda: Case(*normal(50_000, 30), parameters={"criterion": "entropy"}),
+        "subsample 0.5, 50,000 x 30": lambda: Case(*normal(50_000, 30), parameters={"subsample": 0.5}),
+        "5,000 rounds, 10,000 x 20": lambda: Case(*normal(10_000, 20), rounds=5000),
+        "depth 10, 20,000 x 20": lambda: Case(*normal(20_000, 20), rounds=20, depth=10),
+        "depth 10, 20 classes, 20,000 x 20": lambda: Case(*normal(20_000, 20, classes=20), rounds=10, depth=10),
+        "10,000,000 x 8": lambda: Case(*normal(10_000_000, 8), rounds=50),
+    }
+
+
+def fits(arguments) -> None:
+    header("fit", "rounds", "exact", "vs scikit-learn", "fastest GBDT", "vs GBDT")
+    for title, make in cases(arguments.seed).items():
+        if arguments.match not in title or (arguments.skip and arguments.skip in title):
+            continue
+        case = make()
+        own = AdaBoostClassifier(n_estimators=case.rounds, max_depth=case.depth, **case.parameters)
+        seconds = best_time(partial(own.fit, case.X, case.y, case.weights), budget=0.5)
+        X, y = case.plain or (case.X, case.y)
+        sklearn = timing.sklearn_fit_time(X, y, len(own), case.depth, budget=0.5)
+        boosters = timing.gradient_boosters(len(own), case.depth)
+        if sparse.issparse(X):
+            del boosters["HistGB"]
+        jobs = {name: partial(model.fit, X, y) for name, model in boosters.items()}
+        peer, name = (np.nan, "") if arguments.no_gbdt else timing.fastest(jobs, partial(best_time, budget=0.2))
+        row(title, len(own), show(seconds), ratio(sklearn, seconds), f"{show(peer)} {name}", ratio(peer, seconds))
+
+
+def call(model, method: str, X, y) -> None:
+    result = getattr(model, method)(*((X, y) if method.endswith("score") else (X,)))
+    if method.startswith("staged"):
+        deque(result, maxlen=0)
+
+
+def methods(arguments) -> None:
+    shapes = {"stumps": (2, 1), "20 classes": (20, 1), "depth 4": (2, 4), "depth 12": (2, 12)}
+    header("20,000 rows, 50 rounds: vs scikit-learn", *shapes)
+    pairs = []
+    for classes, depth in shapes.values():
+        X, y = workloads.normal(20_000, 20, arguments.seed, classes)
+        own, peer = AdaBoostClassifier(max_depth=depth), timing.sklearn_adaboost(50, depth)
+        pairs.append((X, y, *(model.fit(X[:3000], y[:3000]) for model in (own, peer))))
+    for method in (
+        "predict", "predict_proba", "decision_function", "score", "staged_predict",
+        "staged_predict_proba", "staged_decision_function", "staged_score",
+    ):  # fmt: skip
+        times = [
+            [best_time(partial(call, model, method, X, y), budget=0.1) / len(model) for model in (peer, own)]
+            for X, y, own, peer in pairs
+        ]
+        row(method, *(ratio(*pair) for pair in times))
+
+
+def chores(arguments) -> None:
+    header("task", "ours", "scikit-learn", "ratio")
+
+    def compare(title, own, peer):
+        seconds, theirs = best_time(own), best_time(peer)
+        row(title, show(seconds), show(theirs), ratio(theirs, seconds))
+
+    X, y = workloads.normal(2000, 10, arguments.seed)
+    own, peer = AdaBoostClassifier(n_estimators=200).fit(X, y), timing.sklearn_adaboost(200, 1).fit(X, y)
+    grid = {"n_estimators": [50, 100], "learning_rate": [0.3, 1.0]}
+    compare("grid search, 4 x 3 fits on 2,000 x 10", *(partial(GridSearchCV(model, grid, cv=3).fit, X, y) for model in (own, peer)))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model")
+        compare(
+            "save and load 200 stumps",
+            lambda: (own.save(path), load(path)),
+            lambda: (path.write_bytes(pickle.dumps(peer)), pickle.loads(path.read_bytes())),
+        )
+
+    def start(statement):
+        return partial(subprocess.run, [sys.executable, "-c", statement], check=True)
+
+    theirs = start("from sklearn.ensemble import AdaBoostClassifier")
+    compare("import the estimator", start("from adaboost_cpp import AdaBoostClassifier"), theirs)
+    compare("import Model", start("from adaboost_cpp import Model"), theirs)
+
+
+SECTIONS = {section.__name__: section for section in (fits, methods, chores)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
+    parser.add_argument("--match", default="", help="only the fits whose title has this text")
+    parser.add_argument("--skip", help="none of the fits whose title has this text")
+    parser.add_argument("--no-gbdt", action="store_true", help="leave out gradient boosting")
+    parser.add_argument("--seed", type=int, default=11)
+    arguments = parser.parse_args()
+    for name in arguments.sections or SECTIONS:
+        SECTIONS[name](arguments)
+
+
+if __name__ == "__main__":
+    main()
