@@ -23,23 +23,52 @@ ROUNDS = 200
 
 def compare_fits(title: str, X, y, rounds: int = ROUNDS, depth: int = 1, **parameters) -> None:
     exact, hist = (
-        best_time(partial(AdaBoostClassifier(n_estimators=rounds, max_depth=depth, splitter=splitter, **parameters).fit, X, y), budget=2)
+        best_time(
+            partial(
+                AdaBoostClassifier(
+                    n_estimators=rounds, max_depth=depth, splitter=splitter, **parameters
+                ).fit,
+                X,
+                y,
+            ),
+            budget=2,
+        )
         for splitter in ("exact", "hist")
     )
     boosters = timing.gradient_boosters(rounds, depth)
-    peer, name = timing.fastest({name: partial(model.fit, X, y) for name, model in boosters.items()})
+    peer, name = timing.fastest(
+        {name: partial(model.fit, X, y) for name, model in boosters.items()}
+    )
     sklearn = timing.sklearn_fit_time(X, y, rounds, depth, budget=2)
-    row(title, show(exact), show(hist), f"{show(peer)} {name}", ratio(sklearn, exact), ratio(peer, exact), ratio(peer, hist))
+    row(
+        title,
+        show(exact),
+        show(hist),
+        f"{show(peer)} {name}",
+        ratio(sklearn, exact),
+        ratio(peer, exact),
+        ratio(peer, hist),
+    )
 
 
 def fit_header(title: str) -> None:
-    header(title, "exact", "hist", "fastest GBDT", "exact vs scikit-learn", "exact vs GBDT", "hist vs GBDT")
+    header(
+        title,
+        "exact",
+        "hist",
+        "fastest GBDT",
+        "exact vs scikit-learn",
+        "exact vs GBDT",
+        "hist vs GBDT",
+    )
 
 
 def generated(arguments, shapes) -> None:
     for kind in (workloads.normal, workloads.skewed):
         for rows, features in shapes:
-            compare_fits(f"{kind.__name__} {rows:,} x {features}", *kind(rows, features, arguments.seed))
+            compare_fits(
+                f"{kind.__name__} {rows:,} x {features}", *kind(rows, features, arguments.seed)
+            )
 
 
 def stumps(arguments) -> None:
@@ -63,16 +92,23 @@ def variants(arguments) -> None:
     compare_fits("depth 4, 10,000 x 20", *workloads.normal(10_000, 20, arguments.seed), depth=4)
     header("200 stumps, normal 100,000 x 50", "exact", "hist")
     for algorithm in ("samme", "real", "gentle", "samme.r", "logit"):
-        models = [AdaBoostClassifier(n_estimators=ROUNDS, algorithm=algorithm, splitter=splitter) for splitter in ("exact", "hist")]
+        models = [
+            AdaBoostClassifier(n_estimators=ROUNDS, algorithm=algorithm, splitter=splitter)
+            for splitter in ("exact", "hist")
+        ]
         row(algorithm, *(show(best_time(partial(model.fit, X, y))) for model in models))
     boosters = timing.gradient_boosters(ROUNDS, 1)
-    peer, name = timing.fastest({name: partial(model.fit, X, y) for name, model in boosters.items()})
+    peer, name = timing.fastest(
+        {name: partial(model.fit, X, y) for name, model in boosters.items()}
+    )
     row(name, "", show(peer))
 
 
 def deep(arguments) -> None:
     header("50 rounds", "fit", "vs scikit-learn", "predict", "vs scikit-learn")
-    cases = {"R2, depth 3, 20,000 x 20": (workloads.normal(20_000, 20, arguments.seed, classes=0), 3)}
+    cases = {
+        "R2, depth 3, 20,000 x 20": (workloads.normal(20_000, 20, arguments.seed, classes=0), 3)
+    }
     if arguments.data:
         X, y = workloads.real(arguments.data, "letter.csv.gz")
         cases["letter, depth 16, 16,000 x 16"] = (X[:16_000], y[:16_000]), 16
@@ -82,7 +118,13 @@ def deep(arguments) -> None:
         peer = timing.sklearn_adaboost(50, depth, regression)
         fits = [best_time(partial(model.fit, X, y)) for model in (own, peer)]
         predicts = [best_time(partial(model.predict, X)) / len(model) * 50 for model in (own, peer)]
-        row(title, show(fits[0]), ratio(fits[1], fits[0]), show(predicts[0]), ratio(predicts[1], predicts[0]))
+        row(
+            title,
+            show(fits[0]),
+            ratio(fits[1], fits[0]),
+            show(predicts[0]),
+            ratio(predicts[1], predicts[0]),
+        )
 
 
 def predict(arguments) -> None:
@@ -91,19 +133,36 @@ def predict(arguments) -> None:
     train, one = slice(20_000), X[:1].copy()
     for depth in (1, 4):
         own = AdaBoostClassifier(n_estimators=ROUNDS, max_depth=depth).fit(X[train], y[train])
-        peers = {name: model.fit(X[train], y[train]) for name, model in timing.gradient_boosters(ROUNDS, depth).items()}
+        peers = {
+            name: model.fit(X[train], y[train])
+            for name, model in timing.gradient_boosters(ROUNDS, depth).items()
+        }
         for title, rows, timer in (("100,000 rows", X, best_time), ("one row", one, time_per_call)):
             seconds = timer(partial(own.predict, rows))
-            peer, name = timing.fastest({name: partial(model.predict, rows) for name, model in peers.items()}, timer)
-            row(f"depth {depth}, {title}", show(seconds), f"{show(peer)} {name}", ratio(peer, seconds))
+            peer, name = timing.fastest(
+                {name: partial(model.predict, rows) for name, model in peers.items()}, timer
+            )
+            row(
+                f"depth {depth}, {title}",
+                show(seconds),
+                f"{show(peer)} {name}",
+                ratio(peer, seconds),
+            )
         if depth == 1:
             opencv = cv2.ml.Boost_create()
             opencv.setBoostType(cv2.ml.BOOST_DISCRETE)
             opencv.setWeakCount(ROUNDS)
             opencv.setMaxDepth(1)
             opencv.train(X[:2000], cv2.ml.ROW_SAMPLE, y[:2000].astype(np.int32))
-            seconds, peer = (time_per_call(partial(model.predict, one)) for model in (own.model_, opencv))
-            row("depth 1, one row through Model", show(seconds), f"{show(peer)} OpenCV", ratio(peer, seconds))
+            seconds, peer = (
+                time_per_call(partial(model.predict, one)) for model in (own.model_, opencv)
+            )
+            row(
+                "depth 1, one row through Model",
+                show(seconds),
+                f"{show(peer)} OpenCV",
+                ratio(peer, seconds),
+            )
 
 
 def _fit_repeatedly(shape, seed, barrier, results) -> None:
@@ -122,7 +181,12 @@ def processes(arguments) -> None:
         context, slowest = multiprocessing.get_context(method), []
         for count in (1, 2):
             barrier, results = context.Barrier(count), context.Queue()
-            children = [context.Process(target=_fit_repeatedly, args=(shape, arguments.seed, barrier, results)) for _ in range(count)]
+            children = [
+                context.Process(
+                    target=_fit_repeatedly, args=(shape, arguments.seed, barrier, results)
+                )
+                for _ in range(count)
+            ]
             for child in children:
                 child.start()
             slowest.append(max(results.get() for _ in children))
@@ -152,7 +216,10 @@ def memory(arguments) -> None:
             row(splitter, f"{pool.apply(_peak_memory, (splitter, arguments.seed)):.2f}x")
 
 
-SECTIONS = {section.__name__: section for section in (stumps, large, variants, deep, predict, processes, memory)}
+SECTIONS = {
+    section.__name__: section
+    for section in (stumps, large, variants, deep, predict, processes, memory)
+}
 
 
 def main() -> None:

@@ -56,7 +56,9 @@ def cases(seed: int) -> dict:
 
     def text_labels():
         X, y = normal(50_000, 30)
-        return Case(pd.DataFrame(X).add_prefix("x"), pd.Series(y).map({0: "no", 1: "yes"}), plain=(X, y))
+        return Case(
+            pd.DataFrame(X).add_prefix("x"), pd.Series(y).map({0: "no", 1: "yes"}), plain=(X, y)
+        )
 
     def categories():
         X, y = normal(50_000, 10)
@@ -71,7 +73,9 @@ def cases(seed: int) -> dict:
         return Case(X, y, plain=(np.nan_to_num(X), y))
 
     def sparse_rows():
-        X = sparse.random(50_000, 5000, density=0.004, format="csr", dtype=np.float32, random_state=rng)
+        X = sparse.random(
+            50_000, 5000, density=0.004, format="csr", dtype=np.float32, random_state=rng
+        )
         return Case(X, (X @ rng.normal(size=5000) > 0).astype(int))
 
     return {
@@ -87,12 +91,20 @@ def cases(seed: int) -> dict:
         "text categories, 50,000 x 10": categories,
         "20% missing, 50,000 x 30": missing,
         "sparse 0.4%, 50,000 x 5,000": sparse_rows,
-        "sample weights, 50,000 x 30": lambda: Case(*normal(50_000, 30), weights=rng.exponential(size=50_000)),
-        "entropy, 50,000 x 30": lambda: Case(*normal(50_000, 30), parameters={"criterion": "entropy"}),
-        "subsample 0.5, 50,000 x 30": lambda: Case(*normal(50_000, 30), parameters={"subsample": 0.5}),
+        "sample weights, 50,000 x 30": lambda: Case(
+            *normal(50_000, 30), weights=rng.exponential(size=50_000)
+        ),
+        "entropy, 50,000 x 30": lambda: Case(
+            *normal(50_000, 30), parameters={"criterion": "entropy"}
+        ),
+        "subsample 0.5, 50,000 x 30": lambda: Case(
+            *normal(50_000, 30), parameters={"subsample": 0.5}
+        ),
         "5,000 rounds, 10,000 x 20": lambda: Case(*normal(10_000, 20), rounds=5000),
         "depth 10, 20,000 x 20": lambda: Case(*normal(20_000, 20), rounds=20, depth=10),
-        "depth 10, 20 classes, 20,000 x 20": lambda: Case(*normal(20_000, 20, classes=20), rounds=10, depth=10),
+        "depth 10, 20 classes, 20,000 x 20": lambda: Case(
+            *normal(20_000, 20, classes=20), rounds=10, depth=10
+        ),
         "10,000,000 x 8": lambda: Case(*normal(10_000_000, 8), rounds=50),
     }
 
@@ -111,8 +123,19 @@ def fits(arguments) -> None:
         if sparse.issparse(X):
             del boosters["HistGB"]
         jobs = {name: partial(model.fit, X, y) for name, model in boosters.items()}
-        peer, name = (np.nan, "") if arguments.no_gbdt else timing.fastest(jobs, partial(best_time, budget=0.2))
-        row(title, len(own), show(seconds), ratio(sklearn, seconds), f"{show(peer)} {name}", ratio(peer, seconds))
+        peer, name = (
+            (np.nan, "")
+            if arguments.no_gbdt
+            else timing.fastest(jobs, partial(best_time, budget=0.2))
+        )
+        row(
+            title,
+            len(own),
+            show(seconds),
+            ratio(sklearn, seconds),
+            f"{show(peer)} {name}",
+            ratio(peer, seconds),
+        )
 
 
 def call(model, method: str, X, y) -> None:
@@ -134,7 +157,10 @@ def methods(arguments) -> None:
         "staged_predict_proba", "staged_decision_function", "staged_score",
     ):  # fmt: skip
         times = [
-            [best_time(partial(call, model, method, X, y), budget=0.1) / len(model) for model in (peer, own)]
+            [
+                best_time(partial(call, model, method, X, y), budget=0.1) / len(model)
+                for model in (peer, own)
+            ]
             for X, y, own, peer in pairs
         ]
         row(method, *(ratio(*pair) for pair in times))
@@ -148,9 +174,15 @@ def chores(arguments) -> None:
         row(title, show(seconds), show(theirs), ratio(theirs, seconds))
 
     X, y = workloads.normal(2000, 10, arguments.seed)
-    own, peer = AdaBoostClassifier(n_estimators=200).fit(X, y), timing.sklearn_adaboost(200, 1).fit(X, y)
+    own, peer = (
+        AdaBoostClassifier(n_estimators=200).fit(X, y),
+        timing.sklearn_adaboost(200, 1).fit(X, y),
+    )
     grid = {"n_estimators": [50, 100], "learning_rate": [0.3, 1.0]}
-    compare("grid search, 4 x 3 fits on 2,000 x 10", *(partial(GridSearchCV(model, grid, cv=3).fit, X, y) for model in (own, peer)))
+    compare(
+        "grid search, 4 x 3 fits on 2,000 x 10",
+        *(partial(GridSearchCV(model, grid, cv=3).fit, X, y) for model in (own, peer)),
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model")
         compare(

@@ -29,24 +29,38 @@ def time_per_call(job: Callable[[], Any]) -> float:
 
 def gradient_boosters(rounds: int, depth: int) -> dict[str, Any]:
     return {
-        "LightGBM": lightgbm.LGBMClassifier(n_estimators=rounds, max_depth=depth, num_leaves=2**depth, verbose=-1),
+        "LightGBM": lightgbm.LGBMClassifier(
+            n_estimators=rounds, max_depth=depth, num_leaves=2**depth, verbose=-1
+        ),
         "XGBoost": xgboost.XGBClassifier(n_estimators=rounds, max_depth=depth),
-        "CatBoost": catboost.CatBoostClassifier(iterations=rounds, depth=depth, verbose=0, allow_writing_files=False),
-        "HistGB": ensemble.HistGradientBoostingClassifier(max_iter=rounds, max_depth=depth, early_stopping=False),
+        "CatBoost": catboost.CatBoostClassifier(
+            iterations=rounds, depth=depth, verbose=0, allow_writing_files=False
+        ),
+        "HistGB": ensemble.HistGradientBoostingClassifier(
+            max_iter=rounds, max_depth=depth, early_stopping=False
+        ),
     }
 
 
-def fastest(jobs: dict[str, Callable[[], Any]], timer: Callable[..., float] = best_time) -> tuple[float, str]:
+def fastest(
+    jobs: dict[str, Callable[[], Any]], timer: Callable[..., float] = best_time
+) -> tuple[float, str]:
     return min((timer(job), name) for name, job in jobs.items())
 
 
 def sklearn_adaboost(rounds: int, depth: int, regression: bool = False) -> Any:
     if regression:
-        return ensemble.AdaBoostRegressor(tree.DecisionTreeRegressor(max_depth=depth), n_estimators=rounds, random_state=0)
-    return ensemble.AdaBoostClassifier(tree.DecisionTreeClassifier(max_depth=depth), n_estimators=rounds, random_state=0)
+        return ensemble.AdaBoostRegressor(
+            tree.DecisionTreeRegressor(max_depth=depth), n_estimators=rounds, random_state=0
+        )
+    return ensemble.AdaBoostClassifier(
+        tree.DecisionTreeClassifier(max_depth=depth), n_estimators=rounds, random_state=0
+    )
 
 
-def sklearn_fit_time(X: Any, y: Any, rounds: int, depth: int, budget: float, regression: bool = False) -> float:
+def sklearn_fit_time(
+    X: Any, y: Any, rounds: int, depth: int, budget: float, regression: bool = False
+) -> float:
     """Its rounds all cost the same, so as many as fit the budget are timed, and scaled up."""
     model = sklearn_adaboost(1, depth, regression)
     seconds = best_time(lambda: model.fit(X, y), most=1)

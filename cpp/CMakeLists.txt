@@ -39,9 +39,12 @@ add_library(adaboost_cpp STATIC
   src/predict/coder.cpp
   src/predict/contributions.cpp
   src/predict/engines.cpp
+  src/predict/lockstep.cpp
   src/predict/median.cpp
+  src/predict/outputs.cpp
   src/predict/predictor.cpp
   src/predict/router.cpp
+  src/predict/stages.cpp
   src/predict/steps.cpp
   src/predict/walker.cpp
   src/explain/explainer.cpp

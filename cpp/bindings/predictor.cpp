@@ -1,10 +1,12 @@
 #include "adaboost_cpp/predictor.hpp"
 
+#include <numeric>
 #include <optional>
 
 #include "bindings.hpp"
 #include "model/scores.hpp"
 #include "predict/median.hpp"
+#include "predict/outputs.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
@@ -24,27 +26,69 @@ py::array_t<T> compute(std::size_t rows, std::size_t columns, Fill fill) {
   return out;
 }
 
-std::size_t score_columns(const Model& model) {
-  return model.history().outputs() > 1 ? model.history().outputs() : 0;
+// Python names an output by its position, and has one more: the positions of the classes.
+constexpr int class_index = 3;
+
+// Gives `fill` the output's memory, as doubles or as positions of classes.
+template <class Fill>
+py::array compute_output(const History& history, int output, std::size_t rows, Fill fill) {
+  if (output < 0 || output > class_index) throw py::value_error("There is no such output.");
+  if (output == class_index) return compute<std::int64_t>(rows, 0, fill);
+  const std::size_t columns = columns_of(history, Output(output));
+  const bool flat =
+      columns == 1 && (Output(output) == Output::raw_score || history.classes.size() == 2);
+  return compute<double>(rows, flat ? 0 : columns, fill);
+}
+
+template <class... Cases>
+struct Either : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Either(Cases...) -> Either<Cases...>;
+
+py::array predict(const Predictor& self, py::handle x, int output, int n_jobs) {
+  const Matrix matrix = view_of(x);
+  return compute_output(
+      self.model().history(), output, matrix.rows,
+      Either{[&](double* out) { self.write(Output(output), matrix, out, {n_jobs, check_signals}); },
+             [&](std::int64_t* out) { self.class_index(matrix, out, {n_jobs, check_signals}); }});
 }
 
 struct StageIterator {
+  py::array next() {
+    const auto or_stop = [](bool went_on) {
+      if (!went_on) throw py::stop_iteration();
+    };
+    return compute_output(
+        model.history(), output, rows,
+        Either{[&](double* out) { or_stop(stages.next(out, Output(output))); },
+               [&](std::int64_t* out) { or_stop(stages.next_class_index(out)); }});
+  }
+
   py::object x;
-  std::size_t rows, columns;
+  Model model;
+  std::size_t rows;
+  int output;
   Stages stages;
 };
 
-py::array_t<double> probabilities(const Array<double>& scores, std::size_t classes,
-                                  double temperature) {
-  const auto rows = static_cast<std::size_t>(scores.shape(0));
-  if (static_cast<std::size_t>(scores.size()) != rows * (classes > 2 ? classes : 1))
-    throw py::value_error("The scores do not fit the classes.");
-  return compute<double>(rows, classes, [&](double* out) {
-    to_probabilities(scores.data(), rows, classes, temperature, out);
-  });
+// For learners that are not the core's: an output from the sums of their first rounds' votes.
+py::array output_of_sums(const History& history, std::size_t rounds, int output,
+                         const Array<double>& sums) {
+  const auto rows = static_cast<std::size_t>(sums.shape(0));
+  if (static_cast<std::size_t>(sums.size()) != rows * history.outputs() || rounds == 0 ||
+      rounds > std::min(history.rounds(), history.temperature.size()) || history.classes.empty())
+    throw py::value_error("The sums do not fit the history.");
+  const double total = std::accumulate(history.alpha.data(), history.alpha.data() + rounds, 0.0);
+  const Stage stage{history, rounds, total * score_tolerance, total};
+  return compute_output(
+      history, output, rows,
+      Either{[&](double* out) { write_output(stage, Output(output), sums.data(), rows, out); },
+             [&](std::int64_t* out) { write_class_index(stage, sums.data(), rows, out); }});
 }
 
-// For learners that are not the core's: one row of predictions per learner.
+// For such learners too: one row of predictions per learner.
 py::array_t<double> weighted_median(const Array<double>& predictions,
                                     const Array<double>& weights) {
   const auto learners = static_cast<std::size_t>(weights.size());
@@ -61,35 +105,11 @@ py::array_t<double> weighted_median(const Array<double>& predictions,
 void bind_predictor(py::module_& module) {
   py::class_<StageIterator>(module, "Stages")
       .def("__iter__", [](const py::object& self) { return self; })
-      .def("__next__", [](StageIterator& self) {
-        return compute<double>(self.rows, self.columns, [&](double* out) {
-          if (!self.stages.next(out)) throw py::stop_iteration();
-        });
-      });
+      .def("__next__", &StageIterator::next);
 
   py::class_<Predictor>(module, "Predictor")
       .def(py::init<Model>(), py::call_guard<py::gil_scoped_release>())
-      .def("raw_score",
-           [](const Predictor& self, py::handle x, int n_jobs) {
-             const Matrix matrix = view_of(x);
-             return compute<double>(matrix.rows, score_columns(self.model()), [&](double* out) {
-               self.raw_score(matrix, out, {n_jobs, check_signals});
-             });
-           })
-      .def("class_index",
-           [](const Predictor& self, py::handle x, int n_jobs) {
-             const Matrix matrix = view_of(x);
-             return compute<std::int64_t>(matrix.rows, 0, [&](std::int64_t* out) {
-               self.class_index(matrix, out, {n_jobs, check_signals});
-             });
-           })
-      .def("predict_proba",
-           [](const Predictor& self, py::handle x, int n_jobs) {
-             const Matrix matrix = view_of(x);
-             return compute<double>(
-                 matrix.rows, self.model().history().classes.size(),
-                 [&](double* out) { self.predict_proba(matrix, out, {n_jobs, check_signals}); });
-           })
+      .def("predict", predict)
       .def("apply",
            [](const Predictor& self, py::handle x, std::size_t tree, int n_jobs) {
              const Matrix matrix = view_of(x);
@@ -98,24 +118,20 @@ void bind_predictor(py::module_& module) {
              });
            })
       .def("stages",
-           [](const Predictor& self, const py::object& x, int n_jobs) {
+           [](const Predictor& self, const py::object& x, int output, int n_jobs) {
              const Matrix matrix = view_of(x);
-             return new StageIterator{x, matrix.rows, score_columns(self.model()),
+             return new StageIterator{x, self.model(), matrix.rows, output,
                                       Stages(self, matrix, {n_jobs, check_signals})};
            })
       .def("contributions", [](const Predictor& self) { return to_array(self.contributions()); })
       .def_property_readonly("tie_tolerance", &Predictor::tie_tolerance);
 
-  module.def("probabilities", probabilities);
+  module.attr("RAW_SCORE") = static_cast<int>(Output::raw_score);
+  module.attr("DECISIONS") = static_cast<int>(Output::decisions);
+  module.attr("PROBABILITIES") = static_cast<int>(Output::probabilities);
+  module.attr("CLASS_INDEX") = class_index;
+  module.def("output_of_sums", output_of_sums);
   module.def("weighted_median", weighted_median);
-  module.def("settle_ties", [](const Array<double>& scores, std::size_t classes, double reach) {
-    const auto size = static_cast<std::size_t>(scores.size());
-    const std::size_t outputs = classes > 2 ? classes : 1;
-    return compute<double>(size / outputs, outputs > 1 ? outputs : 0, [&](double* out) {
-      std::copy_n(scores.data(), size / outputs * outputs, out);
-      settle_ties(out, size / outputs, classes, reach * score_tolerance);
-    });
-  });
 }
 
 }  // namespace adaboost_cpp::bindings

@@ -198,16 +198,9 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
         """
         return self._model_for(X).predict(X, n_jobs=self.n_jobs)
 
-    def _stages(
-        self, X: TableLike, convert: Callable[[Ensemble, Floats, int], Array]
-    ) -> Iterator[Array]:
-        model = self._model_for(X)
-        for rounds, scores in enumerate(model.staged_raw_score(X, n_jobs=self.n_jobs), 1):
-            yield convert(model, scores, rounds)
-
     def staged_predict(self, X: TableLike) -> Iterator[Array]:
         """Yield `predict` after each round."""
-        return self._stages(X, lambda model, scores, _: model._predictions(scores))
+        return self._model_for(X).staged_predict(X, n_jobs=self.n_jobs)
 
     def truncate(self: _Self, n_estimators: int) -> _Self:
         """Return a new fitted estimator that has only the first `n_estimators` rounds."""

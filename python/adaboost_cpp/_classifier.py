@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
-from adaboost_cpp import _weights
+from adaboost_cpp import _core, _weights
 from adaboost_cpp._base import BaseAdaBoost, Validation, default_parameters
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit.rows import Supervision, supervise_classes
@@ -269,15 +269,15 @@ class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  #
 
     def staged_raw_score(self, X: TableLike) -> Iterator[Floats]:
         """Yield `raw_score` after each round."""
-        return self._stages(X, lambda _, scores, __: scores)
+        return self._model_for(X).staged_raw_score(X, n_jobs=self.n_jobs)
 
     def staged_decision_function(self, X: TableLike) -> Iterator[Floats]:
         """Yield `decision_function` after each round."""
-        return self._stages(X, Ensemble._decisions)
+        return self._model_for(X)._stages(X, _core.DECISIONS, self.n_jobs)
 
     def staged_predict_proba(self, X: TableLike) -> Iterator[Floats]:
         """Yield `predict_proba` after each round."""
-        return self._stages(X, Ensemble._probabilities)
+        return self._model_for(X)._stages(X, _core.PROBABILITIES, self.n_jobs)
 
     def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
         """Yield the accuracy after each round."""

@@ -63,31 +63,50 @@ class Ensemble(ABC):
     def feature_importances(self) -> Floats: ...
 
     @abstractmethod
+    def truncate(self: _Self, n_estimators: int) -> _Self:
+        """The ensemble of the first rounds."""
+
+    @abstractmethod
+    def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:
+        """One of the core's outputs."""
+
+    @abstractmethod
+    def _stages(self, X: TableLike, output: int, n_jobs: int | None) -> Iterator[Array]:
+        """The same after each round."""
+
     def raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
         """The sum of alpha times each learner's output; for regression, the prediction.
 
         With two classes there is one score per row, and a positive one means the second class.
         """
+        return self._compute(X, _core.RAW_SCORE, n_jobs)
 
-    @abstractmethod
     def staged_raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Floats]:
         """`raw_score` after each round."""
-
-    @abstractmethod
-    def truncate(self: _Self, n_estimators: int) -> _Self:
-        """The ensemble of the first rounds."""
+        return self._stages(X, _core.RAW_SCORE, n_jobs)
 
     def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
         """The label, or the target, of each row."""
-        return self._predictions(self.raw_score(X, n_jobs=n_jobs))
+        if self._classes is None:
+            return self._compute(X, _core.RAW_SCORE, n_jobs)
+        labels: Array = self._classes[self._compute(X, _core.CLASS_INDEX, n_jobs)]
+        return labels
+
+    def staged_predict(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Array]:
+        """`predict` after each round."""
+        if self._classes is None:
+            return self._stages(X, _core.RAW_SCORE, n_jobs)
+        return (self._classes[index] for index in self._stages(X, _core.CLASS_INDEX, n_jobs))
 
     def predict_proba(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
         """One probability per row and class."""
-        return self._probabilities(self.raw_score(X, n_jobs=n_jobs), self.n_estimators)
+        self._count_classes()
+        return self._compute(X, _core.PROBABILITIES, n_jobs)
 
     def decision_function(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
         """The raw scores on scikit-learn's scale."""
-        return self._decisions(self.raw_score(X, n_jobs=n_jobs), self.n_estimators)
+        self._count_classes()
+        return self._compute(X, _core.DECISIONS, n_jobs)
 
     def _count_classes(self) -> int:
         if self._classes is None:
@@ -106,28 +125,3 @@ class Ensemble(ABC):
                 f"n_estimators must be from 1 to {self.n_estimators}, but it is {count}."
             )
         return int(count)
-
-    def _predictions(self, scores: Floats) -> Array:
-        if self._classes is None:
-            return scores
-        if scores.ndim == 2:
-            return np.asarray(self._classes.take(scores.argmax(axis=1)))
-        return self._classes.take(scores > 0, mode="clip")
-
-    def _probabilities(self, scores: Floats, rounds: int) -> Floats:
-        return _core.probabilities(
-            scores, self._count_classes(), self._rounds["temperature"][rounds - 1]
-        )
-
-    def _decisions(self, scores: Floats, rounds: int) -> Floats:
-        classes = self._count_classes()
-        if classes == 1:
-            return np.zeros((len(scores), 1))
-        total = float(self._rounds["alpha"][:rounds].sum())
-        if classes == 2 or self._algorithm != "samme":
-            factor = 2 if classes == 2 else 2 * (classes - 1) if self._algorithm == "samme.r" else 1
-            return scores * (factor / total)
-        # Each row's votes add up to the total; dividing by their own sum keeps 1 exactly 1.
-        share = scores / scores.sum(axis=1, keepdims=True)
-        decisions: Floats = (share * classes - 1) / (classes - 1)
-        return decisions

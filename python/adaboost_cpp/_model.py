@@ -144,26 +144,11 @@ class Model(Ensemble):
         """Each feature's share of a tree's gain, averaged with the trees' weights."""
         return self._core.feature_importances()
 
-    def raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
-        return self._predictor.raw_score(self._matrix(X), n_jobs or 0)
+    def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:
+        return self._predictor.predict(self._matrix(X), output, n_jobs or 0)
 
-    def staged_raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Floats]:
-        yield from self._predictor.stages(self._matrix(X), n_jobs or 0)
-
-    def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
-        if self._classes is None:
-            return self.raw_score(X, n_jobs=n_jobs)
-        return self._classes[self._predictor.class_index(self._matrix(X), n_jobs or 0)]
-
-    def predict_proba(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
-        self._count_classes()
-        return self._predictor.predict_proba(self._matrix(X), n_jobs or 0)
-
-    def decision_function(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
-        # A forest's raw scores are means already.
-        if self.algorithm == "forest":
-            return self.raw_score(X, n_jobs=n_jobs)
-        return super().decision_function(X, n_jobs=n_jobs)
+    def _stages(self, X: TableLike, output: int, n_jobs: int | None) -> Iterator[Array]:
+        yield from self._predictor.stages(self._matrix(X), output, n_jobs or 0)
 
     def truncate(self, n_estimators: int) -> "Model":
         return Model(

@@ -1,5 +1,5 @@
-// Prediction. Stumps merge into one step function per feature, shallow trees are evaluated without
-// branches on blocks of rows, and deep ones are walked. All three give the same bits.
+// Prediction. Stumps merge into one step function per feature, small trees are evaluated without
+// branches on blocks of rows, and deep ones are walked. Every way gives the same bits.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +17,12 @@ namespace adaboost_cpp {
 struct Execution {
   int n_jobs = 0;              ///< As in Options.
   std::function<void()> poll;  ///< As in Extras.
+};
+
+enum class Output {
+  raw_score,
+  decisions,  ///< The raw scores on the scale of scikit-learn's decision_function.
+  probabilities,
 };
 
 /// Immutable and cheap to copy; any number of threads may call it at once. Outputs are row-major.
@@ -38,8 +44,13 @@ class Predictor {
 
   /// The same three into the caller's memory. `class_index` gives positions in `classes`.
   void class_index(const Matrix& x, std::int64_t* out, const Execution& how = {}) const;
-  void predict_proba(const Matrix& x, double* out, const Execution& how = {}) const;
-  void raw_score(const Matrix& x, double* out, const Execution& how = {}) const;
+  void predict_proba(const Matrix& x, double* out, const Execution& how = {}) const {
+    write(Output::probabilities, x, out, how);
+  }
+  void raw_score(const Matrix& x, double* out, const Execution& how = {}) const {
+    write(Output::raw_score, x, out, how);
+  }
+  void write(Output output, const Matrix& x, double* out, const Execution& how = {}) const;
 
   /// The leaf of one tree that each row reaches, counted from that tree's root.
   void apply(const Matrix& x, std::size_t tree, std::int32_t* out, const Execution& how = {}) const;
@@ -58,14 +69,15 @@ class Predictor {
   std::shared_ptr<const Engines> engines_;
 };
 
-/// The raw scores after one round, two rounds, and so on. The arrays behind `x` must outlive it.
+/// The outputs after one round, two rounds, and so on. The arrays behind `x` must outlive it.
 class Stages {
  public:
   Stages(const Predictor& predictor, const Matrix& x, const Execution& how = {});
   ~Stages();
 
-  /// Adds a round and writes the scores so far. Returns false when no round is left.
-  bool next(double* out);
+  /// Adds a round and writes the output so far. Returns false when no round is left.
+  bool next(double* out, Output output = Output::raw_score);
+  bool next_class_index(std::int64_t* out);
 
  private:
   struct State;

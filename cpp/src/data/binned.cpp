@@ -50,27 +50,29 @@ void Binned::bin_dense(const Options& options, const std::vector<Ticks>& weights
   const std::size_t rows = table_.rows();
   const std::size_t columns = features_.size();
   column_codes_.reserve(rows * columns);
-  // Copying several columns at once reads each cache line of X less often, but takes memory.
-  const std::size_t affordable =
-      std::min(columns / (threads.count() * sizeof(Value) * 3 / 4), (std::size_t{1} << 23) / rows);
-  const std::size_t group = std::clamp<std::size_t>(affordable, 1, 64 / sizeof(Value));
+  // Copying several columns at once reads each cache line of X less often. The copies borrow the
+  // memory that the blocks' codes will need afterwards.
+  const std::size_t room = ceil_div(columns, lanes) * lanes;
+  const std::size_t most = std::min(room / sizeof(Value), (std::size_t{1} << 24) / rows);
+  const std::size_t group =
+      std::min(columns, std::max(most / threads.count(), std::size_t{1}) * threads.count());
+  auto* copies =
+      reinterpret_cast<Value*>(block_codes_.reserve(std::max(room, group * sizeof(Value)) * rows));
   std::vector<Binner<Value>> binners;
   for (std::size_t thread = 0; thread < threads.count(); ++thread) binners.emplace_back(options);
-  std::vector<Buffer<Value>> copies(threads.count());
-  const std::size_t groups = ceil_div(ceil_div(columns, group), threads.count()) * threads.count();
-  threads.run(groups, rows * columns * 4, [&](std::size_t task, std::size_t thread) {
-    const std::size_t first = columns * task / groups;
-    const std::size_t count = columns * (task + 1) / groups - first;
-    if (count == 0) return;
-    Value* values = copies[thread].reserve(group * rows);
-    table_.copy_columns(first, count, values);
-    for (std::size_t k = 0; k < count; ++k) {
+  for (std::size_t first = 0; first < columns; first += group) {
+    const std::size_t count = std::min(group, columns - first);
+    threads.run_ranges(rows, 1024, rows * count,
+                       [&](std::size_t begin, std::size_t end, std::size_t) {
+                         table_.copy_columns(first, count, begin, end, copies);
+                       });
+    threads.run(count, (rows + 500) * count * 4, [&](std::size_t k, std::size_t thread) {
       Feature& feature = features_[first + k];
       const bool weighted = !weights.empty() && bins_need_weights(options, feature.categorical);
-      binners[thread].bin({{values + k * rows, rows}, weighted ? weights.data() : nullptr}, feature,
+      binners[thread].bin({{copies + k * rows, rows}, weighted ? weights.data() : nullptr}, feature,
                           column_codes_.data() + (first + k) * rows);
-    }
-  });
+    });
+  }
 }
 
 void Binned::bin_sparse(const Options& options, const std::vector<Ticks>& weights,

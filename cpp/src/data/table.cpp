@@ -42,7 +42,8 @@ void Table::gather(std::size_t feature, Rows rows, double* out, std::size_t stri
 }
 
 template <class Value>
-void Table::copy_columns(std::size_t first, std::size_t count, Value* out) const {
+void Table::copy_columns(std::size_t first, std::size_t count, std::size_t first_row,
+                         std::size_t last_row, Value* out) const {
   // A strip of rows stays in the first cache while all of its columns are read.
   constexpr std::size_t strip = 64;
   const Row* source = examples_.source.data();
@@ -51,8 +52,8 @@ void Table::copy_columns(std::size_t first, std::size_t count, Value* out) const
   const std::ptrdiff_t across = matrix_.column_stride;
   const Value* corner =
       static_cast<const Value*>(matrix_.values) + static_cast<std::ptrdiff_t>(first) * across;
-  for (std::size_t begin = 0; begin < size; begin += strip) {
-    const std::size_t end = std::min(size, begin + strip);
+  for (std::size_t begin = first_row; begin < last_row; begin += strip) {
+    const std::size_t end = std::min(last_row, begin + strip);
     for (std::size_t row = end; across == 1 && row < std::min(size, end + strip); ++row) {
       __builtin_prefetch(corner + source[row] * down, 0, 2);
       __builtin_prefetch(corner + source[row] * down + count - 1, 0, 2);
@@ -68,7 +69,8 @@ void Table::copy_columns(std::size_t first, std::size_t count, Value* out) const
   }
 }
 
-template void Table::copy_columns(std::size_t, std::size_t, float*) const;
-template void Table::copy_columns(std::size_t, std::size_t, double*) const;
+template void Table::copy_columns(std::size_t, std::size_t, std::size_t, std::size_t, float*) const;
+template void Table::copy_columns(std::size_t, std::size_t, std::size_t, std::size_t,
+                                  double*) const;
 
 }  // namespace adaboost_cpp

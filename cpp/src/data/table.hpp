@@ -31,9 +31,10 @@ class Table {
   /// Writes the feature's value for row `rows[i]` to `out[i * stride]`.
   void gather(std::size_t feature, Rows rows, double* out, std::size_t stride = 1) const;
 
-  /// Copies `count` dense columns, from `first` on, one after the other.
+  /// Copies some rows of `count` dense columns, from `first` on, into whole columns of `out`.
   template <class Value>
-  void copy_columns(std::size_t first, std::size_t count, Value* out) const;
+  void copy_columns(std::size_t first, std::size_t count, std::size_t first_row,
+                    std::size_t last_row, Value* out) const;
 
  private:
   Matrix matrix_;

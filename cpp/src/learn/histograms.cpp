@@ -139,11 +139,13 @@ void Histograms::run(const Weights& weights) {
   const std::size_t cost = passes * layout.cells / 8 +
                            (sparse ? count * layout.cells / 2 : rows * layout.blocks.size() * 3);
   // The two channels of a target have the same rows, and one pass over many rows serves both.
-  const std::size_t together = weights.form() == Form::targets && !sparse && rows > 1000 * count ? 2 : 1;
+  const std::size_t together =
+      weights.form() == Form::targets && !sparse && rows > 1000 * count ? 2 : 1;
   const std::size_t groups = ceil_div(count, together);
   threads_.run(layout.blocks.size() * groups, cost, [&](std::size_t task, std::size_t) {
     const std::size_t first = task % groups * together;
-    finish_block(std::span(updates_).subspan(first, std::min(together, count - first)), task / groups);
+    finish_block(std::span(updates_).subspan(first, std::min(together, count - first)),
+                 task / groups);
   });
   updates_.clear();
 }
@@ -162,13 +164,15 @@ void Histograms::finish_block(std::span<const Update> updates, std::size_t index
   const Block& block = binned_.layout().blocks[index];
   const Rows rows = updates[0].rows[0];
   if (updates.size() == 2)
-    kernels().sum_row_pairs(binned_.block_codes(index), rows.data(), updates[0].ticks, rows.size(), block.used, block.bins,
-                            updates[0].cells + block.offset, updates[1].cells + block.offset);
+    kernels().sum_row_pairs(binned_.block_codes(index), rows.data(), updates[0].ticks, rows.size(),
+                            block.used, block.bins, updates[0].cells + block.offset,
+                            updates[1].cells + block.offset);
   else
     fill_block(updates[0], index);
   for (const Update& update : updates)
     if (update.whole)
-      kernels().subtract(update.whole + block.offset, update.cells + block.offset, block.bins * lanes, update.rest + block.offset);
+      kernels().subtract(update.whole + block.offset, update.cells + block.offset,
+                         block.bins * lanes, update.rest + block.offset);
 }
 
 void Histograms::fill_block(const Update& update, std::size_t index) const {

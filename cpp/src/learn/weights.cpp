@@ -148,7 +148,8 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
     const double scales[2] = {tally.sums[0].scale, tally.sums[1].scale};
     each_run([&](std::size_t run, std::span<const Entry> part) {
       if (size_ > 200'000)
-        for (const Entry entry : entries.subspan(std::min(entries.size(), (run + 2) * step)) | std::views::take(step))
+        for (const Entry entry :
+             entries.subspan(std::min(entries.size(), (run + 2) * step)) | std::views::take(step))
           __builtin_prefetch(weights + row_of(entry));
       Ticks both = 0;
       Ticks later = 0;

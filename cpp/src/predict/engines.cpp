@@ -1,12 +1,18 @@
 #include "predict/engines.hpp"
 
-#include "model/scores.hpp"
+#include <numeric>
 
 namespace adaboost_cpp {
 namespace {
 
 // Coding a block costs the same however few of its rows are real.
 constexpr std::size_t few_rows = 12;
+
+template <class Body>
+void each_block(std::size_t count, Body body) {
+  for (std::size_t first = 0; first < count; first += block_rows)
+    body(first, std::min(block_rows, count - first));
+}
 
 }  // namespace
 
@@ -15,94 +21,115 @@ Predictor::Engines::Engines(Model trained)
       contributions(model),
       walker(model.trees(), 0, model.trees().count()) {
   const Trees& trees = model.trees();
-  const bool regression = model.history().is_regression();
+  const History& history = model.history();
   std::vector<std::int32_t> stumps, coded;
   for (std::size_t tree = 0; tree < trees.count(); ++tree) {
     const std::int32_t root = trees.tree_start[tree];
     const std::int32_t size = trees.tree_start[tree + 1] - root;
-    if (size > Router::most_nodes) {
+    // A regression forest's sums are not exact, so one engine adds all its trees, in their order.
+    if (size > Router::most_nodes || history.algorithm == Algorithm::regression_forest) {
       deep_.push_back(tree);
       continue;
     }
-    size <= 3 && !regression ? stumps.push_back(root) : shallow_.push_back(tree);
+    small_.push_back(tree);
+    size <= 3 && !history.is_regression() ? stumps.push_back(root) : branching_.push_back(tree);
     for (std::int32_t node = root; node < root + size; ++node)
       if (trees.feature[node] >= 0) coded.push_back(node);
   }
   coder_ = Coder(trees, coded);
   steps_ = Steps(trees, stumps, coder_, contributions);
-  router_ = Router(trees, shallow_, coder_, contributions);
-  if (model.history().algorithm == Algorithm::r2)
-    median_ = Median(trees.value, model.history().alpha);
-  row_cost = 2 +
-             (coder_.columns().size() + shallow_.size()) *
-                 (regression ? 4 : 1 + contributions.outputs / 4) +
-             deep_.size() * 20;
+  router_ = Router(trees, small_, coder_, contributions);
+  lockstep_ = Lockstep(trees, deep_);
+  if (history.algorithm == Algorithm::r2) median_ = Median(trees.value, history.alpha);
+  std::partial_sum(history.alpha.begin(), history.alpha.end(), std::back_inserter(total_alphas_));
+  const std::size_t per_table = history.is_regression() ? 4 : 1 + contributions.outputs / 4;
+  row_cost = 2 + (coder_.columns().size() + branching_.size()) * per_table + deep_.size() * 20;
+  // A deep tree takes long to fetch, so it should serve many rows while it is in the cache.
+  if (!deep_.empty()) strip_rows *= 16;
 }
 
-const Code* Predictor::Engines::code_block(const Reader& reader, std::size_t begin,
-                                           std::size_t count) const {
+Stage Predictor::Engines::stage(std::size_t rounds) const {
+  const double tolerance =
+      model.history().is_regression() ? 0 : contributions.tolerances[rounds - 1];
+  return {model.history(), rounds, tolerance, total_alphas_[rounds - 1]};
+}
+
+Code* Predictor::Engines::code_block(const Reader& reader, std::size_t begin,
+                                     std::size_t count) const {
   thread_local Buffer<Code> storage;
   Code* codes = storage.reserve(router_.columns() * block_rows);
   coder_.code_block(reader, begin, count, codes);
-  router_.mark_subsets(codes);
   return codes;
 }
 
-void Predictor::Engines::score(const Reader& reader, std::size_t begin, std::size_t count,
-                               double* scores) const {
-  const std::size_t outputs = contributions.outputs;
-  const auto walk = [&](const std::vector<std::size_t>& trees) {
+void Predictor::Engines::descend(const Reader& reader, std::size_t begin, std::size_t count,
+                                 Chosen trees, const TakeLeaves& take) const {
+  thread_local Buffer<Lockstep::Key> storage;
+  const Lockstep::Key* keys = nullptr;
+  std::int32_t leaves[block_rows];
+  for (const std::size_t tree : trees) {
+    const bool together = count > 2 && lockstep_.has(tree);
+    if (together && !keys) keys = lockstep_.convert(reader, begin, count, storage);
+    each_block(count, [&](std::size_t first, std::size_t size) {
+      together ? lockstep_.find_leaves(tree, keys + first * lockstep_.keys_per_row(), size, leaves)
+               : walker.find_leaves(reader, tree, begin + first, size, leaves);
+      take(tree, first, size, leaves);
+    });
+  }
+}
+
+void Predictor::Engines::find_leaves(const Reader& reader, std::size_t begin, std::size_t count,
+                                     std::size_t first_tree, std::size_t last_tree,
+                                     const TakeLeaves& take) const {
+  const auto wanted = [&](Chosen trees) {
+    return Chosen(std::ranges::lower_bound(trees, first_tree),
+                  std::ranges::lower_bound(trees, last_tree));
+  };
+  descend(reader, begin, count, wanted(deep_), take);
+  const Chosen small = wanted(small_);
+  if (count <= few_rows || small.empty()) return descend(reader, begin, count, small, take);
+  each_block(count, [&](std::size_t first, std::size_t size) {
+    Code* codes = code_block(reader, begin + first, size);
     std::int32_t leaves[block_rows];
-    for (const std::size_t tree : trees)
-      each_block(count, [&](std::size_t first, std::size_t size) {
-        walker.find_leaves(reader, tree, begin + first, size, leaves);
-        contributions.add(leaves, size, scores + first * outputs);
-      });
+    for (const std::size_t tree : small) {
+      router_.find_leaves(tree, codes, leaves);
+      take(tree, first, size, leaves);
+    }
+  });
+}
+
+void Predictor::Engines::find_sums(const Reader& reader, std::size_t begin, std::size_t count,
+                                   double* sums) const {
+  if (model.history().algorithm == Algorithm::r2)
+    return find_medians(reader, begin, count, model.history().rounds(), sums);
+  const std::size_t outputs = contributions.outputs;
+  const auto add = [this, sums](std::size_t, std::size_t first, std::size_t size,
+                                const std::int32_t* leaves) {
+    contributions.add(leaves, size, sums + first * contributions.outputs);
   };
   if (count <= few_rows) {
     for (std::size_t i = 0; i < count; ++i)
-      steps_.score_row(coder_, reader, begin + i, scores + i * outputs);
-    walk(shallow_);
+      steps_.score_row(coder_, reader, begin + i, sums + i * outputs);
+    if (!branching_.empty()) descend(reader, begin, count, branching_, add);
   } else {
     each_block(count, [&](std::size_t first, std::size_t size) {
-      const Code* codes = code_block(reader, begin + first, size);
-      steps_.score_block(codes, size, scores + first * outputs);
-      router_.add_scores(codes, size, contributions, scores + first * outputs);
+      Code* codes = code_block(reader, begin + first, size);
+      steps_.score_block(codes, size, sums + first * outputs);
+      router_.add_scores(branching_, codes, size, contributions, sums + first * outputs);
     });
   }
-  walk(deep_);
+  if (!deep_.empty()) descend(reader, begin, count, deep_, add);
 }
 
-void Predictor::Engines::regress(const Reader& reader, std::size_t begin, std::size_t count,
-                                 std::size_t rounds, double* out) const {
+void Predictor::Engines::find_medians(const Reader& reader, std::size_t begin, std::size_t count,
+                                      std::size_t rounds, double* out) const {
   thread_local Buffer<std::int64_t> storage;
   std::int64_t* ranks = storage.reserve(rounds * ceil_div(count, block_rows) * block_rows);
-  std::int32_t leaves[block_rows];
-  const bool mean = model.history().is_forest();
-  std::fill_n(out, count, 0);
-  const auto record = [&](std::size_t tree, std::size_t first, std::size_t size) {
-    mean ? contributions.add(leaves, size, out + first)
-         : median_.write_ranks(leaves, size, ranks + first * rounds + tree * block_rows);
-  };
-  const auto walk = [&](const std::vector<std::size_t>& trees) {
-    for (std::size_t k = 0; k < trees.size() && trees[k] < rounds; ++k)
-      each_block(count, [&](std::size_t first, std::size_t size) {
-        walker.find_leaves(reader, trees[k], begin + first, size, leaves);
-        record(trees[k], first, size);
+  find_leaves(
+      reader, begin, count, 0, rounds,
+      [&](std::size_t tree, std::size_t first, std::size_t size, const std::int32_t* leaves) {
+        median_.write_ranks(leaves, size, ranks + first * rounds + tree * block_rows);
       });
-  };
-  if (count <= few_rows)
-    walk(shallow_);
-  else
-    each_block(count, [&](std::size_t first, std::size_t size) {
-      const Code* codes = code_block(reader, begin + first, size);
-      for (std::size_t k = 0; k < shallow_.size() && shallow_[k] < rounds; ++k) {
-        router_.find_leaves(k, codes, leaves);
-        record(shallow_[k], first, size);
-      }
-    });
-  walk(deep_);
-  if (mean) return average_if_forest(model.history(), rounds, out, count);
   each_block(count, [&](std::size_t first, std::size_t size) {
     median_.find(ranks + first * rounds, rounds, size, out + first);
   });

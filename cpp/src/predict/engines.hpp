@@ -1,10 +1,13 @@
-// Gives each tree of a model to the quickest engine that can evaluate it, and runs them on blocks.
+// Gives each tree of a model to the quickest engine that can evaluate it, and runs them on strips
+// of rows.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "adaboost_cpp/predictor.hpp"
+#include "predict/lockstep.hpp"
 #include "predict/median.hpp"
+#include "predict/outputs.hpp"
 #include "predict/router.hpp"
 #include "predict/steps.hpp"
 #include "predict/walker.hpp"
@@ -12,49 +15,56 @@
 
 namespace adaboost_cpp {
 
-/// Calls `body(first, size)` for each block of `count` rows.
+/// Calls `body(begin, count)` for strips of at most `length` rows. `nanoseconds` is a row's cost.
 template <class Body>
-void each_block(std::size_t count, Body body) {
-  for (std::size_t first = 0; first < count; first += block_rows)
-    body(first, std::min(block_rows, count - first));
+void each_strip(std::size_t rows, std::size_t length, std::size_t nanoseconds, const Execution& how,
+                Body body) {
+  if (rows == 0) return;
+  if (rows <= block_rows) return body(std::size_t{0}, rows);
+  Threads threads(how.n_jobs, how.poll);
+  const std::size_t share = ceil_div(rows, block_rows * threads.count()) * block_rows;
+  threads.run_ranges(
+      rows, std::min(length, share), rows * nanoseconds,
+      [&](std::size_t begin, std::size_t end, std::size_t) { body(begin, end - begin); });
 }
 
 struct Predictor::Engines {
+  /// Takes a tree's leaves for a block that starts `first` rows into the strip.
+  using TakeLeaves = std::function<void(std::size_t tree, std::size_t first, std::size_t size,
+                                        const std::int32_t* leaves)>;
+
   explicit Engines(Model trained);
 
-  /// Calls `body(begin, count)` for each strip of rows. `nanoseconds` is the cost of a row.
-  template <class Body>
-  void each_strip(std::size_t rows, std::size_t nanoseconds, const Execution& how,
-                  Body body) const {
-    if (rows == 0) return;
-    if (rows <= block_rows) return body(std::size_t{0}, rows);
-    Threads threads(how.n_jobs, how.poll);
-    // A deep tree takes long to fetch, so it should serve many rows while it is in the cache.
-    const std::size_t blocks =
-        std::clamp<std::size_t>(rows / block_rows / threads.count(), 1, deep_.empty() ? 1 : 16);
-    threads.run_ranges(
-        rows, blocks * block_rows, rows * nanoseconds,
-        [&](std::size_t begin, std::size_t end, std::size_t) { body(begin, end - begin); });
-  }
+  Stage stage(std::size_t rounds) const;
 
-  /// A classifier's raw scores, with ties not yet settled.
-  void score(const Reader& reader, std::size_t begin, std::size_t count, double* scores) const;
-  /// A regressor's prediction from its first `rounds` trees.
-  void regress(const Reader& reader, std::size_t begin, std::size_t count, std::size_t rounds,
-               double* out) const;
+  /// The sums of all trees' contributions; for r2, the weighted medians.
+  void find_sums(const Reader& reader, std::size_t begin, std::size_t count, double* sums) const;
+  void find_medians(const Reader& reader, std::size_t begin, std::size_t count, std::size_t rounds,
+                    double* out) const;
+  /// For the trees from `first` up to `last`, in no particular order.
+  void find_leaves(const Reader& reader, std::size_t begin, std::size_t count, std::size_t first,
+                   std::size_t last, const TakeLeaves& take) const;
 
   Model model;
   Contributions contributions;
   Walker walker;
   std::size_t row_cost = 0;
+  std::size_t strip_rows = block_rows;
 
  private:
-  const Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
+  using Chosen = std::span<const std::size_t>;
 
-  std::vector<std::size_t> shallow_, deep_;
+  Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
+  void descend(const Reader& reader, std::size_t begin, std::size_t count, Chosen trees,
+               const TakeLeaves& take) const;
+
+  /// Those of the small trees that are no stumps are also `branching_`.
+  std::vector<std::size_t> small_, branching_, deep_;
+  std::vector<double> total_alphas_;
   Coder coder_;
   Steps steps_;
   Router router_;
+  Lockstep lockstep_;
   Median median_;
 };
 

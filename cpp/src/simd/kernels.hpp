@@ -82,7 +82,8 @@ struct Kernels {
   void (*add_rows)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
                    std::size_t used, Ticks* cells);
   /// The same for two channels of the same rows, whose ticks follow each other. Overwrites.
-  void (*sum_row_pairs)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count, std::size_t used, std::size_t bins, Ticks* first, Ticks* second);
+  void (*sum_row_pairs)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
+                        std::size_t used, std::size_t bins, Ticks* first, Ticks* second);
   void (*subtract)(const Ticks* whole, const Ticks* part, std::size_t count, Ticks* rest);
   /// Per lane, 1 + the number of smaller values; 0 for NaN. At most 255 rows.
   void (*rank)(const double* values, std::size_t rows, Code* codes);

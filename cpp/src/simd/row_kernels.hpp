@@ -48,12 +48,14 @@ inline void each_row_word(const Code* codes, const Row* rows, size_t count, Add 
 
 // `amount_of(i)` is a row's ticks, or two channels' ticks side by side.
 template <class Cell, class AmountOf>
-inline void add_amounts(const Code* codes, const Row* rows, size_t count, size_t used, AmountOf amount_of, Cell* cells) {
+inline void add_amounts(const Code* codes, const Row* rows, size_t count, size_t used,
+                        AmountOf amount_of, Cell* cells) {
   const auto add = [&]<size_t size>() {
     each_row_word(codes, rows, count, [=](size_t i, std::uint64_t word) {
       const Cell amount = amount_of(i);
 #pragma GCC unroll 8
-      for (size_t lane = 0; lane < size; ++lane) cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
+      for (size_t lane = 0; lane < size; ++lane)
+        cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
     });
   };
   if (used <= 2) return add.template operator()<2>();
@@ -61,15 +63,18 @@ inline void add_amounts(const Code* codes, const Row* rows, size_t count, size_t
   used <= 6 ? add.template operator()<6>() : add.template operator()<8>();
 }
 
-void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used, Ticks* cells) {
+void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used,
+              Ticks* cells) {
   add_amounts(codes, rows, count, used, [ticks](size_t i) { return ticks[i]; }, cells);
 }
 
-void sum_row_pairs(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used, size_t bins, Ticks* first, Ticks* second) {
+void sum_row_pairs(const Code* codes, const Row* rows, const Ticks* ticks, size_t count,
+                   size_t used, size_t bins, Ticks* first, Ticks* second) {
   typedef Ticks Pair __attribute__((vector_size(2 * sizeof(Ticks))));
   alignas(64) Pair cells[256 * lanes];
   __builtin_memset(cells, 0, bins * lanes * sizeof(Pair));
-  add_amounts(codes, rows, count, used, [=](size_t i) { return Pair{ticks[i], ticks[count + i]}; }, cells);
+  add_amounts(
+      codes, rows, count, used, [=](size_t i) { return Pair{ticks[i], ticks[count + i]}; }, cells);
   for (size_t cell = 0; cell < bins * lanes; ++cell) {
     first[cell] = cells[cell][0];
     second[cell] = cells[cell][1];

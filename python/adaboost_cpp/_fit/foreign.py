@@ -1,5 +1,6 @@
 """Boosts any estimator through its own fit, with the core's error and weight update."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -63,27 +64,32 @@ class Committee(Ensemble):
         self._schema.check(given.count, given.names, "X")
         return (_output(learner, X, self._classes) for learner in self.learners)
 
-    def raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+    def _sums(self, X: TableLike) -> Iterator[Floats]:
+        classes, sums = self._count_classes(), np.zeros(())
+        for alpha, vote in zip(self._rounds["alpha"], self._outputs(X), strict=True):
+            sums = sums + alpha * (
+                2.0 * vote - 1 if classes == 2 else vote[:, None] == np.arange(classes)
+            )
+            yield sums
+
+    def _history(self) -> _core.History:
+        return _core.History(self.algorithm, self.stop_reason, self._rounds)
+
+    def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:
         if self._classes is None:
             return _core.weighted_median(np.array(list(self._outputs(X))), self._rounds["alpha"])
-        for scores in self.staged_raw_score(X):  # noqa: B007
-            pass
-        return scores
+        (sums,) = deque(self._sums(X), maxlen=1)
+        return _core.output_of_sums(self._history(), self.n_estimators, output, sums)
 
-    def staged_raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Floats]:
-        alphas = self._rounds["alpha"]
+    def _stages(self, X: TableLike, output: int, n_jobs: int | None) -> Iterator[Array]:
         if self._classes is None:
             outputs = np.array(list(self._outputs(X)))
-            for count in range(1, len(alphas) + 1):
-                yield _core.weighted_median(outputs[:count], alphas[:count])
+            for count in range(1, self.n_estimators + 1):
+                yield _core.weighted_median(outputs[:count], self._rounds["alpha"][:count])
             return
-        classes = len(self._classes)
-        scores = np.zeros(())
-        for alpha, reach, output in zip(alphas, np.cumsum(alphas), self._outputs(X), strict=True):
-            scores = scores + alpha * (
-                2.0 * output - 1 if classes == 2 else output[:, None] == np.arange(classes)
-            )
-            yield _core.settle_ties(scores, classes, reach)
+        history = self._history()
+        for rounds, sums in enumerate(self._sums(X), 1):
+            yield _core.output_of_sums(history, rounds, output, sums)
 
     def truncate(self, n_estimators: int) -> "Committee":
         count = self._check_rounds(n_estimators)
@@ -175,9 +181,7 @@ def fit_committee(
         training.data(len(y)),
         options,
         None if validation is None else validation.data(len(validation.y)),
-        None
-        if earlier is None
-        else _core.History(earlier.algorithm, earlier.stop_reason, earlier._rounds),
+        None if earlier is None else earlier._history(),
         fit_round,
         on_round,
     )

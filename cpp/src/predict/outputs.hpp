@@ -1,0 +1,24 @@
+// From the sums of a model's first rounds to what a caller asks for.
+#pragma once
+
+#include "adaboost_cpp/predictor.hpp"
+
+namespace adaboost_cpp {
+
+/// The first `rounds` rounds of a model.
+struct Stage {
+  const History& history;
+  std::size_t rounds;
+  double tolerance;  ///< Sums this close to each other tie.
+  double total_alpha;
+};
+
+/// Throws InvalidInput if a regression model is asked for anything but its raw score.
+std::size_t columns_of(const History& history, Output output);
+
+/// `sums` may be `out` itself, unless probabilities for two classes are wanted.
+void write_output(const Stage& stage, Output output, const double* sums, std::size_t rows,
+                  double* out);
+void write_class_index(const Stage& stage, const double* sums, std::size_t rows, std::int64_t* out);
+
+}  // namespace adaboost_cpp
