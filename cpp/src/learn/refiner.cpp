@@ -1,6 +1,7 @@
 #include "learn/refiner.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace adaboost_cpp {
 
@@ -18,6 +19,7 @@ void Refiner::enter(const Objective& objective, const Weights& weights, const Hi
   tally_ = &tally;
   rows_ = rows;
   stamped_ = false;
+  ++nodes_entered_;
   in_branch_ = root.empty();
 }
 
@@ -47,19 +49,30 @@ std::size_t Refiner::prepare(std::span<const BinRef> bins) {
   return cost;
 }
 
+// A feature's bins are opened one after the other, so the thread keeps its rows grouped by bin.
+std::span<const Entry> Refiner::own_entries(BinRef bin, std::size_t thread) {
+  Scratch& own = scratch_[thread];
+  Row* start = own.start.data();
+  if (own.grouped_for != std::pair(nodes_entered_, bin.slot)) {
+    own.grouped_for = {nodes_entered_, bin.slot};
+    const Code* codes = binned_.codes_of(bin.slot, rows_, own.codes);
+    own.start.fill(0);
+    for (std::size_t i = 0; i < rows_.size(); ++i) ++start[codes[i] + 2];
+    std::partial_sum(own.start.begin(), own.start.end(), start);
+    Row* grouped = own.grouped.reserve(rows_.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) grouped[start[codes[i] + 1]++] = rows_[i];
+  }
+  const std::size_t count = start[bin.bin + 1] - start[bin.bin];
+  const std::span<Entry> entries(own.entries.reserve(count), count);
+  std::copy_n(own.grouped.data() + start[bin.bin], count, entries.begin());
+  sorted_.sort(bin.slot, entries, thread);
+  return entries;
+}
+
 std::span<const Entry> Refiner::entries(BinRef bin, std::size_t thread) {
+  if (searches_own_rows(bin)) return own_entries(bin, thread);
   Scratch& own = scratch_[thread];
   std::size_t count = 0;
-  if (searches_own_rows(bin)) {
-    Entry* out = own.entries.reserve(rows_.size());
-    const Code* codes = binned_.codes_of(bin.slot, rows_, own.codes);
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      out[count] = rows_[i];
-      count += codes[i] == bin.bin;
-    }
-    sorted_.sort(bin.slot, {out, count}, thread);
-    return {out, count};
-  }
   const std::span<const Entry> all = sorted_.entries(bin);
   if (has_all_rows()) return all;
   Entry* out = own.entries.reserve(all.size());

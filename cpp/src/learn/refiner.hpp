@@ -2,8 +2,10 @@
 // row by row only if its bound says that it could matter.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "data/sorted_bins.hpp"
@@ -47,6 +49,9 @@ class Refiner {
     Level levels[2];
     Buffer<Entry> entries;
     Buffer<Code> codes;
+    Buffer<Row> grouped;
+    std::array<Row, 258> start;
+    std::pair<std::size_t, std::uint32_t> grouped_for;  ///< A node and a slot.
   };
   struct Quest {
     double floor;
@@ -57,6 +62,7 @@ class Refiner {
 
   bool has_all_rows() const { return rows_.size() == binned_.table().rows(); }
   bool searches_own_rows(BinRef bin) const;
+  std::span<const Entry> own_entries(BinRef bin, std::size_t thread);
   std::span<const Entry> entries(BinRef bin, std::size_t thread);
   Cut search(const Ticks* start, Quest quest, std::size_t thread);
   bool descend(std::span<const Entry> entries, const Ticks* start, std::size_t depth, Quest& quest,
@@ -71,6 +77,7 @@ class Refiner {
   std::uint8_t stamp_ = 0;
   bool stamped_ = false;
   bool in_branch_ = false;
+  std::size_t nodes_entered_ = 0;
 
   Objective objective_{};
   const Weights* weights_ = nullptr;

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from adaboost_cpp import _core
 from adaboost_cpp._explain import feature_names
 from adaboost_cpp._input import targets
 from adaboost_cpp._model import Model
@@ -129,7 +130,9 @@ def _grid(values: Floats) -> Floats:
 
 def _shade(ax: Axes, model: Model, count: int, ticks: list[Floats], colours: Floats) -> None:
     cells = np.column_stack([part.ravel() for part in np.meshgrid(*ticks)])
-    predicted = model.truncate(count)._predictor.class_index(cells, 0).reshape(_GRID, _GRID)
+    predicted = (
+        model.truncate(count)._predictor.predict(cells, _core.CLASS_INDEX, 0).reshape(_GRID, _GRID)
+    )
     pale = 0.8 + 0.2 * colours
     extent = (ticks[0][0], ticks[0][-1], ticks[1][0], ticks[1][-1])
     ax.imshow(
