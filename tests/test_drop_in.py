@@ -141,13 +141,13 @@ def test_meta_estimators_give_what_they_give_with_scikit_learns(wrap):
 
 
 def test_inspection_tools_take_a_frame_with_text():
-    X, y = smooth()
-    frame = pd.DataFrame({"x": X[:, 0], "sign": np.where(y, "plus", "minus")})
+    X, grade = smooth(classes=3)
+    frame, y = pd.DataFrame({"x": X[:, 0], "grade": np.array(["a", "b", "c"])[grade]}), grade == 1
     model = AdaBoostClassifier().fit(frame, y)
     importances = permutation_importance(model, frame, y, random_state=0).importances_mean
     assert importances[0] == 0 < importances[1]
-    low, high = partial_dependence(model, frame, ["sign"], categorical_features=["sign"]).average[0]
-    assert low < 0.5 < high
+    found = partial_dependence(model, frame, ["grade"], categorical_features=["grade"])
+    assert (found.average[0] > 0.5).tolist() == [False, True, False]
 
 
 @both
