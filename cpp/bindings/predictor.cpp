@@ -55,6 +55,19 @@ py::array predict(const Predictor& self, py::handle x, int output, int n_jobs) {
              [&](std::int64_t* out) { self.class_index(matrix, out, {n_jobs, check_signals}); }});
 }
 
+// The short way in: None unless `x` is a plain array of floats that fits the model.
+py::object predict_plain(const Predictor& self, py::handle x, int output, int n_jobs) {
+  static const auto& numpy = py::detail::npy_api::get();
+  if (Py_TYPE(x.ptr()) != numpy.PyArray_Type_) return py::none();
+  const auto array = py::reinterpret_borrow<py::array>(x);
+  const py::dtype dtype = array.dtype();
+  const bool plain = array.ndim() == 2 &&
+                     std::size_t(array.shape(1)) == self.model().n_features() &&
+                     (dtype.char_() == 'f' || dtype.char_() == 'd') && dtype.byteorder() == '=' &&
+                     (array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_);
+  return plain ? py::object(predict(self, x, output, n_jobs)) : py::none();
+}
+
 struct StageIterator {
   py::array next() {
     const auto or_stop = [](bool went_on) {
@@ -110,6 +123,7 @@ void bind_predictor(py::module_& module) {
   py::class_<Predictor>(module, "Predictor")
       .def(py::init<Model>(), py::call_guard<py::gil_scoped_release>())
       .def("predict", predict)
+      .def("predict_plain", predict_plain)
       .def("apply",
            [](const Predictor& self, py::handle x, std::size_t tree, int n_jobs) {
              const Matrix matrix = view_of(x);

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from adaboost_cpp._explain import Explanation
     from adaboost_cpp._export.plan import Plan
 
-_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
-
 
 class Model(Ensemble):
     """An immutable predictor that needs only NumPy.
@@ -38,8 +36,7 @@ class Model(Ensemble):
     def __init__(self, core: _core.Model, schema: Schema, classes: Array | None) -> None:
         super().__init__(core.history, schema, classes)
         self._core = core
-        # The shape of a row that can go to the core as it is.
-        self._plain_row = (schema.count,) if schema.takes_numbers else None
+        self._takes_numbers = schema.takes_numbers
 
     @classmethod
     def load(cls, path: Path) -> "Model":
@@ -125,9 +122,6 @@ class Model(Ensemble):
         return self._core.trees.arrays()
 
     def _matrix(self, X: TableLike) -> Matrix:
-        plain = type(X) is np.ndarray and (X.dtype is _FLOAT64 or X.dtype is _FLOAT32)
-        if plain and X.shape[1:] == self._plain_row and X.flags.aligned:
-            return X  # type: ignore[no-any-return]
         return self._schema.encode(read_table(X, "X", check_precision=False), "X")
 
     def _largest_lead(self) -> float:
@@ -145,6 +139,11 @@ class Model(Ensemble):
         return self._core.feature_importances()
 
     def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:
+        if (
+            self._takes_numbers
+            and (result := self._predictor.predict_plain(X, output, n_jobs or 0)) is not None
+        ):
+            return result
         return self._predictor.predict(self._matrix(X), output, n_jobs or 0)
 
     def _stages(self, X: TableLike, output: int, n_jobs: int | None) -> Iterator[Array]:

@@ -28,7 +28,7 @@ Hash hash_of(double value, Hash key) {
 // Equal hashes share their top bits, so each thread can count a part of the range on its own.
 std::size_t count_distinct(const Hash* hashes, std::size_t size, Threads& threads) {
   const std::size_t parts = std::bit_floor(std::min(threads.count(), size / 8192 + 1));
-  const std::size_t places = std::bit_ceil(size * 3 / parts + 64);
+  const std::size_t places = std::bit_ceil(size * 3 / 2 / parts + 64);
   std::atomic<std::size_t> distinct{0};
   threads.run(parts, size * 4, [&](std::size_t part, std::size_t) {
     Buffer<Row> storage(places);

@@ -6,7 +6,7 @@ namespace adaboost_cpp {
 namespace {
 
 // Coding a block costs the same however few of its rows are real.
-constexpr std::size_t few_rows = 12;
+constexpr std::size_t few_rows = 8;
 
 template <class Body>
 void each_block(std::size_t count, Body body) {
@@ -103,22 +103,30 @@ void Predictor::Engines::find_sums(const Reader& reader, std::size_t begin, std:
   if (model.history().algorithm == Algorithm::r2)
     return find_medians(reader, begin, count, model.history().rounds(), sums);
   const std::size_t outputs = contributions.outputs;
-  const auto add = [this, sums](std::size_t, std::size_t first, std::size_t size,
-                                const std::int32_t* leaves) {
-    contributions.add(leaves, size, sums + first * contributions.outputs);
-  };
   if (count <= few_rows) {
-    for (std::size_t i = 0; i < count; ++i)
-      steps_.score_row(coder_, reader, begin + i, sums + i * outputs);
-    if (!branching_.empty()) descend(reader, begin, count, branching_, add);
-  } else {
-    each_block(count, [&](std::size_t first, std::size_t size) {
-      Code* codes = code_block(reader, begin + first, size);
-      steps_.score_block(codes, size, sums + first * outputs);
-      router_.add_scores(branching_, codes, size, contributions, sums + first * outputs);
-    });
+    for (std::size_t i = 0; i < count; ++i) sum_row(reader, begin + i, sums + i * outputs);
+    return;
   }
-  if (!deep_.empty()) descend(reader, begin, count, deep_, add);
+  each_block(count, [&](std::size_t first, std::size_t size) {
+    Code* codes = code_block(reader, begin + first, size);
+    steps_.score_block(codes, size, sums + first * outputs);
+    router_.add_scores(branching_, codes, size, contributions, sums + first * outputs);
+  });
+  descend(
+      reader, begin, count, deep_,
+      [this, sums](std::size_t, std::size_t first, std::size_t size, const std::int32_t* leaves) {
+        contributions.add(leaves, size, sums + first * contributions.outputs);
+      });
+}
+
+void Predictor::Engines::sum_row(const Reader& reader, std::size_t row, double* sums) const {
+  steps_.score_row(coder_, reader, row, sums);
+  for (const Chosen trees : {Chosen(branching_), Chosen(deep_)})
+    each_block(trees.size(), [&](std::size_t first, std::size_t size) {
+      std::int32_t leaves[block_rows];
+      walker.find_row_leaves(reader, trees.subspan(first, size), row, leaves);
+      for (std::size_t k = 0; k < size; ++k) contributions.add(leaves + k, 1, sums);
+    });
 }
 
 void Predictor::Engines::find_medians(const Reader& reader, std::size_t begin, std::size_t count,

@@ -55,6 +55,7 @@ struct Predictor::Engines {
   using Chosen = std::span<const std::size_t>;
 
   Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
+  void sum_row(const Reader& reader, std::size_t row, double* sums) const;
   void descend(const Reader& reader, std::size_t begin, std::size_t count, Chosen trees,
                const TakeLeaves& take) const;
 

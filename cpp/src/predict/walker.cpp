@@ -23,28 +23,30 @@ Walker::Walker(const Trees& trees, std::size_t first, std::size_t last)
   }
 }
 
-// All rows take one step before any takes the next, so that their cache misses overlap.
-void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t begin,
-                         std::size_t count, std::int32_t* leaves) const {
-  const std::int32_t root = trees_.tree_start[tree];
-  std::fill_n(leaves, count, root);
-  if (trees_.feature[root] < 0) return;
+// All walkers take one step before any takes the next, so that their cache misses overlap.
+template <class RootOf, class RowOf>
+void Walker::walk(const Reader& reader, bool numeric, std::size_t count, RootOf root_of,
+                  RowOf row_of, std::int32_t* leaves) const {
   const Step* steps = steps_.data();
   const std::int32_t offset = offset_;
-  const auto walk = [=](auto next_of) {
+  const auto run = [=, this](auto next_of) {
     struct Walking {
       std::int32_t node;
-      std::uint32_t row;
+      std::uint32_t index;
     } walking[block_rows];
-    for (std::uint32_t i = 0; i < count; ++i) walking[i] = {root, i};
-    for (std::size_t active = count; active > 0;) {
+    std::size_t active = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      walking[active] = {leaves[i] = root_of(i), i};
+      active += trees_.feature[leaves[i]] >= 0;
+    }
+    while (active > 0) {
       // Stepping and sorting out are kept apart: no load then waits for a store's address.
       for (std::size_t k = 0; k < active; ++k)
-        walking[k].node = next_of(walking[k].node, begin + walking[k].row);
+        walking[k].node = next_of(walking[k].node, row_of(walking[k].index));
       std::size_t still = 0;
       for (std::size_t k = 0; k < active; ++k) {
         const Walking own = walking[k];
-        leaves[own.row] = ~own.node;
+        leaves[own.index] = ~own.node;
         walking[still] = own;
         still += own.node >= 0;
       }
@@ -57,9 +59,8 @@ void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t beg
       const double value = cell(row, static_cast<std::size_t>(step.feature));
       return step.next[std::size_t{!(value > step.threshold)} + std::size_t{value != value}];
     };
-    if (trees_.category_start[root] == trees_.category_start[trees_.tree_start[tree + 1]])
-      return walk(by_threshold);
-    walk([&](std::int32_t node, std::size_t row) {
+    if (numeric) return run(by_threshold);
+    run([&](std::int32_t node, std::size_t row) {
       const std::int32_t* first = trees_.categories.data() + trees_.category_start[node];
       std::size_t size =
           static_cast<std::size_t>(trees_.category_start[node + 1] - trees_.category_start[node]);
@@ -70,6 +71,24 @@ void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t beg
       return step.next[*first == value];
     });
   });
+}
+
+void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t begin,
+                         std::size_t count, std::int32_t* leaves) const {
+  const std::int32_t root = trees_.tree_start[tree];
+  const bool numeric =
+      trees_.category_start[root] == trees_.category_start[trees_.tree_start[tree + 1]];
+  walk(
+      reader, numeric, count, [root](std::size_t) { return root; },
+      [begin](std::size_t i) { return begin + i; }, leaves);
+}
+
+void Walker::find_row_leaves(const Reader& reader, std::span<const std::size_t> trees,
+                             std::size_t row, std::int32_t* leaves) const {
+  walk(
+      reader, trees_.categories.empty(), trees.size(),
+      [&](std::size_t i) { return trees_.tree_start[trees[i]]; },
+      [row](std::size_t) { return row; }, leaves);
 }
 
 }  // namespace adaboost_cpp

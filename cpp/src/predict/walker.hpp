@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
@@ -17,6 +18,9 @@ class Walker {
   /// The leaf, as a position in the model's node arrays, for up to `block_rows` rows.
   void find_leaves(const Reader& reader, std::size_t tree, std::size_t begin, std::size_t count,
                    std::int32_t* leaves) const;
+  /// The same for one row and up to `block_rows` trees.
+  void find_row_leaves(const Reader& reader, std::span<const std::size_t> trees, std::size_t row,
+                       std::int32_t* leaves) const;
 
  private:
   struct Step {
@@ -25,6 +29,10 @@ class Walker {
     /// Right, left, and for missing values. A leaf is written as the complement of its position.
     std::int32_t next[3];
   };
+
+  template <class RootOf, class RowOf>
+  void walk(const Reader& reader, bool numeric, std::size_t count, RootOf root_of, RowOf row_of,
+            std::int32_t* leaves) const;
 
   const Trees& trees_;
   std::int32_t offset_;
