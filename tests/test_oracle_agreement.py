@@ -40,6 +40,16 @@ def test_quantile_bins_on_skewed_columns(bins):
     assert_agrees_with_oracle(X, y, weights, n_estimators=8, splitter="hist", max_bins=bins)
 
 
+@each_splitter
+@pytest.mark.parametrize("distinct", [20, 21, 3000])
+def test_values_in_tight_clusters_far_apart(splitter, distinct):
+    rng = np.random.default_rng(distinct)
+    steps = rng.integers(distinct, size=(3000, 2))
+    X = steps + 1e12 * (steps > distinct / 3)
+    y = rng.random(3000) < 0.5 + 0.4 * np.sin(9 * steps.sum(axis=1) / distinct)
+    assert_agrees_with_oracle(X, y, n_estimators=8, splitter=splitter, max_bins=20)
+
+
 @pytest.mark.parametrize("criterion", ["gini", "error"])
 def test_5000_rounds_on_separable_data(criterion):
     X = np.random.default_rng(3).normal(size=(60, 2))

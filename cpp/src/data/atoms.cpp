@@ -99,18 +99,19 @@ void Atoms<Value>::open(const std::function<bool(const Atom&, Ticks)>& wanted) {
     next[origins_[k].cell] = count;
     count += atoms_[k].rows;
   }
-  if (count > 0) sort_opened(count);
+  if (count > 0) sort_opened(count, wanted);
 }
 
 template <class Value>
-void Atoms<Value>::sort_opened(std::size_t count) {
+void Atoms<Value>::sort_opened(std::size_t count,
+                               const std::function<bool(const Atom&, Ticks)>& wanted) {
   Row* picked = picked_.reserve(count + 1);
   const std::uint16_t* cell_of = cell_of_.data();
   const std::uint8_t* flags = flags_.data();
   for (std::size_t i = 0, found = 0; found < count; i += ahead) {
-    std::size_t wanted[ahead];
-    for (std::size_t k = 0; k < ahead; ++k) wanted[k] = flags[cell_of[i + k]];
-    for (std::size_t k = 0; k < ahead; found += wanted[k++])
+    std::size_t opened[ahead];
+    for (std::size_t k = 0; k < ahead; ++k) opened[k] = flags[cell_of[i + k]];
+    for (std::size_t k = 0; k < ahead; found += opened[k++])
       picked[found] = static_cast<Row>(i + k);
   }
   Valued* item = items_.reserve(count);
@@ -121,7 +122,15 @@ void Atoms<Value>::sort_opened(std::size_t count) {
   origins_.swap(whole_origins_);
   atoms_.clear();
   origins_.clear();
-  for (std::size_t k = 0; k < whole_atoms_.size(); ++k) {
+  constexpr std::ptrdiff_t run_length = 16;
+  const auto atom_of = [&](const Valued* first, const Valued* last) {
+    Atom atom{first->value + 0.0, last[-1].value + 0.0, column_.weights ? 0 : last - first,
+              static_cast<Row>(last - first), 0};
+    for (; column_.weights && first < last; ++first) atom.weight += column_.weights[first->row];
+    return atom;
+  };
+  Ticks before = 0;
+  for (std::size_t k = 0; k < whole_atoms_.size(); before += whole_atoms_[k++].weight) {
     const std::uint16_t cell = whole_origins_[k].cell;
     if (!flags[cell]) {
       atoms_.push_back(whole_atoms_[k]);
@@ -130,12 +139,20 @@ void Atoms<Value>::sort_opened(std::size_t count) {
     }
     Valued* const end = item + whole_atoms_[k].rows;
     sorter_.sort({item, end});
-    while (item < end) {
-      Atom atom{item->value + 0.0, item->value + 0.0, 0, 0, 0};
-      for (; item < end && item->value == atom.low; ++item, ++atom.rows)
-        atom.weight += column_.weights ? column_.weights[item->row] : 1;
-      atoms_.push_back(atom);
-      origins_.push_back({cell, atom.rows});
+    // Most of a cell lies away from any edge, and stays in runs of several values.
+    for (Ticks weight = before; item < end;) {
+      Valued* stop = item + std::min(run_length, end - item);
+      while (stop < end && stop->value == stop[-1].value) ++stop;
+      const Atom run = atom_of(item, stop);
+      const bool whole = run.low == run.high || !wanted(run, weight);
+      while (item < stop) {
+        Valued* last = whole ? stop : item + 1;
+        while (last < stop && last->value == item->value) ++last;
+        atoms_.push_back(whole ? run : atom_of(item, last));
+        origins_.push_back({cell, atoms_.back().rows});
+        item = last;
+      }
+      weight += run.weight;
     }
   }
 }

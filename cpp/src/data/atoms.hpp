@@ -31,8 +31,8 @@ class Atoms {
  public:
   /// Makes each non-empty cell an atom. There are 2^`precision` cells to each power of two.
   void count(const Column<Value>& column, int precision);
-  /// Replaces atoms by their single values. `wanted` sees each atom that has several, in order,
-  /// with the weight before it.
+  /// Replaces atoms by their single values. `wanted` sees each atom that has several, with the
+  /// weight before it, and then the parts of those that it chose.
   void open(const std::function<bool(const Atom&, Ticks before)>& wanted);
   /// Gives each value its atom's code, and NaN the code 0.
   void write_codes(Code* out);
@@ -50,7 +50,7 @@ class Atoms {
     Row items;  ///< How many of `items_` are this atom's.
   };
 
-  void sort_opened(std::size_t count);
+  void sort_opened(std::size_t count, const std::function<bool(const Atom&, Ticks)>& wanted);
 
   Column<Value> column_;
   std::vector<Cell> cells_;

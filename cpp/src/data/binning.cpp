@@ -22,6 +22,7 @@ class Crossings {
   explicit Crossings(const std::vector<double>& targets) : targets_(targets) {}
 
   std::size_t between(Ticks before, Ticks after) {
+    while (next_ > 0 && targets_[next_ - 1] > static_cast<double>(before)) --next_;
     advance(before);
     return advance(after);
   }
@@ -108,10 +109,12 @@ void Binner<Value>::quantiles(const Column<Value>& column) {
   // The allowance keeps rounding in the weights from deciding a quantile that is met exactly.
   for (std::size_t k = 1; k < bins; ++k)
     targets_.push_back(total * (static_cast<double>(k) / static_cast<double>(bins) - 1e-9));
+  // Few cells may mean few values. That is ruled out once more parts than bins have been seen.
   const bool few = atoms_.atoms().size() <= bins;
+  std::size_t seen = 0;
   Crossings crossings(targets_);
   atoms_.open([&](const Atom& atom, Ticks before) {
-    return few || crossings.between(before, before + atom.weight) > 0;
+    return (few && ++seen <= 2 * bins + 1) || crossings.between(before, before + atom.weight) > 0;
   });
   cut_at_targets(bins, false);
 }
