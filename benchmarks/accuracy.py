@@ -109,7 +109,7 @@ def depth(tasks: Tasks) -> Table:
 def published(tasks: Tasks) -> Table:
     yield "Table", "Algorithm", "Depth", "200 rounds", "400", "600"
     for name, levels in (("letter", 16), ("satimage", 10)):
-        for algorithm in ("samme", "samme.r", "real"):
+        for algorithm in ["samme", "samme.r"] + ["real"] * (name == "satimage"):
             model = boosted(algorithm=algorithm, max_depth=levels)
             errors = staged_errors(model, tasks[name], [200, 400, 600])
             yield name, algorithm, levels, *(f"{value:.2f}" for value in errors)
