@@ -85,7 +85,8 @@ std::vector<double> Explainer::values(const Matrix& x, const Execution& how) con
 void Explainer::add_values(const Matrix& x, double* out, const Execution& how) const {
   const TreeSum& model = parts_->model;
   const Paths& paths = parts_->paths;
-  const Reader reader(x, model.features(), "X");
+  Reader reader(x, model.features(), "X");
+  reader.expect_many_reads();
   if (x.rows == 0) return;
   Threads threads(how.n_jobs, how.poll);
   threads.run_ranges(x.rows, 64, x.rows * step_functions().size() * (3 + model.outputs()),

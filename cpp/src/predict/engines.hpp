@@ -37,6 +37,12 @@ struct Predictor::Engines {
 
   Stage stage(std::size_t rounds) const;
 
+  /// Checks `x`, and readies it for all the trees.
+  Reader reader_for(const Matrix& x) const {
+    Reader reader(x, model.n_features(), "X");
+    if (!deep_.empty()) reader.expect_many_reads();
+    return reader;
+  }
   /// The sums of all trees' contributions; for r2, the weighted medians.
   void find_sums(const Reader& reader, std::size_t begin, std::size_t count, double* sums) const;
   void find_medians(const Reader& reader, std::size_t begin, std::size_t count, std::size_t rounds,

@@ -32,7 +32,7 @@ double Predictor::tie_tolerance() const {
 }
 
 void Predictor::write(Output output, const Matrix& x, double* out, const Execution& how) const {
-  const Reader reader(x, model().n_features(), "X");
+  const Reader reader = engines_->reader_for(x);
   const Stage stage = engines_->stage(model().history().rounds());
   const std::size_t columns = columns_of(stage.history, output);
   each_strip(x.rows, engines_->strip_rows, engines_->row_cost, how,
@@ -44,7 +44,7 @@ void Predictor::write(Output output, const Matrix& x, double* out, const Executi
 }
 
 void Predictor::class_index(const Matrix& x, std::int64_t* out, const Execution& how) const {
-  const Reader reader(x, model().n_features(), "X");
+  const Reader reader = engines_->reader_for(x);
   const Stage stage = engines_->stage(model().history().rounds());
   columns_of(stage.history, Output::probabilities);
   each_strip(x.rows, engines_->strip_rows, engines_->row_cost, how,

@@ -1,7 +1,10 @@
 // A checked matrix that can be read row by row.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "data/sparse.hpp"
 #include "runtime/require.hpp"
@@ -28,12 +31,25 @@ class Reader {
   std::size_t rows() const { return matrix_.rows; }
   bool sparse() const { return matrix_.layout != Matrix::Layout::dense; }
 
+  /// Pays where each row is asked for many cells: most zeros of a sparse row then need no search.
+  void expect_many_reads() {
+    if (!sparse() || rows() == 0) return;
+    filter_words_ = std::bit_ceil(matrix_.starts[rows()] / rows() / 4 + 1);
+    filter_.resize(rows() * filter_words_);
+    for (std::size_t row = 0; row < rows(); ++row)
+      for (std::size_t entry = matrix_.starts[row]; entry < matrix_.starts[row + 1]; ++entry) {
+        const std::size_t feature = matrix_.indices[entry];
+        filter_[word_of(row, feature)] |= std::uint64_t{1} << feature % 64;
+      }
+  }
+
   /// Calls `body` with a function from a row and a feature to the value.
   template <class Body>
   void with_cells(Body&& body) const {
     with_values(matrix_, [&](const auto* values) {
       if (sparse())
-        return body([this, values](std::size_t row, std::size_t feature) {
+        return body([this, values](std::size_t row, std::size_t feature) -> double {
+          if (filter_words_ && !(filter_[word_of(row, feature)] >> feature % 64 & 1)) return 0;
           std::size_t entry = matrix_.starts[row];
           std::size_t size = matrix_.starts[row + 1] - entry;
           for (; size > 1; size -= size / 2)
@@ -48,8 +64,14 @@ class Reader {
   }
 
  private:
+  std::size_t word_of(std::size_t row, std::size_t feature) const {
+    return row * filter_words_ + (feature / 64 & (filter_words_ - 1));
+  }
+
   Matrix matrix_;
   Compressed copy_;
+  std::vector<std::uint64_t> filter_;  ///< Per row: the bits of its stored features, folded.
+  std::size_t filter_words_ = 0;
 };
 
 }  // namespace adaboost_cpp
