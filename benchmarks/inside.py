@@ -25,9 +25,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
 def seconds(job: Callable[[], Any]) -> float:
-    """The best of up to five runs; a slow job runs once."""
+    """The best of as many runs as fit half a second, up to 100."""
     first = timeit.timeit(job, number=1)
-    return min([first, *timeit.repeat(job, number=1, repeat=min(4, int(1 / first)))])
+    return min([first, *timeit.repeat(job, number=1, repeat=min(99, int(0.5 / first)))])
 
 
 def explain() -> None:

@@ -1,6 +1,6 @@
 """Shapley values of a model's raw scores."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -95,7 +95,7 @@ class Explanation:
 def explain(model: "Model", X: TableLike, n_jobs: int | None = None) -> Explanation:
     explainer = explainer_of(model)
     values = explainer.values(model._matrix(X), n_jobs or 0)
-    base_values = np.tile(explainer.base_values(), (len(values), 1))
+    base_values = explainer.base_values()[None].repeat(len(values), axis=0)
     names = output_names(model)
     if names is None:
         values, base_values = values[:, :, 0], base_values[:, 0]
@@ -110,9 +110,14 @@ def explainer_of(model: "Model") -> _core.Explainer:
 
 def feature_names(model: "Model") -> list[str]:
     names = model.feature_names
-    return [f"x{k}" for k in range(model.n_features)] if names is None else list(map(str, names))
+    return list(_numbered_names(model.n_features) if names is None else map(str, names))
+
+
+@lru_cache(maxsize=1)
+def _numbered_names(count: int) -> tuple[str, ...]:
+    return tuple(f"x{k}" for k in range(count))
 
 
 def output_names(model: "Model") -> list[str] | None:
-    classes = model.classes
+    classes = model._classes
     return None if classes is None or len(classes) <= 2 else list(map(str, classes))
