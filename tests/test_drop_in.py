@@ -44,14 +44,7 @@ def each_check():
     for kind in (AdaBoostClassifier, AdaBoostRegressor):
         for estimator, check in estimator_checks_generator(kind(), mark=None):
             name = getattr(check, "func", check).__name__
-            if name == "check_class_weight_classifiers" and not hasattr(
-                estimator, "min_weight_fraction_leaf"
-            ):
-                reason = "The check counts on min_weight_fraction_leaf, as it does for any tree."
-                marks = [pytest.mark.xfail(reason=reason, strict=True)]
-            else:
-                marks = []
-            yield pytest.param(estimator, check, id=f"{kind.__name__}-{name}", marks=marks)
+            yield pytest.param(estimator, check, id=f"{kind.__name__}-{name}")
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -73,6 +66,7 @@ def test_column_names_are_checked_as_scikit_learn_does(kind):
         (None, 0.3),
         (DecisionTreeClassifier(max_depth=1, criterion="entropy"), 1.0),
         (DecisionTreeClassifier(max_depth=3, min_samples_leaf=20), 1.0),
+        (DecisionTreeClassifier(max_depth=4, min_weight_fraction_leaf=0.08), 1.0),
         (DecisionTreeClassifier(max_leaf_nodes=5, min_samples_leaf=0.05), 0.5),
     ],
 )

@@ -18,7 +18,15 @@ from sklearn.tree import (
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
 
-from support import ALGORITHMS, SPLITTERS, assert_identical, estimator_for, messy, smooth
+from support import (
+    ALGORITHMS,
+    SPLITTERS,
+    assert_agrees_with_oracle,
+    assert_identical,
+    estimator_for,
+    messy,
+    smooth,
+)
 
 
 def assert_same_as_scikit_learns(ours, theirs, X):
@@ -116,6 +124,25 @@ def test_a_tree_thousands_of_levels_deep(algorithm):
     assert model[0].get_depth() == 2999
     assert model[0].tree_.value.shape[0] == 5999
     assert_array_equal(model.predict(X), y)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "classes", "splitter", "rows"),
+    [
+        *(("samme", 2, splitter, 300) for splitter in SPLITTERS),
+        *((name, 3, "exact", 300) for name in ALGORITHMS),
+        ("samme", 2, "exact", 3000),
+        ("r2", 0, "exact", 3000),
+    ],
+)
+@pytest.mark.parametrize(("share", "depth"), [(0.03, 7), (0.45, 1)])
+def test_a_leafs_least_share_of_the_weight(algorithm, classes, splitter, rows, share, depth):
+    X, y, weights = messy(rows, classes, missing=True)
+    model = assert_agrees_with_oracle(
+        X[:, :3], y, weights, algorithm, n_estimators=3, max_depth=depth, splitter=splitter,
+        min_weight_fraction_leaf=share, categorical_features=[2],
+    )  # fmt: skip
+    assert min(view.tree_.weighted_n_node_samples.min() for view in model) >= share - 1e-12
 
 
 def leaves_by_walking(tree, X):

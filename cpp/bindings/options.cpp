@@ -15,6 +15,7 @@ void bind_options(py::module_& module) {
       .def_readwrite("max_depth", &Options::max_depth)
       .def_readwrite("max_leaf_nodes", &Options::max_leaf_nodes)
       .def_readwrite("min_samples_leaf", &Options::min_samples_leaf)
+      .def_readwrite("min_weight_fraction_leaf", &Options::min_weight_fraction_leaf)
       .def_readwrite("min_samples_split", &Options::min_samples_split)
       .def_readwrite("max_features", &Options::max_features)
       .def_readwrite("categorical_features", &Options::categorical_features)

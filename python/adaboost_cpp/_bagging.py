@@ -128,7 +128,8 @@ class BaseForest(Explains, BaseAdaBoost):
     def estimator_(self) -> Any:
         names = (*parameters.TREE_PARAMETERS, "min_samples_split")
         return _views.template(
-            self._as_first_rounds(), {name: getattr(self, name) for name in names}
+            self._as_first_rounds(),
+            {name: getattr(self, name) for name in names if hasattr(self, name)},
         )
 
     @property

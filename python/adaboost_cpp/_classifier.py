@@ -43,6 +43,8 @@ class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  #
         Grows the best split first. `max_depth` still applies.
     min_samples_leaf : int or float, default=1
         A number of rows, or a fraction of them.
+    min_weight_fraction_leaf : float, default=0.0
+        The least share of a round's weight in a leaf.
     max_features : int, float, "sqrt" or "log2", default=None
         How many features to draw at each node.
     categorical_features : "from_dtype", None or list, default="from_dtype"
@@ -119,6 +121,7 @@ class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  #
         max_depth: int | None = 1,
         max_leaf_nodes: int | None = None,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
         categorical_features: str | Collection[Any] | None = "from_dtype",
         class_weight: str | Mapping[Any, float] | None = None,
@@ -146,6 +149,7 @@ class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  #
         self.max_depth = max_depth
         self.max_leaf_nodes = max_leaf_nodes
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.categorical_features = categorical_features
         self.class_weight = class_weight

@@ -32,6 +32,7 @@ class Options:
     max_depth: int
     max_leaf_nodes: int
     min_samples_leaf: int
+    min_weight_fraction_leaf: float
     min_samples_split: int
     max_features: int
     categorical_features: list[int]

@@ -59,10 +59,12 @@ def single_precision(x):
 class Grower:
     def __init__(
         self, X, weights, *, splitter="exact", max_bins=255, grid_steps=10, max_depth=1,
-        max_leaf_nodes=None, min_samples_leaf=1, categorical_features=(),
+        max_leaf_nodes=None, min_samples_leaf=1, min_weight_fraction_leaf=0,
+        categorical_features=(),
     ):  # fmt: skip
         self.X, self.splitter, self.least = X, splitter, min_samples_leaf
         self.max_depth, self.max_leaves = max_depth or math.inf, max_leaf_nodes or math.inf
+        self.least_share = min_weight_fraction_leaf
         columns = list(zip(*X, strict=True))
         self.categories = {
             k: edges.frequent_categories(columns[k], weights) for k in categorical_features
@@ -75,6 +77,7 @@ class Grower:
     def grow(self, goal):
         self.goal = goal
         root = self.node(list(range(len(self.X))), 0)
+        self.least_weight = self.least_share * goal.weight(root.sums)
         buds = self.buds([root])
         while buds and len(root.leaves()) < self.max_leaves:
             top = max(buds, key=lambda bud: bud[0])
@@ -100,6 +103,7 @@ class Grower:
             if node.depth >= self.max_depth or len({self.goal.outcomes[r] for r in node.rows}) < 2:
                 continue
             parent = self.goal.impurity(node.sums)
+            lightest = self.least_weight - TOLERANCE * self.goal.weight(node.sums)
             options = [
                 (parent - self.goal.impurity(left) - self.goal.impurity(right), node, split)
                 for k in range(len(self.X[0]))
@@ -107,6 +111,7 @@ class Grower:
                     self.subsets(node, k) if k in self.categories else self.thresholds(node, k)
                 )
                 if self.least <= count <= len(node.rows) - self.least
+                and min(self.goal.weight(left), self.goal.weight(right)) >= lightest
             ]
             if not options:
                 continue

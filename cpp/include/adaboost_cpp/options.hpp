@@ -62,6 +62,7 @@ struct Options {
   int max_depth = 1;       ///< 0 for no limit.
   int max_leaf_nodes = 0;  ///< 0 for no limit; otherwise the best split goes first.
   int min_samples_leaf = 1;
+  double min_weight_fraction_leaf = 0;  ///< A leaf's least share of its round's weight, up to 0.5.
   int min_samples_split = 2;
   int max_features = 0;  ///< Features drawn at each node; 0 for all.
   /// Columns whose values are categories: whole numbers from 0 to `max_category`, or NaN.

@@ -30,7 +30,7 @@ void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<N
   if (!may_split(nodes[0], 1) || !weights.is_impure(weights.rows())) return;
   Growth tree{weights, rows, nodes, range_of(weights, nodes[0].tally), true};
   Histogram root = finder_.needs_histogram(rows.size(0)) ? histograms_.root(weights) : Histogram{};
-  finder_.start_tree(weights, root, {random.bits(), 0});
+  finder_.start_tree(weights, nodes[0].tally.weight(), root, {random.bits(), 0});
   search(tree, 0, std::move(root));
   expand(tree);
   if (!stems_.empty()) grow_branches(tree, random);

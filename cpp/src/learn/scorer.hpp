@@ -13,6 +13,7 @@ struct Objective {
   Criterion criterion;
   bool paired;
   Ticks min_rows;
+  double min_weight;
 
   /// Two classes alone in a node are a pair too.
   bool pairs(const Tally& tally) const { return paired || tally.weights().size() == 2; }
@@ -40,6 +41,7 @@ class Scorer {
     scan_.channels = channels_.data();
     counted_ = tally.counted;
     scan_.min_rows = objective.min_rows;
+    min_share_ = objective.min_weight / weight - tie_tolerance;
   }
 
   /// The caller sets `cells` and `start` for each sum of the tally.
@@ -58,13 +60,39 @@ class Scorer {
     scan_.best_gain = out.best_gain;
     scan_.best_bound = out.best_bound;
     kernels().scan(scan_);
+    if (min_share_ <= 0 || outputs == bounds_alone) return;
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+      if (lane_set >> lane & 1) enforce_min_share(lane);
   }
 
  private:
+  void enforce_min_share(std::size_t lane) {
+    const auto share = [&](auto ticks_of) {
+      double sum = 0;
+      for (std::size_t k = 0; k < scan_.n_channels; ++k)
+        sum += static_cast<double>(ticks_of(channels_[k])) * channels_[k].unit;
+      return sum;
+    };
+    double left = share([&](const ScanChannel& channel) { return channel.start[lane]; });
+    double best_gain = -1, best_bound = -1;
+    for (std::size_t cell = lane; cell < scan_.bins * lanes; cell += lanes) {
+      const double before = left;
+      left += share([&](const ScanChannel& channel) { return channel.cells[cell]; });
+      if (std::min(left, 1 - left) < min_share_) scan_.gain[cell] = -1;
+      best_gain = std::max(best_gain, scan_.gain[cell]);
+      if (!scan_.bound) continue;
+      if (std::min(left, 1 - before) < min_share_) scan_.bound[cell] = -1;
+      best_bound = std::max(best_bound, scan_.bound[cell]);
+    }
+    scan_.best_gain[lane] = best_gain;
+    scan_.best_bound[lane] = best_bound;
+  }
+
   std::vector<ScanChannel> channels_;
   Buffer<double> scratch_;
   Scan scan_{};
   bool counted_ = false;
+  double min_share_ = 0;  ///< Of the node's weight, on each side.
 };
 
 }  // namespace adaboost_cpp

@@ -57,11 +57,13 @@ SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& 
   if (options.splitter == Splitter::exact) refiner_.emplace(binned, threads);
 }
 
-void SplitFinder::start_tree(const Weights& weights, const Histogram& root, Random random) {
+void SplitFinder::start_tree(const Weights& weights, double root_weight, const Histogram& root,
+                             Random random) {
   root_ = root;
   weights_ = &weights;
   objective_ = {weights.form() == Form::targets ? Criterion::gini : options_.criterion,
-                weights.paired(), options_.min_samples_leaf};
+                weights.paired(), options_.min_samples_leaf,
+                options_.min_weight_fraction_leaf * root_weight};
   random_ = random;
   if (drawn_ < deck_.size()) deck_ = binned_.slots_by_column();
 }

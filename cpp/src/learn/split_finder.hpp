@@ -23,7 +23,7 @@ class SplitFinder {
  public:
   SplitFinder(const Binned& binned, const Options& options, Threads& threads);
 
-  void start_tree(const Weights& weights, const Histogram& root, Random random);
+  void start_tree(const Weights& weights, double root_weight, const Histogram& root, Random random);
   bool needs_histogram(std::size_t rows) const { return !selective_ && rows > small_rows_; }
   /// An empty histogram stands for a node that needs none.
   std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram);

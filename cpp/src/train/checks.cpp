@@ -32,6 +32,8 @@ void check_options(const Options& options, const Extras& extras) {
          "at least 2, or unlimited", o.max_leaf_nodes);
   expect(o.min_samples_leaf >= 1, "min_samples_leaf", "at least 1", o.min_samples_leaf);
   expect(o.min_samples_split >= 2, "min_samples_split", "at least 2", o.min_samples_split);
+  expect(o.min_weight_fraction_leaf >= 0 && o.min_weight_fraction_leaf <= 0.5,
+         "min_weight_fraction_leaf", "from 0 to 0.5", o.min_weight_fraction_leaf);
   expect(o.max_features >= 0, "max_features", "at least 1, or unlimited", o.max_features);
   expect(o.subsample > 0 && o.subsample <= 1, "subsample", "above 0 and at most 1", o.subsample);
   expect(o.n_iter_no_change >= 1, "n_iter_no_change", "at least 1", o.n_iter_no_change);

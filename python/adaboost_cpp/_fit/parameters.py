@@ -12,7 +12,14 @@ from adaboost_cpp import _core
 from adaboost_cpp._warnings import warn_caller
 
 _LARGEST = 2**31 - 1
-TREE_PARAMETERS = ("criterion", "max_depth", "max_leaf_nodes", "min_samples_leaf", "max_features")
+TREE_PARAMETERS = (
+    "criterion",
+    "max_depth",
+    "max_leaf_nodes",
+    "min_samples_leaf",
+    "min_weight_fraction_leaf",
+    "max_features",
+)
 _BINNING_PARAMETERS = ("splitter", "max_bins", "grid_steps", "categorical_features")
 
 
@@ -66,6 +73,9 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
     "max_depth": (_NONE, _integer(1)),
     "max_leaf_nodes": (_NONE, _integer(2)),
     "min_samples_leaf": (_integer(1), _FRACTION),
+    "min_weight_fraction_leaf": (
+        _Range("a fraction from 0 to 0.5", Real, lambda value: 0 <= value <= 0.5),
+    ),
     "max_features": (_NONE, _integer(1), _SHARE, _one_of("sqrt", "log2")),
     "categorical_features": (
         _NONE,
@@ -178,6 +188,7 @@ def set_tree_options(
     options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, _LARGEST)
     least = tree["min_samples_leaf"]
     options.min_samples_leaf = min(least if least >= 1 else math.ceil(least * rows), _LARGEST)
+    options.min_weight_fraction_leaf = tree.get("min_weight_fraction_leaf", 0.0)
     drawn = tree["max_features"]
     if isinstance(drawn, str):
         drawn = max(1, int(math.sqrt(features) if drawn == "sqrt" else math.log2(features)))
