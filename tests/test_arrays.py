@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
-from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from numpy.testing import assert_array_equal, assert_equal
 from scipy import sparse
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
@@ -170,10 +170,7 @@ def test_dense_sparse_and_frame_forms_give_one_model(algorithm, classes, depth, 
         pa.table(frame),
     ):
         model = fit(form)
-        found, wanted = arrays_of(model), arrays_of(expected)
-        # Small nodes of a sparse table add up their gains in another order.
-        assert_allclose(found.pop("gain"), wanted.pop("gain"), rtol=0, atol=1e-15)
-        assert_equal(found, wanted)
+        assert_equal(arrays_of(model), arrays_of(expected))
         assert_array_equal(model.model_.raw_score(form), expected.model_.raw_score(X))
     for name in ("x2", "x7"):
         frame[name] = frame[name].map(lambda code: chr(97 + int(code)), na_action="ignore")

@@ -16,7 +16,7 @@ from sklearn.tree import (
     plot_tree,
 )
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model
 
 from support import (
     ALGORITHMS,
@@ -220,3 +220,13 @@ def test_more_thresholds_on_a_feature_than_a_byte_counts(depth, rounds):
     model = estimator_for("samme", max_depth=depth, n_estimators=rounds, **sampled).fit(X, y)
     assert len(np.unique(model.model_._trees["threshold"])) > 260
     assert_engines_agree(model, X)
+
+
+@pytest.mark.parametrize("least", [150, 0.4])
+def test_a_tree_with_min_samples_split_runs_natively(least):
+    X, y = smooth(600)
+    tree = DecisionTreeClassifier(max_depth=3, min_samples_split=least)
+    model = AdaBoostClassifier(tree, n_estimators=5).fit(X, y)
+    expected = ensemble.AdaBoostClassifier(tree, n_estimators=5).fit(X, y)
+    assert isinstance(model.model_, Model)
+    np.testing.assert_allclose(model.estimator_errors_, expected.estimator_errors_, rtol=1e-9)

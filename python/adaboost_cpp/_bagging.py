@@ -25,7 +25,6 @@ from adaboost_cpp._saved_parameters import write_parameters
 from adaboost_cpp._types import Floats, Path, TableLike
 
 parameters._RANGES |= {
-    "min_samples_split": (_integer(2), _SHARE._replace(types=float | np.floating)),
     "bootstrap": (_FLAG,),
     "oob_score": (_FLAG, _Range("a function of y and the predictions", Callable)),
     "max_samples": (_NONE, _integer(1), _SHARE),
@@ -126,7 +125,7 @@ class BaseForest(Explains, BaseAdaBoost):
 
     @property
     def estimator_(self) -> Any:
-        names = (*parameters.TREE_PARAMETERS, "min_samples_split")
+        names = parameters.TREE_PARAMETERS
         return _views.template(
             self._as_first_rounds(),
             {name: getattr(self, name) for name in names if hasattr(self, name)},
@@ -154,9 +153,7 @@ def _options_for(
     options.algorithm = "regression_forest" if regression else "forest"
     tree = given | {"criterion": "gini"} if regression else given
     parameters.set_tree_options(options, tree, rows, features)
-    least, drawn = given["min_samples_split"], given["max_samples"] or 1.0
-    least = min(int(least), rows + 1) if isinstance(least, Integral) else math.ceil(least * rows)
-    options.min_samples_split = max(2, least)
+    drawn = given["max_samples"] or 1.0
     if isinstance(drawn, Integral) and int(drawn) > rows:
         raise ValueError(f"max_samples must be at most the {rows} rows of X, but it is {drawn}.")
     options.subsample = int(drawn) / rows if isinstance(drawn, Integral) else drawn

@@ -213,9 +213,6 @@ class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  #
     ) -> bool:
         if model.n_estimators == 1:
             return False
-        # With two classes the training loss shrinks, unless the steps overshoot.
-        if model._count_classes() == 2 and np.log(model.history["normalizer"]).sum() > -1e-9:
-            return True
         labels, weights = (
             np.asarray(model.classes)[supervision.training.y],
             supervision.training.weights,

@@ -110,6 +110,17 @@ void Collector::collect(const NodeCells& node, std::size_t position, bool missin
   }
 }
 
+double Collector::gain_of(const NodeCells& node, const std::vector<Ticks>& left) {
+  static constexpr Ticks nothing[lanes] = {};
+  scorer_.bind(node.objective, node.tally);
+  for (std::size_t k = 0; k < left.size(); ++k) {
+    scorer_.channel(k).cells = nothing;
+    std::ranges::fill(scorer_.channel(k).start, left[k]);
+  }
+  scorer_.scan(1, 1, Scorer::gains, scores_);
+  return scores_.gain[0];
+}
+
 void Collector::push(const NodeCells& node, std::size_t position, Candidate candidate) {
   candidate.column = shuffled(node.feature(position).index, node.shuffle);
   candidate.position = static_cast<std::uint32_t>(position);

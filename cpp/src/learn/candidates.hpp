@@ -59,6 +59,10 @@ class alignas(64) Collector {
   /// Raises `best` to the greatest gain at a bin edge of the block.
   void scan_block(const NodeCells& node, std::size_t block, std::atomic<double>& best);
 
+  /// A split's gain by one formula. The scans' own differ in the last bit, and which of them finds
+  /// a split depends on the form of the table.
+  double gain_of(const NodeCells& node, const std::vector<Ticks>& left);
+
   const std::vector<Candidate>& candidates() const { return candidates_; }
   const Ticks* ticks(const Candidate& candidate) const { return ticks_.data() + candidate.ticks; }
 

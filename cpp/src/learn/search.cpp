@@ -20,7 +20,9 @@ auto place_of(const Candidate& candidate) {
 std::optional<Choice> Search::find(const NodeCells& node, Refiner* refiner) {
   double best = scan_edges(node);
   if (node.bounded) best = open_bins(node, *refiner, best);
-  return first_tied(node, refiner, best - node.tally.tolerance);
+  std::optional<Choice> choice = first_tied(node, refiner, best - node.tally.tolerance);
+  if (choice) choice->where.gain = collectors_[0].gain_of(node, choice->left);
+  return choice;
 }
 
 double Search::scan_edges(const NodeCells& node) {
@@ -79,7 +81,6 @@ std::optional<Choice> Search::first_tied(const NodeCells& node, Refiner* refiner
     if (!cut || (choice && cut->position >= position)) continue;
     position = cut->position;
     choice = Choice{candidate, std::move(cut->left), cut->below, cut->above};
-    choice->where.gain = cut->gain;
   }
   return choice;
 }

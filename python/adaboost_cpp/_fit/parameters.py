@@ -17,6 +17,7 @@ TREE_PARAMETERS = (
     "max_depth",
     "max_leaf_nodes",
     "min_samples_leaf",
+    "min_samples_split",
     "min_weight_fraction_leaf",
     "max_features",
 )
@@ -73,6 +74,7 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
     "max_depth": (_NONE, _integer(1)),
     "max_leaf_nodes": (_NONE, _integer(2)),
     "min_samples_leaf": (_integer(1), _FRACTION),
+    "min_samples_split": (_integer(2), _SHARE._replace(types=float | np.floating)),
     "min_weight_fraction_leaf": (
         _Range("a fraction from 0 to 0.5", Real, lambda value: 0 <= value <= 0.5),
     ),
@@ -188,6 +190,9 @@ def set_tree_options(
     options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, _LARGEST)
     least = tree["min_samples_leaf"]
     options.min_samples_leaf = min(least if least >= 1 else math.ceil(least * rows), _LARGEST)
+    least = tree.get("min_samples_split", 2)
+    least = int(least) if isinstance(least, Integral) else math.ceil(least * rows)
+    options.min_samples_split = min(max(2, least), _LARGEST)
     options.min_weight_fraction_leaf = tree.get("min_weight_fraction_leaf", 0.0)
     drawn = tree["max_features"]
     if isinstance(drawn, str):
