@@ -62,6 +62,14 @@ def test_learning_rate(rate):
     assert_agrees_with_oracle(*smooth(200), n_estimators=40, learning_rate=rate)
 
 
+def test_nearly_perfect_trees_leave_every_row_a_trace_of_weight():
+    X, y = smooth(300, 4, 6)
+    weights = np.random.default_rng(0).uniform(1, 2, size=len(y))
+    model = assert_agrees_with_oracle(X, y, weights, n_estimators=30, max_depth=11)
+    shares = model.row_weights(X, y, sample_weight=weights) / (weights / weights.sum())
+    assert shares.min() == pytest.approx(1e-9, rel=1e-6, abs=0)
+
+
 def test_weights_that_span_many_orders_of_magnitude():
     X, y = smooth(400)
     weights = 10 ** np.random.default_rng(0).uniform(-40, 0, size=len(y))

@@ -124,7 +124,8 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
                 )
             else:
                 assert not isinstance(earlier, foreign.Committee)
-                counted = rows if weights is None else int(np.count_nonzero(weights))
+                trained = supervision.training.weights
+                counted = rows if trained is None else int(np.count_nonzero(trained))
                 parameters.set_tree_options(options, tree, counted, table.shape[1])
                 model = native.fit_trees(
                     X,

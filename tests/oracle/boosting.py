@@ -62,7 +62,7 @@ def fit(
 
 
 def samme(grower, y, w, rate, criterion):
-    classes, total_alpha = max(y) + 1, 0.0
+    classes, total_alpha, first = max(y) + 1, 0.0, w
     while True:
         tree = grower.grow(Classes(y, w, classes, criterion))
         for leaf in tree.leaves():
@@ -80,6 +80,9 @@ def samme(grower, y, w, rate, criterion):
             weight * math.exp(alpha if bad else -alpha)
             for weight, bad in zip(w, wrong, strict=True)
         ]
+        if error < 0.01:
+            least = 1e-9 * math.fsum(w)
+            w = [max(weight, least * start) for weight, start in zip(w, first, strict=True)]
         yield Round(tree, error, alpha, math.fsum(w))
         w, total_alpha = normalized(w), total_alpha + alpha
 

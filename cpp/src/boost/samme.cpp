@@ -7,12 +7,17 @@
 namespace adaboost_cpp {
 namespace {
 
+// Learners that are nearly perfect soon leave all the weight on a few rows, and the next ones then
+// forget the rest. So after such a round, a row keeps at least a trace of its first weight.
+constexpr double nearly_perfect = 0.01;
+constexpr double least_share_kept = 1e-9;
+
 class Samme final : public Rule {
  public:
   Samme(const Examples& examples, const Options& options, Threads& threads)
       : Rule(examples, options, Form::classes, 1, threads) {
     write_first_weights(weights_.column(0));
-    weights_.restart();
+    first_total_ = weights_.restart();
   }
 
   void label(Fitted& learner, const Weights&) override {
@@ -21,9 +26,9 @@ class Samme final : public Rule {
   }
 
   double weighted_error(Fitted& learner) override {
-    return weight_where(learner, [&](const Leaf& leaf, std::size_t label) {
-      return !votes_for(learner, leaf, label);
-    });
+    return error_ = weight_where(learner, [&](const Leaf& leaf, std::size_t label) {
+             return !votes_for(learner, leaf, label);
+           });
   }
 
   // 2 alpha = learning_rate * (ln((1 - e) / e) + ln(K - 1))
@@ -40,15 +45,29 @@ class Samme final : public Rule {
   double reweight(Fitted& learner, double alpha) override {
     reach_ += alpha;
     const double growth = portable_exp(std::min(alpha, largest_exponent));
-    return multiply(learner, [&](const Leaf& leaf, std::size_t label) {
+    const double total = multiply(learner, [&](const Leaf& leaf, std::size_t label) {
       return votes_for(learner, leaf, label) ? 1 / growth : growth;
     });
+    return error_ < nearly_perfect ? total * raise_lightest_rows() : total;
   }
 
  private:
+  double raise_lightest_rows() {
+    std::vector<double> first(examples_.size());
+    write_first_weights(first);
+    const double scale = least_share_kept / first_total_;
+    const std::span<double> weights = weights_.column(0);
+    for (const Row row : examples_.all())
+      weights[row] = std::max({weights_.weight_of(row, 0), scale * first[row], least_weight});
+    return weights_.restart();
+  }
+
   static bool votes_for(Fitted& learner, const Leaf& leaf, std::size_t label) {
     return learner.value(leaf)[0] == static_cast<double>(label);
   }
+
+  double first_total_;
+  double error_ = 0;  ///< Of the last learner.
 };
 
 }  // namespace

@@ -56,8 +56,7 @@ void Walker::walk(const Reader& reader, bool numeric, std::size_t count, RootOf 
   reader.with_cells([&](auto cell) {
     const auto by_threshold = [=](std::int32_t node, std::size_t row) {
       const Step& step = steps[node - offset];
-      const double value = cell(row, static_cast<std::size_t>(step.feature));
-      return step.next[std::size_t{!(value > step.threshold)} + std::size_t{value != value}];
+      return step.after(cell(row, static_cast<std::size_t>(step.feature)));
     };
     if (numeric) return run(by_threshold);
     run([&](std::int32_t node, std::size_t row) {
@@ -78,6 +77,13 @@ void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t beg
   const std::int32_t root = trees_.tree_start[tree];
   const bool numeric =
       trees_.category_start[root] == trees_.category_start[trees_.tree_start[tree + 1]];
+  if (numeric && trees_.tree_start[tree + 1] - root == 3) {
+    // Validation takes one stump at a time, and a single step needs no list of walkers.
+    return reader.with_cells([=, stump = steps_[root - offset_]](auto cell) {
+      const auto feature = static_cast<std::size_t>(stump.feature);
+      for (std::size_t i = 0; i < count; ++i) leaves[i] = ~stump.after(cell(begin + i, feature));
+    });
+  }
   walk(
       reader, numeric, count, [root](std::size_t) { return root; },
       [begin](std::size_t i) { return begin + i; }, leaves);

@@ -28,6 +28,10 @@ class Walker {
     std::int32_t feature;
     /// Right, left, and for missing values. A leaf is written as the complement of its position.
     std::int32_t next[3];
+
+    std::int32_t after(double value) const {
+      return next[std::size_t{!(value > threshold)} + std::size_t{value != value}];
+    }
   };
 
   template <class RootOf, class RowOf>
