@@ -18,8 +18,7 @@ from sklearn.datasets import make_classification
 from tasks import public_tasks
 from workloads import normal
 
-from adaboost_cpp import AdaBoostClassifier
-from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp import AdaBoostClassifier, RandomForestClassifier, RandomForestRegressor
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 

@@ -108,8 +108,8 @@ def assert_equivalent(first, second, X):
     """The same splits, and the same numbers but for rounding."""
     for name in ("feature", "threshold", "categories", "missing_left"):
         np.testing.assert_array_equal(arrays_of(first)[name], arrays_of(second)[name], err_msg=name)
-    for name, array in first.history_.items():
-        np.testing.assert_allclose(array, second.history_[name], rtol=1e-9, err_msg=name)
+    for name, array in first.model_.history.items():
+        np.testing.assert_allclose(array, second.model_.history[name], rtol=1e-9, err_msg=name)
     np.testing.assert_allclose(
         first.model_.raw_score(X), second.model_.raw_score(X), rtol=1e-9, atol=1e-9
     )

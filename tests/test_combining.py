@@ -14,9 +14,13 @@ from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
-from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
-from adaboost_cpp._voting import MajorityVoteClassifier
+from adaboost_cpp import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    MajorityVoteClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 
 from support import smooth
 

@@ -13,8 +13,15 @@ from scipy import sparse
 from shap_peer import leaf_scores, tree_explainer
 from sklearn.linear_model import LogisticRegression
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, _core, _explain, load
-from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    Model,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    _core,
+    load,
+)
 from adaboost_cpp._input.schema import Schema
 
 from oracle import shapley, trees
@@ -228,7 +235,7 @@ def chain(splits, features):
 def test_very_deep_trees_stay_exact(splits, features):
     model = chain(splits, features)
     X = np.repeat([[0.0], [splits / 3], [splits]], features, axis=1)
-    assert_adds_up(_explain.explain(model, X), model.raw_score(X))
+    assert_adds_up(model.explain(X), model.raw_score(X))
 
 
 def test_an_interrupt_ends_a_long_explanation():
@@ -244,6 +251,6 @@ def test_an_interrupt_ends_a_long_explanation():
 def test_a_median_and_other_learners_are_refused_with_the_reason():
     X, y = smooth(50)
     with pytest.raises(ValueError, match=r"weighted median of its trees\. That is no sum"):
-        _explain.explain(AdaBoostRegressor().fit(X, y).model_, X)
+        AdaBoostRegressor().fit(X, y).explain(X)
     with pytest.raises(TypeError, match="explain needs the built-in trees"):
         AdaBoostClassifier(LogisticRegression(), n_estimators=2).fit(X, y).explain(X)

@@ -12,8 +12,7 @@ from sklearn import ensemble
 from sklearn.metrics import f1_score, r2_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from adaboost_cpp import Model
-from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp import Model, RandomForestClassifier, RandomForestRegressor
 
 from oracle import forests
 from support import assert_equivalent, assert_identical, messy, smooth
@@ -272,3 +271,15 @@ def checks_that_draws_break(estimator):
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+def test_a_forest_has_none_of_boostings_attributes():
+    model = forest_for(2).fit(*smooth(30))
+    names = ["estimator_errors_", "estimator_weights_", "history_", "row_weights", "estimator"]
+    assert [name for name in names if hasattr(model, name)] == []
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_each_leaf_has_its_least_share_of_the_draws(classes):
+    model = forest_for(classes, min_weight_fraction_leaf=0.05).fit(*smooth(900, 9, classes))
+    assert 0.05 - 1e-12 <= min(view.tree_.weighted_n_node_samples.min() for view in model) < 0.06

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, plot
-from adaboost_cpp._forest import RandomForestClassifier
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, RandomForestClassifier, plot
 from adaboost_cpp._plots.curves import training_error_bound
 
 from support import ALGORITHMS, smooth

@@ -5,8 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, _readable
-from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 
 from support import ALGORITHMS, messy, smooth
 
@@ -98,6 +102,6 @@ def test_text_names_categories_dates_and_the_side_of_missing_values():
     ],
 )
 def test_text_shows_each_kind_of_leaf(estimator, y, leaves):
-    text = _readable.to_text(estimator.fit([[0], [0], [1], [1]], y).model_)
+    text = estimator.fit([[0], [0], [1], [1]], y).to_text()
     found = [line.split(" -> ")[1].replace("'", "") for line in text.splitlines() if " -> " in line]
     assert found == leaves

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, _weights, load
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, load
 
 from oracle import weights as oracle
 from support import ALGORITHMS, messy, smooth
@@ -76,9 +76,7 @@ def test_regression():
     model = AdaBoostRegressor(n_estimators=5, learning_rate=0.3).fit(X, y, weights)
     residuals = [(y - tree.predict(X)).tolist() for tree in model.estimators_]
     expected = oracle.from_residuals(residuals, model.history_["alpha"], weights.tolist())
-    np.testing.assert_allclose(
-        _weights.row_weights(model, X, y, weights, None), expected, atol=1e-14
-    )
+    np.testing.assert_allclose(model.row_weights(X, y, weights), expected, atol=1e-14)
 
 
 def test_rows_that_early_stopping_held_out_have_no_weight(tmp_path):

@@ -1,8 +1,8 @@
-"""What the classifier and the regressor share."""
+"""What all the estimators share, boosted or not."""
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -10,20 +10,20 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.utils import Tags, check_random_state
 
 from adaboost_cpp import _format, _threadpool, _views
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit import foreign, native, parameters
+from adaboost_cpp._fit import parameters
 from adaboost_cpp._fit.rows import Supervision
-from adaboost_cpp._input import targets
-from adaboost_cpp._input.table import read_table
+from adaboost_cpp._input.table import Table, read_table
+from adaboost_cpp._inspection import Explains
 from adaboost_cpp._model import Model
 from adaboost_cpp._saved_parameters import write_parameters
 from adaboost_cpp._types import Array, Floats, Path, TableLike
 from adaboost_cpp._warnings import warn_caller
 
-_Self = TypeVar("_Self", bound="BaseAdaBoost")
+_Self = TypeVar("_Self", bound="BaseTrees")
 Validation = tuple[Any, Floats | None, int]
 
 _threadpool.register()
@@ -36,12 +36,10 @@ def default_parameters(estimator_class: type) -> dict[str, Any]:
     }
 
 
-class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
+class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
     """All that a fit learns is in ``model_``, so a fit that fails changes nothing."""
 
-    estimator: Any
     n_estimators: int
-    learning_rate: float
     n_jobs: int | None
     model_: Ensemble
     _seed: int
@@ -60,102 +58,17 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
     ) -> Supervision:
         raise NotImplementedError
 
-    def _learning_rate_did_harm(
-        self, model: Ensemble, X: TableLike, supervision: Supervision
-    ) -> bool:
-        raise NotImplementedError
-
     def _parameters(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in self._defaults()}
         for name, value in given.items():
-            parameters.check_parameter(name, value)
+            self._check_parameter(name, value)
         return given
 
-    def _fit(
-        self,
-        X: TableLike,
-        y: Any,
-        sample_weight: Any,
-        X_val: TableLike = None,
-        y_val: Any = None,
-        sample_weight_val: Any = None,
-    ) -> None:
-        given = self._parameters()
-        tree = parameters.tree_parameters(given, self._defaults())
-        earlier = getattr(self, "model_", None) if given["warm_start"] else None
-        seed = _draw_seed(given, tree) if earlier is None else self._seed
-        options = parameters.boosting_options(given, seed)
-        if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
-            raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
+    def _check_parameter(self, name: str, value: Any) -> None:
+        parameters.check_parameter(name, value)
 
-        table_val, rows_val = None, 0
-        if tree is None:
-            X, rows, schema = foreign.as_given(X)
-            if X_val is not None:
-                X_val, rows_val, schema_val = foreign.as_given(X_val)
-                schema.check(schema_val.count, schema_val.names, "X_val")
-        else:
-            table = read_table(X, "X", check_precision=True)
-            rows = table.shape[0]
-            if not table.shape[1]:
-                raise ValueError(
-                    f"X has 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
-                )
-            if X_val is not None:
-                table_val = read_table(X_val, "X_val", check_precision=False)
-                rows_val = table_val.shape[0]
-        if not rows or (X_val is not None and not rows_val):
-            raise ValueError(
-                f"{'X_val' if rows else 'X'} has 0 sample(s) while a minimum of 1 is required."
-            )
-        weights = targets.read_weights(sample_weight, rows, "sample_weight")
-        weights_val = targets.read_weights(sample_weight_val, rows_val, "sample_weight_val")
-        supervision = self._supervise(
-            given, y, weights, rows, None if X_val is None else (y_val, weights_val, rows_val), seed
-        )
-        _check_continuation(earlier, supervision, built_in=tree is not None)
-
-        model: Ensemble
-        with _progress(given) as on_round:
-            if tree is None:
-                assert not isinstance(earlier, Model)
-                model = foreign.fit_committee(
-                    self.estimator, X, schema, X_val, supervision, options, earlier, on_round
-                )
-            else:
-                assert not isinstance(earlier, foreign.Committee)
-                trained = supervision.training.weights
-                counted = rows if trained is None else int(np.count_nonzero(trained))
-                parameters.set_tree_options(options, tree, counted, table.shape[1])
-                model = native.fit_trees(
-                    X,
-                    table,
-                    table_val,
-                    supervision,
-                    options,
-                    given["categorical_features"],
-                    earlier,
-                    on_round,
-                )
-        self._warn_of_learning_rate(model, X, supervision)
-        self.model_, self._seed = model, seed
-
-    def _warn_of_learning_rate(
-        self, model: Ensemble, X: TableLike, supervision: Supervision
-    ) -> None:
-        rate = f"learning_rate={self.learning_rate}"
-        if model.stop_reason == "weight_overflow":
-            message = (
-                f"Sample weights have reached infinite values, in effect, so boosting stopped "
-                f"after round {model.n_estimators}. Try a value below {rate}."
-            )
-        elif self.learning_rate > 1 and (
-            _loss_has_grown(model) or self._learning_rate_did_harm(model, X, supervision)
-        ):
-            message = f"With {rate}, the rounds overshoot and spoil the fit. Try 1 or less."
-        else:
-            return
-        warn_caller(message)
+    def _saved_parameters(self) -> dict[str, Any]:
+        return write_parameters(self._parameters())
 
     @property
     def _fitted(self) -> Ensemble:
@@ -207,7 +120,7 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
         """Return a new fitted estimator that has only the first `n_estimators` rounds."""
         model = self._fitted.truncate(n_estimators)
         shorter = copy.copy(self)
-        shorter.estimator = clone(self.estimator, safe=False)
+        shorter.__dict__.update(clone(self.get_params(deep=False), safe=False))
         shorter.model_, shorter.n_estimators = model, model.n_estimators
         return shorter
 
@@ -217,7 +130,7 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
         The file is replaced whole or not at all.
         """
         model = self._built_in("save")
-        estimator = {"parameters": write_parameters(self._parameters()), "seed": self._seed}
+        estimator = {"parameters": self._saved_parameters(), "seed": self._seed}
         _format.write(path, model._core, model._schema, model._classes, estimator)
 
     def to_onnx(self) -> Any:
@@ -246,32 +159,13 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
         return self._fitted.n_estimators
 
     @property
-    def stop_reason_(self) -> str:
-        return self._fitted.stop_reason
-
-    @property
-    def history_(self) -> Mapping[str, Floats]:
-        return self._fitted.history
-
-    @property
-    def estimator_errors_(self) -> Floats:
-        return self._fitted._rounds["error"].copy()
-
-    @property
-    def estimator_weights_(self) -> Floats:
-        model = self._fitted
-        return model._rounds["alpha"] * (2.0 if model.algorithm in ("samme", "r2") else 1.0)
-
-    @property
     def feature_importances_(self) -> Floats:
         return self._fitted.feature_importances
 
     @property
     def estimator_(self) -> Any:
-        """The learner that each round is like, unfitted."""
+        """The tree that each is like, unfitted."""
         model = self._fitted
-        if self.estimator is not None:
-            return self.estimator
         tree = {
             name: getattr(self, name)
             for name in parameters.TREE_PARAMETERS
@@ -282,8 +176,6 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
     @property
     def estimators_(self) -> Sequence[Any]:
         model = self._fitted
-        if isinstance(model, foreign.Committee):
-            return model.learners
         assert isinstance(model, Model)
         return _views.TreeViews(model, self.estimator_, self._seed)
 
@@ -309,23 +201,7 @@ class BaseAdaBoost(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
-        if hasattr(self.estimator, "__sklearn_tags__"):
-            own = get_tags(self.estimator).input_tags
-            tags.input_tags.sparse, tags.input_tags.allow_nan = own.sparse, own.allow_nan
         return tags
-
-
-def _loss_has_grown(model: Ensemble) -> bool:
-    """A classifier's training loss is the product of the normalizers, and should shrink."""
-    if model.algorithm == "r2" or model.n_estimators == 1:
-        return False
-    with np.errstate(divide="ignore"):
-        growth = np.log(model.history["normalizer"]).sum()
-    if model.algorithm == "samme":
-        # Among K classes the loss falls by exp(2 alpha (K - 1) / K) for a right vote, and rises by
-        # exp(2 alpha / K) for a wrong one; the normalizer takes exp(alpha) for both.
-        growth -= (1 - 2 / model._count_classes()) * model.history["alpha"].sum()
-    return bool(growth > -1e-9)
 
 
 def _lacks_names(X: TableLike) -> bool:
@@ -335,22 +211,27 @@ def _lacks_names(X: TableLike) -> bool:
     return hasattr(X, "iloc") and X.ndim == 2 and X.columns.dtype.kind == "i"
 
 
-def _draw_seed(given: dict[str, Any], tree: dict[str, Any] | None) -> int:
-    """A fit that involves no chance leaves NumPy's global generator alone."""
-    state = given["random_state"]
+def read_training_table(X: TableLike) -> Table:
+    table = read_table(X, "X", check_precision=True)
+    if not table.shape[1]:
+        raise ValueError(
+            f"X has 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
+        )
+    return table
+
+
+def require_rows(rows: int, argument: str) -> None:
+    if not rows:
+        raise ValueError(f"{argument} has 0 sample(s) while a minimum of 1 is required.")
+
+
+def draw_seed(state: Any) -> int:
     if isinstance(state, int | np.integer):
         return int(state)
-    by_chance = (
-        tree is None
-        or tree["max_features"] is not None
-        or given["sampling"]
-        or given["subsample"] < 1
-        or given.get("early_stopping")
-    )
-    return int(check_random_state(state).randint(2**31 - 1)) if by_chance else 0
+    return int(check_random_state(state).randint(2**31 - 1))
 
 
-def _check_continuation(
+def check_continuation(
     earlier: Ensemble | None, supervision: Supervision, *, built_in: bool
 ) -> None:
     if earlier is None:
@@ -366,11 +247,16 @@ def _check_continuation(
 
 
 @contextmanager
-def _progress(given: dict[str, Any]) -> Iterator[Callable[[], object] | None]:
+def progress(given: dict[str, Any]) -> Iterator[Callable[[], object] | None]:
     if not given["verbose"]:
         yield None
         return
     from tqdm.auto import tqdm
 
-    with tqdm(total=given["n_estimators"], desc="Boosting", unit="round") as bar:
+    boosted = "learning_rate" in given
+    with tqdm(
+        total=given["n_estimators"],
+        desc="Boosting" if boosted else "Growing",
+        unit="round" if boosted else "tree",
+    ) as bar:
         yield bar.update

@@ -8,15 +8,15 @@ from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
 
 from adaboost_cpp import _core, _weights
-from adaboost_cpp._base import BaseAdaBoost, Validation, default_parameters
+from adaboost_cpp._base import Validation, default_parameters
+from adaboost_cpp._boosting import BaseAdaBoost
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit.rows import Supervision, supervise_classes
 from adaboost_cpp._input import targets
-from adaboost_cpp._inspection import Explains, Reweights
 from adaboost_cpp._types import Array, Floats, TableLike
 
 
-class AdaBoostClassifier(ClassifierMixin, Explains, Reweights, BaseAdaBoost):  # type: ignore[misc]
+class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
     """AdaBoost for two or more classes. The defaults give scikit-learn's model.
 
     Parameters

@@ -8,6 +8,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from adaboost_cpp._bagging import BaseForest
 from adaboost_cpp._base import Validation, default_parameters
+from adaboost_cpp._fit.parameters import ParameterError
 from adaboost_cpp._fit.rows import Rows, Supervision, supervise_classes
 from adaboost_cpp._input import targets
 from adaboost_cpp._types import Array, Floats, TableLike
@@ -24,6 +25,8 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
     max_depth : int, default=None
     min_samples_split : int or float, default=2
         The fewest rows in a node that is split, as a number or a fraction.
+    min_weight_fraction_leaf : float, default=0.0
+        The least share of a tree's draws, or weight, in a leaf.
     max_features : int, float, "sqrt", "log2" or None, default="sqrt"
         How many features to draw at each node. With None, the forest is bagged trees.
     bootstrap : bool, default=True
@@ -44,7 +47,7 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
 
     Examples
     --------
-    >>> from adaboost_cpp._forest import RandomForestClassifier
+    >>> from adaboost_cpp import RandomForestClassifier
     >>> X, y = [[x] for x in range(20)], ["low"] * 10 + ["high"] * 10
     >>> RandomForestClassifier(random_state=0).fit(X, y).predict([[2], [17]]).tolist()
     ['low', 'high']
@@ -58,6 +61,7 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = "sqrt",
         max_leaf_nodes: int | None = None,
         bootstrap: bool = True,
@@ -77,6 +81,7 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.max_leaf_nodes = max_leaf_nodes
         self.bootstrap = bootstrap
@@ -169,7 +174,7 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
 
     Examples
     --------
-    >>> from adaboost_cpp._forest import RandomForestRegressor
+    >>> from adaboost_cpp import RandomForestRegressor
     >>> X, y = [[x] for x in range(20)], [1.0] * 10 + [5.0] * 10
     >>> RandomForestRegressor(random_state=0).fit(X, y).predict([[2], [17]])
     array([1., 5.])
@@ -183,6 +188,7 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = 1.0,
         max_leaf_nodes: int | None = None,
         bootstrap: bool = True,
@@ -201,6 +207,7 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.max_leaf_nodes = max_leaf_nodes
         self.bootstrap = bootstrap
@@ -221,6 +228,14 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
 
     def _defaults(self) -> dict[str, Any]:
         return default_parameters(RandomForestRegressor)
+
+    def _check_parameter(self, name: str, value: Any) -> None:
+        if name != "criterion":
+            super()._check_parameter(name, value)
+        elif value != "squared_error":
+            raise ParameterError(
+                f"The 'criterion' parameter must be 'squared_error', but it is {value!r:.200}."
+            )
 
     def _supervise(
         self,

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.metrics import r2_score
 
-from adaboost_cpp._base import BaseAdaBoost, Validation, default_parameters
+from adaboost_cpp._base import Validation, default_parameters
+from adaboost_cpp._boosting import BaseAdaBoost
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._input import targets

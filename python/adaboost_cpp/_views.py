@@ -12,6 +12,8 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._model import Model
 from adaboost_cpp._types import Array, Floats, TableLike
 
+_VOTING = ("samme", "forest")
+
 
 class Tree:
     """The arrays of scikit-learn's ``tree_``, and ``categories`` for the splits that have them.
@@ -56,7 +58,7 @@ class Tree:
 
     @property
     def n_classes(self) -> Array:
-        votes = self._model.algorithm == "samme"
+        votes = self._model.algorithm in _VOTING
         return np.array([self._model._count_classes()] if votes else [1] * self.outputs.shape[1])
 
     @property
@@ -98,7 +100,7 @@ class Tree:
     @cached_property
     def value(self) -> Floats:
         """The classes' shares of each node's weight, or the weighted mean of its leaves' values."""
-        votes = self._model.algorithm == "samme"
+        votes = self._model.algorithm in _VOTING
         values = self.outputs.copy()
         if votes:
             starts, trees = self._starts("class_start"), self._model._trees
@@ -116,7 +118,7 @@ class Tree:
     def impurity(self) -> Floats:
         """By the criterion for votes; else the variance of the target or the leaves' values."""
         values = self.value.reshape(self.node_count, -1)
-        if self._model.algorithm == "samme":
+        if self._model.algorithm in _VOTING:
             if self._criterion == "gini":
                 return np.asarray(1 - (values**2).sum(axis=1))
             if self._criterion == "error":
@@ -124,7 +126,7 @@ class Tree:
             return np.asarray(special.entr(values).sum(axis=1) / np.log(2))
         variance = (
             self._own("deviation") ** 2
-            if self._model.algorithm == "r2"
+            if self._model.classes is None
             else np.zeros(self.node_count)
         )
         for nodes, left, right, share in self._upwards():
@@ -178,7 +180,7 @@ class _View:
         return template(self._model, self.get_params())  # type: ignore[attr-defined]
 
     def fit(self, *_: Any, **__: Any) -> None:
-        raise TypeError("This tree is a view of a fitted AdaBoost model. Fit a clone of it.")
+        raise TypeError("This tree is a view of a fitted ensemble. Fit a clone of it.")
 
     def apply(self, X: TableLike, check_input: bool = True) -> Array:
         """The leaf that each row reaches."""
@@ -233,7 +235,7 @@ class RegressorView(_View, DecisionTreeRegressor):  # type: ignore[misc]
 
 
 def template(model: Ensemble, parameters: dict[str, Any]) -> Any:
-    if model.algorithm == "samme":
+    if model.algorithm in _VOTING:
         return DecisionTreeClassifier(**parameters)
     return DecisionTreeRegressor(**(parameters | {"criterion": "squared_error"}))
 
@@ -255,7 +257,7 @@ class TreeViews(Sequence[Any]):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self[k] for k in chosen]
-        view: Any = ClassifierView() if self._model.algorithm == "samme" else RegressorView()
+        view: Any = ClassifierView() if self._model.algorithm in _VOTING else RegressorView()
         shared = vars(self._like)
         for name in vars(view).keys() & shared.keys():
             setattr(view, name, shared[name])

@@ -13,7 +13,7 @@ from adaboost_cpp._model import Model
 from adaboost_cpp._types import Array, Floats, TableLike
 
 if TYPE_CHECKING:
-    from adaboost_cpp._base import BaseAdaBoost
+    from adaboost_cpp._boosting import BaseAdaBoost
 
 Watch = Callable[[int, Floats], None]
 

@@ -12,6 +12,7 @@ class Judge:
     def __init__(self, X, y, weights, classes, criterion="gini", **tree):
         self.X, self.y, self.weights, self.classes = X, y, weights, classes
         self.grower = Grower(X, weights, max_depth=None, **tree)
+        self.grower.least_weight = 0
         self.grower.goal = self.goal = (
             Classes(y, weights, classes, criterion)
             if classes

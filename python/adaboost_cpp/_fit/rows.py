@@ -18,6 +18,10 @@ class Rows:
     """Positions in the classes, or a regression's targets."""
     weights: Floats | None
 
+    def count(self) -> int:
+        """Of the rows that have weight."""
+        return len(self.y) if self.weights is None else int(np.count_nonzero(self.weights))
+
     def data(self, x: Matrix | int) -> _core.Data:
         if self.y.dtype.kind == "f":
             return _core.Data(x, targets=self.y, weights=self.weights)
