@@ -1,6 +1,6 @@
 """Unusual inputs and the less used methods, beside scikit-learn's AdaBoost and gradient boosting.
 
-python benchmarks/sweep.py [--seed N] [--match TEXT] [--no-gbdt] [section ...]
+python benchmarks/sweep.py [--seed N] [--match TEXT] [--skip TEXT] [section ...]
 """
 
 import argparse
@@ -123,11 +123,7 @@ def fits(arguments) -> None:
         if sparse.issparse(X):
             del boosters["HistGB"]
         jobs = {name: partial(model.fit, X, y) for name, model in boosters.items()}
-        peer, name = (
-            (np.nan, "")
-            if arguments.no_gbdt
-            else timing.fastest(jobs, partial(best_time, budget=0.2))
-        )
+        peer, name = timing.fastest(jobs, partial(best_time, budget=0.2))
         row(
             title,
             len(own),
@@ -207,7 +203,6 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
     parser.add_argument("--match", default="", help="only the fits whose title has this text")
     parser.add_argument("--skip", help="none of the fits whose title has this text")
-    parser.add_argument("--no-gbdt", action="store_true", help="leave out gradient boosting")
     parser.add_argument("--seed", type=int, default=11)
     arguments = parser.parse_args()
     for name in arguments.sections or SECTIONS:

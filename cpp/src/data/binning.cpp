@@ -85,7 +85,7 @@ template <class Value>
 void Binner<Value>::exact(const Column<Value>& column) {
   const std::size_t rows = column.values.size();
   atoms_.count(column, precision_for(rows, 7));
-  const double wanted = (column.zeros ? 1.0 : 2.5) * std::sqrt(static_cast<double>(rows));
+  const double wanted = (column.zeros ? 1.0 : 3.0) * std::sqrt(static_cast<double>(rows));
   const std::size_t bins = std::clamp<std::size_t>(std::size_t(wanted), 2, most_bins - 2);
   const auto total = static_cast<double>(total_weight());
   targets_.clear();

@@ -9,6 +9,7 @@
 
 #include "runtime/buffer.hpp"
 #include "runtime/cores.hpp"
+#include "runtime/pace.hpp"
 #include "runtime/pool.hpp"
 
 namespace adaboost_cpp {
@@ -24,7 +25,7 @@ class Threads {
   /// jobs run on the caller alone.
   template <class Body>
   void run(std::size_t tasks, std::size_t nanoseconds, Body&& body) {
-    if (nanoseconds < worth_sharing) {
+    if (nanoseconds < pace_.worth_sharing()) {
       for (std::size_t task = 0; task < tasks; ++task) body(task, std::size_t{0});
       return;
     }
@@ -60,12 +61,17 @@ class Threads {
     next_poll_ = Clock::now() + interval;
   }
 
+  void end_round() {
+    pace_.end_round(Clock::now());
+    poll();
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::size_t worth_sharing = 6000;
   static constexpr std::chrono::milliseconds interval{50};
 
   std::size_t count_;
+  Pace pace_;
   std::function<void()> poll_;
   Clock::time_point next_poll_ = Clock::now() + interval;
 };

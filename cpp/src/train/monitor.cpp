@@ -24,7 +24,7 @@ std::optional<StopReason> Monitor::observe(Fitted& learner,
                                            const double* values) {
   if (!history_.is_regression()) calibrate(learner, find_leaves, values);
   if (extras_.on_round) extras_.on_round(history_);
-  threads_.poll();
+  threads_.end_round();
   const bool stalled = options_.early_stopping && has_stalled();
   if (options_.stop_at_zero_error && fits_every_row(learner))
     return StopReason::zero_training_error;
