@@ -18,8 +18,11 @@ function(adaboost_cpp_configure target)
   target_compile_options(${target} PRIVATE
     -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     -Wno-sign-conversion $<$<BOOL:${ADABOOST_CPP_WERROR}>:-Werror>)
-  # In a unity build, GCC takes each source for a header and warns of its anonymous namespace.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  # A unity build shows each source the private names of others, and GCC takes it for a header.
+  if(CMAKE_UNITY_BUILD)
+    target_compile_options(${target} PRIVATE
+      $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-subobject-linkage,-Wno-shadow>)
+  endif()
   target_include_directories(${target} PRIVATE
     ${PROJECT_SOURCE_DIR}/cpp/include ${PROJECT_SOURCE_DIR}/cpp/src)
   set_target_properties(${target} PROPERTIES

@@ -1,4 +1,6 @@
 #include <chrono>
+#include <cmath>
+#include <numeric>
 #include <thread>
 
 #include "support.hpp"
@@ -64,6 +66,18 @@ TEST_CASE("poll runs on the caller's thread, and its exception ends the fit") {
     throw Stop{};
   };
   CHECK_THROWS_AS(train(sample.dataset(), options_for(Algorithm::gentle, 1, 100), extras), Stop);
+}
+
+TEST_CASE("a replay shows weights that add up to 1, and meets the errors on record") {
+  const Sample sample(200, 7, 3);
+  for (const Algorithm algorithm : every<Algorithm>()) {
+    if (is_forest(algorithm)) continue;
+    const Options options = options_for(algorithm, 3);
+    const auto watch = [](std::size_t, const std::vector<double>& weights) {
+      CHECK(std::abs(std::accumulate(weights.begin(), weights.end(), 0.0) - 1) < 1e-9);
+    };
+    CHECK(replay(sample.dataset(), train(sample.dataset(), options), options, watch));
+  }
 }
 
 TEST_CASE("boosting the caller's own stumps equals boosting the built-in ones") {

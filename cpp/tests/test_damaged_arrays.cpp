@@ -95,7 +95,11 @@ TEST_CASE("a model with mutated arrays is refused, or predicts soundly") {
     Parts parts(models[dice.below(models.size())]);
     for (int count = dice.pick({1, 1, 2, 3}); count > 0; --count) mutate(parts, dice);
     try {
-      check_predictions(parts.build(), rows.matrix());
+      const Model model = parts.build();
+      check_predictions(model, rows.matrix());
+      if (model.history().algorithm != Algorithm::r2)
+        CHECK(Explainer(Predictor(model)).values(rows.matrix()).size() ==
+              rows.values.size() * model.history().outputs());
       ++accepted;
     } catch (const InvalidModel&) {
       ++refused;

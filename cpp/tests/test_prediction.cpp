@@ -89,6 +89,25 @@ TEST_CASE("a row's scores do not depend on how many rows come with it") {
   }
 }
 
+TEST_CASE("Shapley values add up to the raw score") {
+  const Sample sample(300, 7, 3), rows(70, 7, 3, 1);
+  const SparseCopy sparse(rows, Matrix::Layout::csc);
+  for (const Algorithm algorithm : every<Algorithm>())
+    for (const int depth : {1, 3, 9}) {
+      if (algorithm == Algorithm::r2) continue;  // A median is no sum.
+      const Predictor predictor(train(sample.dataset(), options_for(algorithm, depth, 3)));
+      const Explainer explainer(predictor);
+      const std::size_t outputs = explainer.base_values().size();
+      const std::vector<double> values =
+          explainer.values(depth == 3 ? sparse.matrix : rows.matrix());
+      std::vector<double> rest = predictor.raw_score(rows.matrix());
+      for (std::size_t i = 0; i < values.size(); ++i)
+        rest[i / (7 * outputs) * outputs + i % outputs] -= values[i];
+      for (std::size_t i = 0; i < rest.size(); ++i)
+        REQUIRE(std::abs(rest[i] - explainer.base_values()[i % outputs]) < 1e-9);
+    }
+}
+
 TEST_CASE("unsorted and repeated sparse entries add up") {
   const Sample sample(200, 3, 2);
   const Predictor predictor(train(sample.dataset(), options_for(Algorithm::real)));

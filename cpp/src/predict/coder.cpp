@@ -101,10 +101,11 @@ void Coder::code_sparse(const Matrix& matrix, std::size_t begin, std::size_t cou
            entry < end; ++entry) {
         const std::size_t feature = matrix.indices[entry];
         if (!(used_[feature / 64 & (used_.size() - 1)] >> feature % 64 & 1)) continue;
-        for (const Column& column :
-             std::ranges::equal_range(columns_, std::int32_t(feature), {}, &Column::feature))
-          codes[std::size_t(&column - columns_.data()) * block_rows + i] =
-              code_of(column, values[entry]);
+        auto column =
+            std::ranges::lower_bound(columns_, std::int32_t(feature), {}, &Column::feature);
+        for (; column != columns_.end() && std::size_t(column->feature) == feature; ++column)
+          codes[std::size_t(column - columns_.begin()) * block_rows + i] =
+              code_of(*column, values[entry]);
       }
   });
 }
