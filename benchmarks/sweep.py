@@ -72,11 +72,13 @@ def cases(seed: int) -> dict:
         X[rng.random(X.shape) < 0.2] = np.nan
         return Case(X, y, plain=(np.nan_to_num(X), y))
 
-    def sparse_rows():
+    def sparse_rows(classes=2):
         X = sparse.random(
             50_000, 5000, density=0.004, format="csr", dtype=np.float32, random_state=rng
         )
-        return Case(X, (X @ rng.normal(size=5000) > 0).astype(int))
+        if classes == 2:
+            return Case(X, (X @ rng.normal(size=5000) > 0).astype(int))
+        return Case(X, (X @ rng.normal(size=(5000, classes))).argmax(axis=1), rounds=20)
 
     return {
         "200 x 20": lambda: Case(*normal(200, 20)),
@@ -91,6 +93,7 @@ def cases(seed: int) -> dict:
         "text categories, 50,000 x 10": categories,
         "20% missing, 50,000 x 30": missing,
         "sparse 0.4%, 50,000 x 5,000": sparse_rows,
+        "sparse, 20 classes, 50,000 x 5,000": partial(sparse_rows, 20),
         "sample weights, 50,000 x 30": lambda: Case(
             *normal(50_000, 30), weights=rng.exponential(size=50_000)
         ),

@@ -1,0 +1,43 @@
+"""Every timing, through each interface: the estimators, Model, C++ and the command line.
+
+    python benchmarks/run_all.py FOLDER
+
+FOLDER holds the public tables that tasks.py names. It takes about half an hour on two cores.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    folder = parser.parse_args().folder
+    scripts = [
+        ["speed.py", "--data", folder],
+        ["sweep.py"],
+        ["tables.py", folder],
+        ["accuracy.py", folder, "lightgbm_time", "stopping_time"],
+        ["shipping.py"],
+        ["inside.py", "explain"],
+        ["inside.py", "forests"],
+    ]
+    commands = [[sys.executable, HERE / name, *rest] for name, *rest in scripts]
+    with tempfile.TemporaryDirectory() as build:
+        commands += [
+            ["cmake", "-S", HERE / "cpp", "-B", build],
+            ["cmake", "--build", build, "--parallel", "2"],
+            [Path(build, "against_opencv")],
+        ]
+        for command in commands:
+            print("\n$", *command, flush=True)
+            subprocess.run(command, check=True)
+
+
+if __name__ == "__main__":
+    main()
