@@ -2,7 +2,8 @@
 
     python benchmarks/run_all.py FOLDER
 
-FOLDER holds the public tables that tasks.py names. It takes about half an hour on two cores.
+FOLDER holds the public tables that tasks.py names. Needs the package installed with its bench and
+test extras, and OpenCV's C++ library.
 """
 
 import argparse
@@ -10,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from adaboost_cpp import get_cmake_dir
 
 HERE = Path(__file__).parent
 
@@ -30,7 +33,7 @@ def main() -> None:
     commands = [[sys.executable, HERE / name, *rest] for name, *rest in scripts]
     with tempfile.TemporaryDirectory() as build:
         commands += [
-            ["cmake", "-S", HERE / "cpp", "-B", build],
+            ["cmake", "-S", HERE / "cpp", "-B", build, f"-Dadaboost_cpp_DIR={get_cmake_dir()}"],
             ["cmake", "--build", build, "--parallel", "2"],
             [Path(build, "against_opencv")],
         ]

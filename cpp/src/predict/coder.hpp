@@ -37,9 +37,14 @@ class Coder {
   Code code_of(const Column& column, double value) const {
     const double* marks = marks_.data() + column.begin;
     std::size_t below = 0;
-    for (std::size_t size = column.count; size > 1; size -= size / 2)
-      below += marks[below + size / 2] < value ? size / 2 : 0;
-    below += marks[below] < value;
+    std::size_t size = column.count;
+    for (; size > 32; size -= size / 2) below += marks[below + size / 2] < value ? size / 2 : 0;
+    // Unlike the steps of a bisection, these comparisons do not wait for each other.
+    const double* rest = marks + below;
+    typedef double Pair __attribute__((vector_size(16)));
+    auto passed = Pair{} < 0;
+    for (std::size_t k = 0; k + 1 < size; k += 2) passed -= Pair{rest[k], rest[k + 1]} < value;
+    below += passed[0] + passed[1] + (size & (rest[size - 1] < value));
     const bool known =
         column.categorical ? below < column.count && marks[below] == value : value == value;
     return static_cast<Code>(known ? below + 1 : 0);
