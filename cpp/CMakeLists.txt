@@ -20,6 +20,7 @@ add_library(adaboost_cpp STATIC
   src/learn/refiner.cpp
   src/learn/reweighting.cpp
   src/learn/search.cpp
+  src/learn/shared_weights.cpp
   src/learn/small_node.cpp
   src/learn/split.cpp
   src/learn/split_finder.cpp
@@ -51,6 +52,10 @@ add_library(adaboost_cpp STATIC
   src/explain/quadrature.cpp
   src/explain/step_functions.cpp
   src/explain/tree_shap.cpp
+  src/shard/buckets.cpp
+  src/shard/shard.cpp
+  src/shard/shared_atoms.cpp
+  src/shard/shared_bins.cpp
   src/train/best_prefix.cpp
   src/train/checks.cpp
   src/train/forest.cpp

@@ -29,6 +29,7 @@ py::array_t<T> to_array(const std::vector<T>& values) {
 
 void bind_runtime(py::module_& module);
 void bind_options(py::module_& module);
+void bind_shard(py::module_& module);
 void bind_model(py::module_& module);
 void bind_predictor(py::module_& module);
 void bind_explain(py::module_& module);

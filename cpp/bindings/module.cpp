@@ -6,6 +6,7 @@ PYBIND11_MODULE(_core, module) {
   bind_runtime(module);
   bind_options(module);
   bind_model(module);
+  bind_shard(module);
   bind_predictor(module);
   bind_explain(module);
   bind_training(module);

@@ -91,6 +91,30 @@ class Explainer:
     def values(self, x: Matrix, n_jobs: int, /) -> Floats: ...
     def step_functions(self) -> list[tuple[int, bool, Floats, Floats]]: ...
 
+class PeerLost(Exception): ...
+
+class Shard:
+    def __init__(
+        self,
+        pieces: list[Array],
+        labels: Array,
+        weights: Floats | None,
+        classes: int,
+        options: Options,
+        rank: int,
+        count: int,
+        combine: Callable[[Array, Floats, Floats], tuple[Array, Floats, Floats] | None],
+        /,
+    ) -> None: ...
+    def train(
+        self, distinct_rows: int, earlier: Model | None, on_round: Callable[[], object], /
+    ) -> Model: ...
+
+def hash_into_buckets(
+    x: Array, weights: Floats | None, buckets: int, n_jobs: int, /
+) -> list[Array]: ...
+def count_distinct(hashes: Array, n_jobs: int, /) -> int: ...
+
 class Data:
     def __init__(
         self,

@@ -5,6 +5,14 @@
 
 namespace adaboost_cpp {
 
+// With one class there is nothing to be confident about, and a single vote does.
+History empty_history(const Examples& examples, const Options& options) {
+  History history;
+  history.algorithm = examples.classes.size() == 1 ? Algorithm::samme : options.algorithm;
+  history.classes = examples.classes;
+  return history;
+}
+
 void run_rounds(Rule& rule, Learner& learner, const Options& options, const History& earlier,
                 const Observer& observe, History& history) {
   // Where luck has a hand in the learner, one bad draw does not mean that nothing is left to learn.

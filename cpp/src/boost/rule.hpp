@@ -83,6 +83,7 @@ double Rule::weight_where(Fitted& learner, IsWrong is_wrong) {
           total +=
               weights_.precise_weight(sum.channel, within(learner.rows.rows(leaf.node), range));
       }
+    if (examples_.peers) total = examples_.peers->sum(total);
   }
   // Zero must mean that no row is wrong, and not that their weights underflow.
   return any ? std::max(total, 1e-300) : 0;

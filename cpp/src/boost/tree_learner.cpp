@@ -32,6 +32,7 @@ TreeLearner::TreeLearner(const Binned& binned, const Options& options, const His
   total_weight_ = examples_.weights.empty()
                       ? static_cast<double>(examples_.size())
                       : std::accumulate(examples_.weights.begin(), examples_.weights.end(), 0.0);
+  total_weight_ += examples_.weight_elsewhere;
 }
 
 Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
@@ -83,8 +84,17 @@ void TreeLearner::route_all_rows() {
   grower_.route(nodes_, examples_.all(), fitted_.rows);
   list_leaves();
   if (history_.is_regression()) return;
+  if (examples_.peers) return measure_leaves_everywhere();
   for (Leaf& leaf : fitted_.leaves)
     leaf.tally = rule_.weights().measure(fitted_.rows.rows(leaf.node));
+}
+
+void TreeLearner::measure_leaves_everywhere() {
+  std::vector<std::size_t> leaves;
+  for (const Leaf& leaf : fitted_.leaves) leaves.push_back(leaf.node);
+  fitted_.rows.queue_census(examples_, leaves);
+  std::vector<Tally> tallies = rule_.weights().measure_everywhere(fitted_.rows, leaves);
+  for (std::size_t k = 0; k < leaves.size(); ++k) fitted_.leaves[k].tally = std::move(tallies[k]);
 }
 
 // Depth first and left first, as scikit-learn numbers its nodes.
@@ -160,12 +170,14 @@ void TreeLearner::write_cover() {
   const std::size_t fullest = std::ranges::max_element(fitted_.leaves, {}, [&](const Leaf& leaf) {
                                 return fitted_.rows.size(leaf.node);
                               })->node;
-  double rest = 1;
+  double rest = 1 - examples_.weight_elsewhere / total_weight_;
   for (const Leaf& leaf : fitted_.leaves)
     if (leaf.node != fullest) rest -= cover(leaf.node) = weight_in(leaf.node) / total_weight_;
   cover(fullest) = rest > 1e-3 ? rest : weight_in(fullest) / total_weight_;
   for (std::size_t node = nodes_.size(); node-- > 0;)
     if (const std::size_t left = nodes_[node].left) cover(node) = cover(left) + cover(left + 1);
+  // Nothing reads the shards' sum within the round, so it waits for the reweighting's exchange.
+  if (examples_.peers) examples_.peers->add(std::span(trees_.cover).subspan(places_[0]));
 }
 
 void TreeLearner::read_tree(std::size_t tree) {

@@ -25,6 +25,7 @@ class TreeLearner final : public Learner {
   void list_leaves();
   void route_all_rows();
   void score_leaves_on_all_rows();
+  void measure_leaves_everywhere();
   void write_tree(const Weights& seen);
   void write_leaf(std::size_t node, const Weights& seen);
   void write_cover();
@@ -39,7 +40,7 @@ class TreeLearner final : public Learner {
   Grower grower_;
   std::size_t replayed_;
   std::size_t kept_ = 0;
-  double total_weight_;  ///< Of the caller's weights.
+  double total_weight_;  ///< Of the caller's weights, on all shards.
   std::vector<Node> nodes_;
   std::vector<std::size_t> places_;  ///< Where each node was written in the model's arrays.
   Fitted fitted_;

@@ -13,11 +13,20 @@ namespace {
 // Reading this many rows before any store keeps the loads from waiting on the stores.
 constexpr std::size_t ahead = 8;
 
-// Centres the cells on a sample's median, and scales them to its spread.
+void map_cells(std::span<const float> values, const CellMap& map, std::uint16_t* cells) {
+  kernels().map_floats(values.data(), values.size(), map, cells);
+}
+
+void map_cells(std::span<const double> values, const CellMap& map, std::uint16_t* cells) {
+  kernels().map_doubles(values.data(), values.size(), map, cells);
+}
+
+}  // namespace
+
 template <class Value>
 CellMap map_for(const Column<Value>& column, int precision) {
   constexpr std::int32_t octaves = 14;
-  std::array<Value, 33> sample;
+  std::array<Value, cell_sample> sample;
   std::size_t size = 0;
   const std::size_t step = ceil_div(column.values.size(), sample.size());
   for (std::size_t i = 0; i < column.values.size(); i += step)
@@ -41,22 +50,11 @@ CellMap map_for(const Column<Value>& column, int precision) {
   return {centre, shift, base, octaves << precision};
 }
 
-void map_cells(std::span<const float> values, const CellMap& map, std::uint16_t* cells) {
-  kernels().map_floats(values.data(), values.size(), map, cells);
-}
-
-void map_cells(std::span<const double> values, const CellMap& map, std::uint16_t* cells) {
-  kernels().map_doubles(values.data(), values.size(), map, cells);
-}
-
-}  // namespace
-
 template <class Value>
-void Atoms<Value>::count(const Column<Value>& column, int precision) {
+void Atoms<Value>::count(const Column<Value>& column, const CellMap& map) {
   column_ = column;
-  const CellMap map = map_for(column, precision);
   constexpr Value infinity = std::numeric_limits<Value>::infinity();
-  cells_.assign(2 * static_cast<std::size_t>(map.half) + 2, {infinity, -infinity, 0});
+  cells_.assign(cell_count(map), {infinity, -infinity, 0});
   std::uint16_t* cell_of = cell_of_.reserve(column.values.size() + ahead);
   std::fill_n(cell_of + column.values.size(), ahead, 0);
   map_cells(column.values, map, cell_of);
@@ -88,7 +86,7 @@ void Atoms<Value>::count(const Column<Value>& column, int precision) {
 }
 
 template <class Value>
-void Atoms<Value>::open(const std::function<bool(const Atom&, Ticks)>& wanted) {
+void Atoms<Value>::open(const Opener& wanted) {
   flags_.assign(cells_.size(), 0);
   Row* next = next_.reserve(cells_.size());
   Row count = 0;
@@ -103,8 +101,7 @@ void Atoms<Value>::open(const std::function<bool(const Atom&, Ticks)>& wanted) {
 }
 
 template <class Value>
-void Atoms<Value>::sort_opened(std::size_t count,
-                               const std::function<bool(const Atom&, Ticks)>& wanted) {
+void Atoms<Value>::sort_opened(std::size_t count, const Opener& wanted) {
   Row* picked = picked_.reserve(count + 1);
   const std::uint16_t* cell_of = cell_of_.data();
   const std::uint8_t* flags = flags_.data();
@@ -170,6 +167,8 @@ void Atoms<Value>::write_codes(Code* out) {
     for (Row n = 0; n < origins_[k].items; ++n) out[item++->row] = atoms_[k].code;
 }
 
+template CellMap map_for(const Column<float>&, int);
+template CellMap map_for(const Column<double>&, int);
 template class Atoms<float>;
 template class Atoms<double>;
 

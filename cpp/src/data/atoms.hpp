@@ -26,18 +26,36 @@ struct Column {
   Row zeros = 0;  ///< If not 0, the last value is a zero that stands for this many rows.
 };
 
+/// Sees an atom that has several values, with the weight before it, and says whether to open it.
+using Opener = std::function<bool(const Atom&, Ticks before)>;
+
+/// How many values, evenly spaced, decide a column's cells.
+inline constexpr std::size_t cell_sample = 33;
+
+/// Cells centred on a sample's median and scaled to its spread, 2^`precision` to each power of two.
+template <class Value>
+CellMap map_for(const Column<Value>& column, int precision);
+
+inline std::size_t cell_count(const CellMap& map) {
+  return 2 * static_cast<std::size_t>(map.half) + 2;
+}
+
 template <class Value>
 class Atoms {
  public:
-  /// Makes each non-empty cell an atom. There are 2^`precision` cells to each power of two.
-  void count(const Column<Value>& column, int precision);
-  /// Replaces atoms by their single values. `wanted` sees each atom that has several, with the
-  /// weight before it, and then the parts of those that it chose.
-  void open(const std::function<bool(const Atom&, Ticks before)>& wanted);
+  /// Makes each non-empty cell an atom.
+  void count(const Column<Value>& column, const CellMap& map);
+  void count(const Column<Value>& column, int precision) {
+    count(column, map_for(column, precision));
+  }
+  /// Replaces atoms by their single values. `wanted` sees them in order, and then the parts of
+  /// those that it chose.
+  void open(const Opener& wanted);
   /// Gives each value its atom's code, and NaN the code 0.
   void write_codes(Code* out);
 
   std::span<Atom> atoms() { return atoms_; }
+  std::size_t cell_of(std::size_t atom) const { return origins_[atom].cell; }
   bool has_missing() const { return cells_[0].rows > 0; }
 
  private:
@@ -50,7 +68,7 @@ class Atoms {
     Row items;  ///< How many of `items_` are this atom's.
   };
 
-  void sort_opened(std::size_t count, const std::function<bool(const Atom&, Ticks)>& wanted);
+  void sort_opened(std::size_t count, const Opener& wanted);
 
   Column<Value> column_;
   std::vector<Cell> cells_;

@@ -9,30 +9,40 @@
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
-namespace {
 
-// Empty where the rows weigh the same.
-std::vector<Ticks> fixed_point_weights(const Examples& examples) {
-  const double scale = std::ldexp(1, 62 - static_cast<int>(std::bit_width(examples.size())));
-  std::vector<Ticks> ticks(examples.weights.size());
-  for (std::size_t row = 0; row < ticks.size(); ++row)
-    ticks[row] = std::max<Ticks>(1, static_cast<Ticks>(examples.weights[row] * scale));
+std::vector<Ticks> fixed_point_weights(const Examples& examples, bool always) {
+  const std::size_t rows = examples.size() + examples.rows_elsewhere;
+  const double scale = std::ldexp(1, 62 - static_cast<int>(std::bit_width(rows)));
+  std::vector<Ticks> ticks(always ? examples.size() : examples.weights.size());
+  for (Row row = 0; row < ticks.size(); ++row)
+    ticks[row] = std::max<Ticks>(1, static_cast<Ticks>(examples.weight_of(row) * scale));
   return ticks;
 }
 
-}  // namespace
-
-Binned::Binned(const Table& table, const Options& options, Threads& threads) : table_(table) {
+std::vector<Feature> blank_features(const Table& table, const Options& options) {
   std::vector<int> categorical = options.categorical_features;
   std::ranges::sort(categorical);
+  std::vector<Feature> features;
   for (std::size_t column = 0; column < table.features(); ++column) {
     if (table.sparse() && table.entries(column).rows.empty()) continue;
-    Feature& feature = features_.emplace_back();
+    Feature& feature = features.emplace_back();
     feature.index = static_cast<std::uint32_t>(column);
     feature.categorical = std::ranges::binary_search(categorical, static_cast<int>(column));
   }
+  return features;
+}
+
+Binned::Binned(const Table& table, std::vector<Feature> features, Buffer<Code> codes,
+               Threads& threads)
+    : table_(table), features_(std::move(features)), column_codes_(std::move(codes)) {
+  arrange();
+  interleave(threads);
+}
+
+Binned::Binned(const Table& table, const Options& options, Threads& threads)
+    : table_(table), features_(blank_features(table, options)) {
   std::vector<Ticks> weights;
-  if (bins_need_weights(options, !categorical.empty()))
+  if (bins_need_weights(options, !options.categorical_features.empty()))
     weights = fixed_point_weights(table.examples());
   if (table.sparse())
     bin_sparse(options, weights, threads);

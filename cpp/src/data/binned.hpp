@@ -39,9 +39,17 @@ struct Layout {
   }
 };
 
+/// The caller's weights in fixed point. Empty where the rows weigh the same, unless `always`.
+std::vector<Ticks> fixed_point_weights(const Examples& examples, bool always = false);
+
+/// The table's features, without bins as yet.
+std::vector<Feature> blank_features(const Table& table, const Options& options);
+
 class Binned {
  public:
   Binned(const Table& table, const Options& options, Threads& threads);
+  /// Takes a dense table's finished bins, and its codes column after column.
+  Binned(const Table& table, std::vector<Feature> features, Buffer<Code> codes, Threads& threads);
 
   const Table& table() const { return table_; }
   const Layout& layout() const { return layout_; }

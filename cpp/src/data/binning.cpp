@@ -19,7 +19,7 @@ int precision_for(std::size_t rows, int finest) {
 // Counts how many of some ascending targets a growing sum reaches.
 class Crossings {
  public:
-  explicit Crossings(const std::vector<double>& targets) : targets_(targets) {}
+  explicit Crossings(std::vector<double> targets) : targets_(std::move(targets)) {}
 
   std::size_t between(Ticks before, Ticks after) {
     while (next_ > 0 && targets_[next_ - 1] > static_cast<double>(before)) --next_;
@@ -34,7 +34,7 @@ class Crossings {
     return next_ - first;
   }
 
-  const std::vector<double>& targets_;
+  std::vector<double> targets_;
   std::size_t next_ = 0;
 };
 
@@ -43,7 +43,85 @@ bool is_rare(const Atom& category, Ticks total) {
   return category.rows < 2 || (category.rows < 10 && category.weight < total / 50);
 }
 
+Ticks total_weight(std::span<const Atom> atoms) {
+  Ticks total = 0;
+  for (const Atom& atom : atoms) total += atom.weight;
+  return total;
+}
+
+std::vector<double> quantile_targets(std::span<const Atom> atoms, std::size_t bins) {
+  const auto total = static_cast<double>(total_weight(atoms));
+  std::vector<double> targets(bins - 1);
+  // The allowance keeps rounding in the weights from deciding a quantile that is met exactly.
+  for (std::size_t k = 1; k < bins; ++k)
+    targets[k - 1] = total * (static_cast<double>(k) / static_cast<double>(bins) - 1e-9);
+  return targets;
+}
+
+// A bin ends with the atom that reaches a target. One that reaches two has a bin to itself.
+void cut_at_targets(std::span<Atom> atoms, const std::vector<double>& targets, std::size_t bins,
+                    bool zero_alone) {
+  const bool few = atoms.size() <= bins;
+  Crossings crossings(targets);
+  Ticks before = 0;
+  Code code = 0;
+  bool closed = true;
+  for (Atom& atom : atoms) {
+    const std::size_t reached = crossings.between(before, before + atom.weight);
+    const bool alone = few || reached > 1 || (zero_alone && atom.low == 0);
+    if (closed || alone) ++code;
+    atom.code = code;
+    closed = alone || reached > 0;
+    before += atom.weight;
+  }
+}
+
 }  // namespace
+
+int quantile_precision(std::size_t rows) { return precision_for(4 * rows, 9); }
+
+Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins) {
+  // Few cells may mean few values. That is ruled out once more parts than bins have been seen.
+  return [bins, few = atoms.size() <= bins, seen = std::size_t{0},
+          crossings = Crossings(quantile_targets(atoms, bins))](const Atom& atom,
+                                                                Ticks before) mutable {
+    return (few && ++seen <= 2 * bins + 1) || crossings.between(before, before + atom.weight) > 0;
+  };
+}
+
+void code_quantiles(std::span<Atom> atoms, std::size_t bins) {
+  cut_at_targets(atoms, quantile_targets(atoms, bins), bins, false);
+}
+
+void code_categories(std::span<Atom> atoms, std::size_t column) {
+  const Ticks total = total_weight(atoms);
+  std::vector<Atom*> kept;
+  for (Atom& atom : atoms) {
+    require(atom.low >= 0 && atom.low <= max_category && atom.low == std::floor(atom.low),
+            "Column ", column, " is categorical, so it must hold whole numbers from 0 to ",
+            max_category, " or NaN, but it has ", atom.low, ".");
+    if (!is_rare(atom, total)) kept.push_back(&atom);
+  }
+  if (kept.size() > most_bins) {
+    std::ranges::stable_sort(kept, std::greater(), &Atom::weight);
+    kept.resize(most_bins);
+    std::ranges::sort(kept);
+  }
+  for (std::size_t k = 0; k < kept.size(); ++k) kept[k]->code = static_cast<Code>(k + 1);
+}
+
+void list_bins(std::span<const Atom> atoms, bool has_missing, Feature& feature) {
+  feature.has_missing = has_missing;
+  feature.bins.assign(1, Bin{});
+  for (const Atom& atom : atoms) {
+    feature.has_missing |= atom.code == 0;
+    if (atom.code == 0) continue;
+    if (atom.code == feature.bins.size()) feature.bins.push_back({atom.low, atom.high, 0});
+    feature.bins.back().high = atom.high;
+    feature.bins.back().rows += atom.rows;
+  }
+  feature.bins.shrink_to_fit();
+}
 
 template <class Value>
 void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* codes) {
@@ -56,27 +134,11 @@ void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* cod
   else
     grid(column, feature);
 
-  feature.has_missing = atoms_.has_missing();
-  feature.bins.assign(1, Bin{});
-  for (const Atom& atom : atoms_.atoms()) {
-    feature.has_missing |= atom.code == 0;
-    if (atom.code == 0) continue;
-    if (atom.code == feature.bins.size()) feature.bins.push_back({atom.low, atom.high, 0});
-    feature.bins.back().high = atom.high;
-    feature.bins.back().rows += atom.rows;
-  }
-  feature.bins.shrink_to_fit();
+  list_bins(atoms_.atoms(), atoms_.has_missing(), feature);
   feature.openable =
       options_.splitter == Splitter::exact && !std::ranges::all_of(feature.bins, &Bin::single);
   atoms_.write_codes(codes);
   if (column.zeros) feature.zero_code = codes[column.values.size() - 1];
-}
-
-template <class Value>
-Ticks Binner<Value>::total_weight() {
-  Ticks total = 0;
-  for (const Atom& atom : atoms_.atoms()) total += atom.weight;
-  return total;
 }
 
 // These bins set only the speed. A bin's bound is loose by its weight, against gains that grow
@@ -87,7 +149,7 @@ void Binner<Value>::exact(const Column<Value>& column) {
   atoms_.count(column, precision_for(rows, 7));
   const double wanted = (column.zeros ? 1.0 : 3.0) * std::sqrt(static_cast<double>(rows));
   const std::size_t bins = std::clamp<std::size_t>(std::size_t(wanted), 2, most_bins - 2);
-  const auto total = static_cast<double>(total_weight());
+  const auto total = static_cast<double>(total_weight(atoms_.atoms()));
   targets_.clear();
   for (std::size_t k = 1; k < bins; ++k) {
     const double q = static_cast<double>(k) / static_cast<double>(bins);
@@ -97,44 +159,15 @@ void Binner<Value>::exact(const Column<Value>& column) {
   atoms_.open([&](const Atom& atom, Ticks before) {
     return crossings.between(before, before + atom.weight) > 1;
   });
-  cut_at_targets(bins, column.zeros > 0);
+  cut_at_targets(atoms_.atoms(), targets_, bins, column.zeros > 0);
 }
 
 template <class Value>
 void Binner<Value>::quantiles(const Column<Value>& column) {
-  atoms_.count(column, precision_for(4 * column.values.size(), 9));
   const auto bins = static_cast<std::size_t>(options_.max_bins);
-  const auto total = static_cast<double>(total_weight());
-  targets_.clear();
-  // The allowance keeps rounding in the weights from deciding a quantile that is met exactly.
-  for (std::size_t k = 1; k < bins; ++k)
-    targets_.push_back(total * (static_cast<double>(k) / static_cast<double>(bins) - 1e-9));
-  // Few cells may mean few values. That is ruled out once more parts than bins have been seen.
-  const bool few = atoms_.atoms().size() <= bins;
-  std::size_t seen = 0;
-  Crossings crossings(targets_);
-  atoms_.open([&](const Atom& atom, Ticks before) {
-    return (few && ++seen <= 2 * bins + 1) || crossings.between(before, before + atom.weight) > 0;
-  });
-  cut_at_targets(bins, false);
-}
-
-// A bin ends with the atom that reaches a target. One that reaches two has a bin to itself.
-template <class Value>
-void Binner<Value>::cut_at_targets(std::size_t bins, bool zero_alone) {
-  const bool few = atoms_.atoms().size() <= bins;
-  Crossings crossings(targets_);
-  Ticks before = 0;
-  Code code = 0;
-  bool closed = true;
-  for (Atom& atom : atoms_.atoms()) {
-    const std::size_t reached = crossings.between(before, before + atom.weight);
-    const bool alone = few || reached > 1 || (zero_alone && atom.low == 0);
-    if (closed || alone) ++code;
-    atom.code = code;
-    closed = alone || reached > 0;
-    before += atom.weight;
-  }
+  atoms_.count(column, quantile_precision(column.values.size()));
+  atoms_.open(quantile_opener(atoms_.atoms(), bins));
+  code_quantiles(atoms_.atoms(), bins);
 }
 
 template <class Value>
@@ -171,20 +204,7 @@ template <class Value>
 void Binner<Value>::categories(const Column<Value>& column, Feature& feature) {
   atoms_.count(column, precision_for(column.values.size(), 7));
   atoms_.open([](const Atom&, Ticks) { return true; });
-  const Ticks total = total_weight();
-  std::vector<Atom*> kept;
-  for (Atom& atom : atoms_.atoms()) {
-    require(atom.low >= 0 && atom.low <= max_category && atom.low == std::floor(atom.low),
-            "Column ", feature.index, " is categorical, so it must hold whole numbers from 0 to ",
-            max_category, " or NaN, but it has ", atom.low, ".");
-    if (!is_rare(atom, total)) kept.push_back(&atom);
-  }
-  if (kept.size() > most_bins) {
-    std::ranges::stable_sort(kept, std::greater(), &Atom::weight);
-    kept.resize(most_bins);
-    std::ranges::sort(kept);
-  }
-  for (std::size_t k = 0; k < kept.size(); ++k) kept[k]->code = static_cast<Code>(k + 1);
+  code_categories(atoms_.atoms(), feature.index);
 }
 
 template class Binner<float>;

@@ -39,6 +39,17 @@ inline bool bins_need_weights(const Options& options, bool categorical) {
   return categorical || options.splitter == Splitter::hist;
 }
 
+// The rules of the hist splitter and of categories, for atoms of one machine's rows or of many.
+
+int quantile_precision(std::size_t rows);
+/// Opens the atoms in which an edge may fall.
+Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins);
+/// These two set the codes of atoms that have been opened as far as they need.
+void code_quantiles(std::span<Atom> atoms, std::size_t bins);
+void code_categories(std::span<Atom> atoms, std::size_t column);
+/// Fills in the feature's bins from atoms that have their codes.
+void list_bins(std::span<const Atom> atoms, bool has_missing, Feature& feature);
+
 template <class Value>
 class Binner {
  public:
@@ -52,8 +63,6 @@ class Binner {
   void quantiles(const Column<Value>& column);
   void grid(const Column<Value>& column, Feature& feature);
   void categories(const Column<Value>& column, Feature& feature);
-  void cut_at_targets(std::size_t bins, bool zero_alone);
-  Ticks total_weight();
 
   const Options& options_;
   Atoms<Value> atoms_;

@@ -11,8 +11,6 @@
 namespace adaboost_cpp {
 namespace {
 
-using Hash = std::uint64_t;
-
 Hash key_of(std::size_t column) { return scramble(column + 1) | 1; }
 
 // Zero adds nothing to a row's hash, so sparse rows need only their entries.
@@ -24,6 +22,37 @@ Hash hash_of(std::uint64_t bits, Hash key) {
 Hash hash_of(double value, Hash key) {
   return hash_of(value == value ? std::bit_cast<std::uint64_t>(value + 0.0) : 1, key);
 }
+
+void hash_sparse(const Table& table, Hash* hashes) {
+  std::fill_n(hashes, table.rows(), 0);
+  for (std::size_t feature = 0; feature < table.features(); ++feature) {
+    const Table::Entries column = table.entries(feature);
+    for (std::size_t i = 0; i < column.rows.size(); ++i)
+      hashes[column.rows[i]] += hash_of(column.values[i], key_of(feature));
+  }
+  std::transform(hashes, hashes + table.rows(), hashes, scramble);
+}
+
+void hash_codes(const Binned& binned, Hash* hashes, Threads& threads) {
+  const std::size_t rows = binned.table().rows();
+  const std::size_t blocks = binned.layout().blocks.size();
+  threads.run_ranges(rows, 2048, rows * blocks,
+                     [&](std::size_t begin, std::size_t end, std::size_t) {
+                       std::fill(hashes + begin, hashes + end, 0);
+                       for (std::size_t block = 0; block < blocks; ++block) {
+                         const Code* codes = binned.block_codes(block);
+                         const Hash key = key_of(block);
+                         for (std::size_t row = begin; row < end; ++row) {
+                           std::uint64_t word;
+                           std::memcpy(&word, codes + row * lanes, lanes);
+                           hashes[row] += hash_of(word, key);
+                         }
+                       }
+                       std::transform(hashes + begin, hashes + end, hashes + begin, scramble);
+                     });
+}
+
+}  // namespace
 
 // Equal hashes share their top bits, so each thread can count a part of the range on its own.
 std::size_t count_distinct(const Hash* hashes, std::size_t size, Threads& threads) {
@@ -56,35 +85,6 @@ std::size_t count_distinct(const Hash* hashes, std::size_t size, Threads& thread
   return distinct;
 }
 
-void hash_sparse(const Table& table, Hash* hashes) {
-  std::fill_n(hashes, table.rows(), 0);
-  for (std::size_t feature = 0; feature < table.features(); ++feature) {
-    const Table::Entries column = table.entries(feature);
-    for (std::size_t i = 0; i < column.rows.size(); ++i)
-      hashes[column.rows[i]] += hash_of(column.values[i], key_of(feature));
-  }
-  std::transform(hashes, hashes + table.rows(), hashes, scramble);
-}
-
-void hash_codes(const Binned& binned, Hash* hashes, Threads& threads) {
-  const std::size_t rows = binned.table().rows();
-  const std::size_t blocks = binned.layout().blocks.size();
-  threads.run_ranges(rows, 2048, rows * blocks,
-                     [&](std::size_t begin, std::size_t end, std::size_t) {
-                       std::fill(hashes + begin, hashes + end, 0);
-                       for (std::size_t block = 0; block < blocks; ++block) {
-                         const Code* codes = binned.block_codes(block);
-                         const Hash key = key_of(block);
-                         for (std::size_t row = begin; row < end; ++row) {
-                           std::uint64_t word;
-                           std::memcpy(&word, codes + row * lanes, lanes);
-                           hashes[row] += hash_of(word, key);
-                         }
-                       }
-                       std::transform(hashes + begin, hashes + end, hashes + begin, scramble);
-                     });
-}
-
 void hash_values(const Table& table, Hash* hashes, Threads& threads) {
   const Matrix& matrix = table.matrix();
   std::vector<Hash> keys(table.features());
@@ -103,8 +103,6 @@ void hash_values(const Table& table, Hash* hashes, Threads& threads) {
     threads.run_ranges(table.rows(), 1024, table.rows() * keys.size(), hash_rows);
   });
 }
-
-}  // namespace
 
 std::size_t count_distinct_rows(const Binned& binned, Threads& threads) {
   const Table& table = binned.table();

@@ -7,4 +7,13 @@ namespace adaboost_cpp {
 
 std::size_t count_distinct_rows(const Binned& binned, Threads& threads);
 
+// Its two halves, for rows that lie on several machines.
+
+using Hash = std::uint64_t;
+
+/// One hash per row of a dense table, from its values alone.
+void hash_values(const Table& table, Hash* hashes, Threads& threads);
+/// Reads bits 0 to 33, and 48 and up, to place a hash.
+std::size_t count_distinct(const Hash* hashes, std::size_t size, Threads& threads);
+
 }  // namespace adaboost_cpp

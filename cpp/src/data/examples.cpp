@@ -31,12 +31,14 @@ class LabelNumbers {
   std::vector<std::uint16_t> recent_ = std::vector<std::uint16_t>(std::size_t{1} << 14);
 };
 
-void group_by_class(const Dataset& data, bool regression, Examples& out) {
+// The labels below `expected` get a range even if no row has them.
+void group_by_class(const Dataset& data, bool regression, std::size_t expected, Examples& out) {
   const auto each_row = [&](auto visit) {
     for (std::size_t row = 0; row < data.features.rows; ++row)
       if (!data.weights || data.weights[row] > 0) visit(row, regression ? 0 : data.labels[row]);
   };
   LabelNumbers number;
+  for (std::size_t label = 0; label < expected; ++label) number(static_cast<std::int32_t>(label));
   std::vector<Row> next(max_classes);
   each_row([&](std::size_t, std::int32_t label) { ++next[number(label)]; });
 
@@ -55,6 +57,16 @@ void group_by_class(const Dataset& data, bool regression, Examples& out) {
   for (std::size_t k = 0; k < classes.size(); ++k)
     std::fill(label + out.class_start[k], label + out.class_start[k + 1], k);
   if (!regression) out.classes = std::move(classes);
+  Row* identity = out.identity.reserve(out.size());
+  std::iota(identity, identity + out.size(), Row{0});
+}
+
+void scale_weights(const Dataset& data, double largest, Examples& out) {
+  const auto differs = [&](Row row) { return data.weights[out.source[row]] != largest; };
+  if (!data.weights || std::ranges::none_of(out.all(), differs)) return;
+  out.weights.reserve(out.size());
+  for (const Row row : out.all())
+    out.weights.push_back(std::max(data.weights[out.source[row]] / largest, 1e-200));
 }
 
 }  // namespace
@@ -78,16 +90,8 @@ Examples::Examples(const Dataset& data, bool regression) {
   require(regression ? data.targets != nullptr : data.labels != nullptr, "The data set has no ",
           regression ? "targets" : "labels", ", which this algorithm needs.");
   const double largest = check_weights(data, "sample_weight");
-  group_by_class(data, regression, *this);
-  identity.reserve(size());
-  std::iota(identity.data(), identity.data() + size(), Row{0});
-
-  const auto differs = [&](Row row) { return data.weights[source[row]] != largest; };
-  if (data.weights && std::ranges::any_of(all(), differs)) {
-    weights.reserve(size());
-    for (const Row row : all())
-      weights.push_back(std::max(data.weights[source[row]] / largest, 1e-200));
-  }
+  group_by_class(data, regression, 0, *this);
+  scale_weights(data, largest, *this);
   if (!regression) return;
   double extent = 0;
   for (const Row row : all()) {
@@ -98,6 +102,31 @@ Examples::Examples(const Dataset& data, bool regression) {
   }
   std::frexp(extent, &target_exponent);
   for (double& target : targets) target = std::ldexp(target, -target_exponent);
+}
+
+Examples::Examples(const Dataset& data, std::size_t class_count, Peers& others)
+    : peers(&others), pooled_class_weights(class_count) {
+  double largest = check_weights(data, "sample_weight");
+  group_by_class(data, false, class_count, *this);
+  require(classes.size() == class_count, "A shard has a label that is not below ", class_count,
+          ".");
+  auto rows = static_cast<Ticks>(size());
+  others.maximize({&largest, 1});
+  others.add({&rows, 1});
+  others.exchange();
+  require(std::size_t(rows) <= max_rows, "X has ", rows, " rows; the limit is ", max_rows, ".");
+  rows_elsewhere = static_cast<std::size_t>(rows) - size();
+  scale_weights(data, largest, *this);
+
+  std::vector<double>& totals = pooled_class_weights;
+  for (std::size_t k = 0; k < class_count; ++k)
+    totals[k] = weights.empty() ? class_start[k + 1] - class_start[k]
+                                : std::reduce(weights.data() + class_start[k],
+                                              weights.data() + class_start[k + 1]);
+  const double own = std::reduce(totals.begin(), totals.end());
+  others.add(totals);
+  others.exchange();
+  weight_elsewhere = std::reduce(totals.begin(), totals.end()) - own;
 }
 
 }  // namespace adaboost_cpp

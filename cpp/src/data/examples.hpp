@@ -7,6 +7,7 @@
 
 #include "adaboost_cpp/train.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/peers.hpp"
 #include "simd/kernels.hpp"
 
 namespace adaboost_cpp {
@@ -18,6 +19,8 @@ double check_weights(const Dataset& data, const char* name);
 
 struct Examples {
   Examples(const Dataset& data, bool regression);
+  /// One shard of the rows. Labels lie below `class_count`, and need not all occur here.
+  Examples(const Dataset& data, std::size_t class_count, Peers& others);
 
   std::size_t size() const { return class_start.back(); }
   Rows all() const { return {identity.data(), size()}; }
@@ -32,6 +35,11 @@ struct Examples {
   std::vector<double> weights;   ///< At most 1. Empty if all are equal.
   std::vector<double> targets;   ///< Within ±1: the caller's, divided by 2^`target_exponent`.
   int target_exponent = 0;
+
+  Peers* peers = nullptr;  ///< Null unless other shards hold more rows.
+  std::size_t rows_elsewhere = 0;
+  double weight_elsewhere = 0;
+  std::vector<double> pooled_class_weights;  ///< With peers: each class's total over all shards.
 };
 
 }  // namespace adaboost_cpp

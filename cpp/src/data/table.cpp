@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/require.hpp"
+
 namespace adaboost_cpp {
 
 Table::Table(const Matrix& matrix, const Examples& examples)
@@ -27,6 +29,7 @@ void Table::gather(std::size_t feature, Rows rows, double* out, std::size_t stri
     }
     return;
   }
+  require(matrix_.values || rows.empty(), "X has changed since the earlier rounds were fitted.");
   with_values(matrix_, [&](const auto* values) {
     const auto* column = values + static_cast<std::ptrdiff_t>(feature) * matrix_.column_stride;
     const Row* source = examples_.source.data();

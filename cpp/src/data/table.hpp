@@ -1,4 +1,5 @@
 // The features of the training rows, read by column. Dense data stays where the caller has it.
+// A shard's table has a shape but no values: it is only ever read through its bins.
 #pragma once
 
 #include <span>

@@ -17,6 +17,7 @@ Grower::Grower(const Binned& binned, const Options& options, Threads& threads)
     : binned_(binned),
       options_(options),
       threads_(threads),
+      peers_(binned.table().examples().peers),
       histograms_(binned, threads),
       finder_(binned, options, threads),
       marker_(binned),
@@ -26,7 +27,7 @@ Grower::~Grower() = default;
 
 bool Grower::is_branch(const Growth& tree, const Node& node) const {
   const bool deep = options_.max_depth == 0 || node.depth + 3 <= std::size_t(options_.max_depth);
-  return tree.is_trunk && deep && options_.max_leaf_nodes == 0 &&
+  return tree.is_trunk && !peers_ && deep && options_.max_leaf_nodes == 0 &&
          node.tally.rows <= std::min<std::size_t>(tree.nodes[0].tally.rows / 8, 2048);
 }
 

@@ -27,8 +27,12 @@ double range_of(const Weights& weights, const Tally& tally) {
 void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes) {
   rows.reset(weights.rows());
   nodes.assign(1, {weights.root()});
-  if (!may_split(nodes[0], 1) || !weights.is_impure(weights.rows())) return;
   Growth tree{weights, rows, nodes, range_of(weights, nodes[0].tally), true};
+  if (!may_split(nodes[0], 1) || !is_impure(tree, 0)) return;
+  if (peers_)
+    weights.on_multiply([this, &weights] {
+      pooled_.queue(histograms_.root(weights), binned_.layout().cells, *peers_);
+    });
   Histogram root = finder_.needs_histogram(rows.size(0)) ? histograms_.root(weights) : Histogram{};
   finder_.start_tree(weights, nodes[0].tally.weight(), root, {random.bits(), 0});
   search(tree, 0, std::move(root));
@@ -71,7 +75,8 @@ bool Grower::may_split(const Node& node, std::size_t leaves) const {
 
 void Grower::search(Growth& tree, std::size_t index, Histogram histogram) {
   const Node& node = tree.nodes[index];
-  std::optional<FoundSplit> found = finder_.find(node.tally, tree.rows.rows(index), histogram);
+  std::optional<FoundSplit> found =
+      finder_.find(node.tally, tree.rows.rows(index), whole(tree, index, histogram));
   const bool last_level = node.depth + 1 == std::size_t(options_.max_depth);
   // The textbook's grid starts with a threshold below every value, and that wins a tie.
   if (found && last_level && options_.splitter == Splitter::grid &&
@@ -112,17 +117,18 @@ void Grower::divide(Growth& tree, std::size_t index) {
   parent.split = std::move(bud.found.split);
   parent.gain = bud.gain;
 
+  const std::array<std::size_t, 2> sizes = count_children(tree, left);
   std::array<Histograms::Child, 2> heirs{};
   std::array<bool, 2> searched{};
   for (std::size_t side = 0; side < 2; ++side) {
     Node& child = tree.nodes[left + side];
     const auto rows = [&] { return tree.rows.rows(left + side); };
     child.depth = parent.depth + 1;
-    child.tally = child_tally(parent.tally, bud.found.left, side == 0, tree.rows.size(left + side),
-                              weights.paired());
+    child.tally =
+        child_tally(parent.tally, bud.found.left, side == 0, sizes[side], weights.paired());
     bool measured = child.tally.coarse();
-    if (measured) child.tally = weights.measure(rows());
-    searched[side] = may_split(child, left / 2 + 2) && weights.is_impure(rows());
+    if (measured) child.tally = measure(tree, left + side);
+    searched[side] = may_split(child, left / 2 + 2) && is_impure(tree, left + side);
     if (searched[side]) measured |= weights.narrow(child.tally, rows());
     if (searched[side] && is_branch(tree, child)) {
       stems_.push_back(left + side);
@@ -142,6 +148,32 @@ void Grower::divide(Growth& tree, std::size_t index) {
     search(tree, left + side,
            heirs[side].tally ? std::move(histograms[side]) : histogram_for(tree, left + side));
   }
+}
+
+std::array<std::size_t, 2> Grower::count_children(Growth& tree, std::size_t left) {
+  if (!peers_) return {tree.rows.size(left), tree.rows.size(left + 1)};
+  tree.rows.queue_census(binned_.table().examples(), std::array{left, left + 1});
+  peers_->exchange();
+  return {tree.rows.census().rows(left), tree.rows.census().rows(left + 1)};
+}
+
+Tally Grower::measure(Growth& tree, std::size_t node) {
+  return peers_ ? tree.weights.measure_everywhere(tree.rows, {&node, 1})[0]
+                : tree.weights.measure(tree.rows.rows(node));
+}
+
+bool Grower::is_impure(Growth& tree, std::size_t node) {
+  return peers_ ? tree.weights.has_several_classes(tree.nodes[node].tally)
+                : tree.weights.is_impure(tree.rows.rows(node));
+}
+
+const Histogram& Grower::whole(const Growth& tree, std::size_t node, const Histogram& own) {
+  if (!peers_) return own;
+  if (node > 0 || !tree.weights.root_is_pooled()) {
+    pooled_.queue(own, binned_.layout().cells, *peers_);
+    peers_->exchange();
+  }
+  return pooled_.histogram();
 }
 
 }  // namespace adaboost_cpp

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "learn/pooled.hpp"
 #include "learn/split_finder.hpp"
 
 namespace adaboost_cpp {
@@ -56,13 +57,21 @@ class Grower {
   void divide(Growth& tree, std::size_t node);
   std::size_t divide_rows(NodeRows& rows, std::size_t node, const Split& split);
 
+  // These read a node's rows, and so have to ask the peers if there are any.
+  std::array<std::size_t, 2> count_children(Growth& tree, std::size_t left);
+  Tally measure(Growth& tree, std::size_t node);
+  bool is_impure(Growth& tree, std::size_t node);
+  const Histogram& whole(const Growth& tree, std::size_t node, const Histogram& own);
+
   bool is_branch(const Growth& tree, const Node& node) const;
   void grow_branches(Growth& tree, Random random);
 
   const Binned& binned_;
   const Options& options_;
   Threads& threads_;
+  Peers* peers_;
   Histograms histograms_;
+  Pooled pooled_;
   SplitFinder finder_;
   SideMarker marker_;
   std::vector<Bud> buds_;  ///< By node.

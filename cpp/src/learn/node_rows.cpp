@@ -125,4 +125,15 @@ std::size_t NodeRows::copy(std::size_t index, RowRange range, Row* out) const {
   return kernels().select_rows(masks_.data() + parent.mask, node.left, begin, end, source, out);
 }
 
+void NodeRows::queue_census(const Examples& examples, std::span<const std::size_t> leaves) {
+  const std::vector<Row>& start = examples.class_start;
+  census_.resize(examples.classes.size(), nodes_.size());
+  for (const std::size_t leaf : leaves) {
+    const std::span<Ticks> counts = census_.of(leaf);
+    for (std::size_t k = 0; k < counts.size(); ++k)
+      counts[k] = static_cast<Ticks>(count(leaf, {start[k], start[k + 1]}));
+    examples.peers->add(counts);
+  }
+}
+
 }  // namespace adaboost_cpp

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "data/examples.hpp"
+#include "learn/census.hpp"
 
 namespace adaboost_cpp {
 
@@ -49,6 +50,10 @@ class NodeRows {
   std::size_t count(std::size_t node, RowRange range) const;
   std::size_t copy(std::size_t node, RowRange range, Row* out) const;
 
+  /// On a shard: `census()` has these leaves after the peers' next exchange.
+  void queue_census(const Examples& examples, std::span<const std::size_t> leaves);
+  const Census& census() const { return census_; }
+
  private:
   struct Node {
     const Row* list;  ///< Null until it is written.
@@ -69,6 +74,7 @@ class NodeRows {
   std::size_t mask_words_ = 0;
   Buffer<Row> storage_;
   std::array<Row*, 2> buffers_{};
+  Census census_;
 };
 
 }  // namespace adaboost_cpp

@@ -1,5 +1,6 @@
 // The members of Weights that change the weights.
 #include <algorithm>
+#include <numeric>
 
 #include "learn/weights.hpp"
 
@@ -15,11 +16,9 @@ constexpr double most_ticks = 0x1p62;
 double Weights::restart() {
   std::ranges::fill(factors_, 1.0);
   drift_ += 1;
-  const std::array<double, 2> range = target_range(rows_);
-  threads_.run(channels(), rows_.size() * columns_ * 3, [&](std::size_t channel, std::size_t) {
-    sums_[channel] = measure_channel(channel, rows_, range[0], range[1]);
-    changes_[channel].wholly = true;
-  });
+  std::vector<std::size_t> all(channels());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  remeasure(all);
   return normalize();
 }
 
@@ -38,8 +37,9 @@ void Weights::take_sample(const Weights& other, Rows rows, const double* multipl
 
 double Weights::multiply(const NodeRows& nodes, std::span<std::vector<Factor>> by_channel) {
   threads_.run(channels(), size_ * columns_ / 3, [&](std::size_t channel, std::size_t) {
-    multiply_channel(channel, nodes, by_channel[channel]);
+    steps_[channel] = multiply_channel(channel, nodes, by_channel[channel]);
   });
+  take_steps();
   // Factors that differ by the ratio r move a share by at most ln(r) / 4, and so by (r - 1) / 4.
   double largest = 0;
   double second = 0;
@@ -53,35 +53,48 @@ double Weights::multiply(const NodeRows& nodes, std::span<std::vector<Factor>> b
   return normalize();
 }
 
-void Weights::multiply_channel(std::size_t channel, const NodeRows& nodes,
-                               std::vector<Factor>& groups) {
+// Sorts the groups by factor, and returns the one that the most rows have.
+double Weights::common_factor(std::size_t channel, const NodeRows& nodes,
+                              std::vector<Factor>& groups) const {
   const std::array<RowRange, 2> held = ranges(channel);
   std::ranges::sort(groups, {}, &Factor::factor);
   double common = 1;
   std::size_t most = 0;
-  std::size_t all = 0;
   for (std::size_t i = 0, run = 0; i < groups.size(); ++i) {
-    const std::size_t count =
-        nodes.count(groups[i].node, held[0]) + nodes.count(groups[i].node, held[1]);
-    run = count + (i > 0 && groups[i].factor == groups[i - 1].factor ? run : 0);
-    all += count;
+    Factor& group = groups[i];
+    group.rows = nodes.count(group.node, held[0]) + nodes.count(group.node, held[1]);
+    if (i == 0 || group.factor != groups[i - 1].factor) run = 0;
+    run += examples_.peers ? count_everywhere(nodes, group.node, channel) : group.rows;
     if (run > most) {
       most = run;
-      common = groups[i].factor;
+      common = group.factor;
     }
+  }
+  return common;
+}
+
+Weights::Step Weights::multiply_channel(std::size_t channel, const NodeRows& nodes,
+                                        std::vector<Factor>& groups) {
+  const std::array<RowRange, 2> held = ranges(channel);
+  const double common = common_factor(channel, nodes, groups);
+  std::size_t all = 0;
+  std::size_t changed = 0;
+  for (const Factor& group : groups) {
+    all += group.rows;
+    changed += group.factor == common ? 0 : group.rows;
   }
 
   Sum& sum = sums_[channel];
   Change& change = changes_[channel];
   // Differences that nobody has read are lost here, and most rows are quicker to add afresh.
-  change.wholly |= change.count > 0 || all - most > all / 2;
-  change.count = all - most;
+  change.wholly |= change.count > 0 || changed > all / 2;
+  change.count = changed;
   Row* rows = change.rows.reserve(change.count);
   Ticks* differences = change.ticks.reserve(change.count);
   double* weights = stored_.data() + column_of(channel) * size_;
   const double scale = sum.scale;
-  double estimate = static_cast<double>(sum.ticks);
-  auto ticks = static_cast<std::uint64_t>(sum.ticks);
+  double estimate = 0;
+  std::uint64_t ticks = 0;
   for (const Factor& group : groups) {
     if (group.factor == common) continue;
     std::size_t count = nodes.copy(group.node, held[0], rows);
@@ -103,15 +116,49 @@ void Weights::multiply_channel(std::size_t channel, const NodeRows& nodes,
   }
   factors_[channel] *= common;
   sum.unit *= common;
-  sum.ticks = static_cast<Ticks>(ticks);
-  if (estimate < fewest_ticks || estimate > most_ticks) rescale(channel);
+  const double growth = groups.empty() ? 1 : groups.back().factor / common;
+  return {static_cast<Ticks>(ticks), estimate,
+          static_cast<double>(sum.ticks) * growth < 1.9 * most_ticks};
 }
 
-// Also moves the stored weights back toward 1, by a power of two, which changes none of them.
-void Weights::rescale(std::size_t channel) {
+void Weights::take_steps() {
+  if (examples_.peers) share_steps();
+  std::vector<std::size_t> strays;
+  for (Sum& sum : sums_) {
+    const Step& step = steps_[sum.channel];
+    const double estimate = static_cast<double>(sum.ticks) + step.estimate;
+    if (estimate < fewest_ticks || estimate > most_ticks)
+      strays.push_back(sum.channel);
+    else
+      sum.ticks += step.ticks;
+  }
+  if (strays.empty()) return;
+  remeasure(strays);
+  for (const std::size_t channel : strays) recentre(channel);
+}
+
+void Weights::remeasure(std::span<const std::size_t> which) {
+  std::vector<Sum> sums;
+  for (const std::size_t channel : which) sums.push_back({channel, 0, 0, 0, 0});
+  if (examples_.peers) {
+    measure_everywhere(sums, {&rows_, 1});
+  } else {
+    const std::array<double, 2> range = target_range(rows_);
+    threads_.run(sums.size(), rows_.size() * columns_ * 3 * sums.size() / channels(),
+                 [&](std::size_t k, std::size_t) {
+                   sums[k] = measure_channel(which[k], rows_, range[0], range[1]);
+                 });
+  }
+  for (const Sum& sum : sums) {
+    sums_[sum.channel] = sum;
+    changes_[sum.channel].wholly = true;
+  }
+  root_is_pooled_ = false;
+}
+
+// Moves the stored weights back toward 1, by a power of two, which changes none of them.
+void Weights::recentre(std::size_t channel) {
   Sum& sum = sums_[channel];
-  sum = measure_channel(channel, rows_, 0, 1);
-  changes_[channel].wholly = true;
   const double shift = sum.scale * 0x1p-59;
   if (shift > 0x1p-32 && shift < 0x1p32) return;
   double* weights = stored_.data() + column_of(channel) * size_;
@@ -132,7 +179,7 @@ double Weights::normalize() {
     // Derived afresh where it can be, so that rounding does not pile up over the rounds.
     if (form_ != Form::targets && sum.ticks > 0) sum.unit = factor / sum.scale;
   }
-  root_ = assemble(sums_, rows_.size());
+  root_ = assemble(sums_, rows_.size() + examples_.rows_elsewhere);
   return total;
 }
 

@@ -24,7 +24,9 @@ class SplitFinder {
   SplitFinder(const Binned& binned, const Options& options, Threads& threads);
 
   void start_tree(const Weights& weights, double root_weight, const Histogram& root, Random random);
-  bool needs_histogram(std::size_t rows) const { return !selective_ && rows > small_rows_; }
+  bool needs_histogram(std::size_t rows) const {
+    return (!selective_ && rows > small_rows_) || binned_.table().examples().peers;
+  }
   /// An empty histogram stands for a node that needs none.
   std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram);
 

@@ -34,7 +34,8 @@ Weights::Weights(const Examples& examples, Form form, std::size_t columns, bool 
       factors_(form == Form::classes ? examples.classes.size() : 2 * columns),
       rows_(examples.all()),
       sums_(factors_.size()),
-      changes_(factors_.size() + 1) {}
+      changes_(factors_.size() + 1),
+      steps_(factors_.size()) {}
 
 std::array<RowRange, 2> Weights::ranges(std::size_t channel) const {
   const auto end = static_cast<Row>(size_);
@@ -70,16 +71,26 @@ Ticks Weights::quantize(const Sum& sum, Rows rows, Ticks* out) const {
 Sum Weights::measure_channel(std::size_t channel, Rows rows, double low, double high) const {
   const bool falling = form_ == Form::targets && channel % 2 == 0;
   Sum sum{channel, 0, falling ? -1.0 : 1.0, falling ? high : low, 0};
-  const std::array parts{within(rows, ranges(channel)[0]), within(rows, ranges(channel)[1])};
-  const double total = with_amounts(
-      sum, [&](auto amount) { return add_up(parts[0], amount) + add_up(parts[1], amount); });
+  fit_ticks(sum, add_amounts(sum, rows), high - low, rows);
+  return sum;
+}
+
+double Weights::add_amounts(const Sum& sum, Rows rows) const {
+  const std::array<RowRange, 2> held = ranges(sum.channel);
+  return with_amounts(sum, [&](auto amount) {
+    return add_up(within(rows, held[0]), amount) + add_up(within(rows, held[1]), amount);
+  });
+}
+
+// Scales the sum so that `total` is just under 2^60 ticks, and counts those of the rows.
+void Weights::fit_ticks(Sum& sum, double total, double range, Rows rows) const {
   if (total > 0) {
     const double scale = std::ldexp(1, std::min(59 - std::ilogb(total), 1000));
     sum.scale *= scale;
-    sum.unit = factors_[channel] / (scale * (high - low));
+    sum.unit = factors_[sum.channel] / (scale * range);
   }
-  sum.ticks = quantize(sum, parts[0], nullptr) + quantize(sum, parts[1], nullptr);
-  return sum;
+  for (const RowRange held : ranges(sum.channel))
+    sum.ticks += quantize(sum, within(rows, held), nullptr);
 }
 
 std::array<double, 2> Weights::target_range(Rows rows) const {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,7 @@ class Weights {
   struct Factor {
     std::size_t node;
     double factor;
+    std::size_t rows = 0;  ///< Filled in by `multiply`.
   };
 
   /// How a channel of the root has changed since its histogram was last brought up to date.
@@ -96,7 +98,24 @@ class Weights {
   double weight_of(Row row, std::size_t column) const;
   double weight_of(Row row) const;
 
+  // On a shard, tallies cover the rows of all shards, and these stand in for what reads rows.
+
+  /// The nodes' census must be taken or queued.
+  std::vector<Tally> measure_everywhere(NodeRows& nodes, std::span<const std::size_t> which) const;
+  bool has_several_classes(const Tally& tally) const;
+  /// Lets the root's next histogram travel with the totals that `multiply` has to exchange.
+  void on_multiply(std::function<void()> queue_root) { queue_root_ = std::move(queue_root); }
+  /// Whether it did, and still holds.
+  bool root_is_pooled() const { return root_is_pooled_; }
+
  private:
+  // What multiplying has added to a channel's ticks.
+  struct Step {
+    Ticks ticks;      ///< Modulo 2^64.
+    double estimate;  ///< Cannot overflow.
+    bool fits;        ///< No sum of the new ticks can.
+  };
+
   std::size_t column_of(std::size_t channel) const { return paired() ? channel / 2 : 0; }
   const double* stored(std::size_t channel) const {
     return stored_.data() + column_of(channel) * size_;
@@ -104,11 +123,22 @@ class Weights {
   template <class Body>
   auto with_amounts(const Sum& sum, Body body) const;
   Sum measure_channel(std::size_t channel, Rows rows, double low, double high) const;
+  double add_amounts(const Sum& sum, Rows rows) const;
+  void fit_ticks(Sum& sum, double total, double range, Rows rows) const;
   Tally assemble(std::vector<Sum> sums, std::size_t rows) const;
   std::array<double, 2> target_range(Rows rows) const;
-  void rescale(std::size_t channel);
-  void multiply_channel(std::size_t channel, const NodeRows& nodes, std::vector<Factor>& groups);
+  void remeasure(std::span<const std::size_t> which);
+  void recentre(std::size_t channel);
+  double common_factor(std::size_t channel, const NodeRows& nodes,
+                       std::vector<Factor>& groups) const;
+  Step multiply_channel(std::size_t channel, const NodeRows& nodes, std::vector<Factor>& groups);
+  void take_steps();
   double normalize();
+
+  /// Equally many of the sums, whose channels are set, belong to each list of rows.
+  void measure_everywhere(std::span<Sum> sums, std::span<const Rows> rows) const;
+  std::size_t count_everywhere(const NodeRows& nodes, std::size_t node, std::size_t channel) const;
+  void share_steps();
 
   const Examples& examples_;
   Threads& threads_;
@@ -125,6 +155,9 @@ class Weights {
   std::vector<Sum> sums_;  ///< The root's, for every channel.
   Tally root_;
   std::vector<Change> changes_;
+  std::vector<Step> steps_;
+  std::function<void()> queue_root_;
+  bool root_is_pooled_ = false;
 };
 
 }  // namespace adaboost_cpp

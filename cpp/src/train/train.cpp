@@ -13,14 +13,6 @@
 namespace adaboost_cpp {
 namespace {
 
-// With one class there is nothing to be confident about, and a single vote does.
-History empty_history(const Examples& examples, const Options& options) {
-  History history;
-  history.algorithm = examples.classes.size() == 1 ? Algorithm::samme : options.algorithm;
-  history.classes = examples.classes;
-  return history;
-}
-
 Model boost_trees(const Dataset& data, const Examples& examples, const Options& options,
                   const Extras& extras) {
   History history = empty_history(examples, options);

@@ -1,0 +1,96 @@
+#include "shard/shard.hpp"
+
+#include <memory>
+#include <optional>
+
+#include "bindings.hpp"
+#include "shard/buckets.hpp"
+
+namespace adaboost_cpp::bindings {
+namespace {
+
+template <class T>
+void read_reply(py::handle reply, std::vector<T>& values) {
+  const auto array = reply.cast<Array<T>>();
+  if (static_cast<std::size_t>(array.size()) != values.size())
+    throw py::value_error("The shards of the fit are out of step.");
+  std::copy_n(array.data(), values.size(), values.data());
+}
+
+// `combine` answers None if a peer is lost. The shard keeps it alive.
+Peers::Combine combine_through(py::handle combine) {
+  return [combine](Message& message) {
+    const py::gil_scoped_acquire gil;
+    const py::object reply =
+        combine(to_array(message.counts), to_array(message.sums), to_array(message.peaks));
+    if (reply.is_none()) throw PeerLost();
+    const auto arrays = reply.cast<py::tuple>();
+    read_reply(arrays[0], message.counts);
+    read_reply(arrays[1], message.sums);
+    read_reply(arrays[2], message.peaks);
+  };
+}
+
+template <class T>
+const T* one_per_row(const std::optional<Array<T>>& array, std::size_t rows) {
+  if (array && static_cast<std::size_t>(array->size()) != rows)
+    throw py::value_error("X, y and the weights differ in their number of rows.");
+  return array ? array->data() : nullptr;
+}
+
+std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
+                                  const Array<std::int32_t>& labels,
+                                  const std::optional<Array<double>>& weights, std::size_t classes,
+                                  const Options options, std::size_t rank, std::size_t count,
+                                  const py::function& combine) {
+  std::vector<Matrix> pieces;
+  std::size_t rows = 0;
+  for (const py::array& array : arrays) rows += pieces.emplace_back(view_of(array)).rows;
+  const std::int32_t* label_data = one_per_row<std::int32_t>(labels, rows);
+  const double* weight_data = one_per_row(weights, rows);
+  const py::gil_scoped_release unlocked;
+  return std::make_unique<Shard>(pieces, label_data, weight_data, classes, options,
+                                 Peers(rank, count, combine_through(combine)));
+}
+
+}  // namespace
+
+void bind_shard(py::module_& module) {
+  py::register_exception<PeerLost>(module, "PeerLost");
+
+  py::class_<Shard>(module, "Shard")
+      .def(py::init(&make_shard), py::keep_alive<1, 9>())
+      .def("train", [](Shard& self, std::size_t distinct_rows, const std::optional<Model> earlier,
+                       const py::function& on_round) {
+        const py::gil_scoped_release unlocked;
+        return self.train(distinct_rows, earlier, [&on_round] {
+          const py::gil_scoped_acquire gil;
+          on_round();
+        });
+      });
+
+  module.def("hash_into_buckets",
+             [](const py::array& x, const std::optional<Array<double>>& weights,
+                std::size_t buckets, int n_jobs) {
+               Dataset data{view_of(x)};
+               data.weights = one_per_row(weights, data.features.rows);
+               std::vector<std::vector<Hash>> dealt;
+               {
+                 const py::gil_scoped_release unlocked;
+                 Threads threads(n_jobs);
+                 dealt = hash_into_buckets(data, buckets, threads);
+               }
+               py::list arrays;
+               for (const std::vector<Hash>& bucket : dealt) arrays.append(to_array(bucket));
+               return arrays;
+             });
+
+  module.def("count_distinct", [](const Array<Hash>& hashes, int n_jobs) {
+    const auto size = static_cast<std::size_t>(hashes.size());
+    const py::gil_scoped_release unlocked;
+    Threads threads(n_jobs);
+    return count_distinct(hashes.data(), size, threads);
+  });
+}
+
+}  // namespace adaboost_cpp::bindings

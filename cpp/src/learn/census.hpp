@@ -1,0 +1,35 @@
+// How many rows of each class the nodes of a tree hold, over all shards.
+#pragma once
+
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "simd/kernels.hpp"
+
+namespace adaboost_cpp {
+
+class Census {
+ public:
+  void resize(std::size_t classes, std::size_t nodes) {
+    classes_ = classes;
+    counts_.resize(classes * nodes);
+  }
+
+  std::span<Ticks> of(std::size_t node) { return {counts_.data() + node * classes_, classes_}; }
+
+  std::size_t rows(std::size_t node, std::size_t label) const {
+    return static_cast<std::size_t>(counts_[node * classes_ + label]);
+  }
+  std::size_t rows(std::size_t node) const {
+    const Ticks* first = counts_.data() + node * classes_;
+    return static_cast<std::size_t>(std::reduce(first, first + classes_));
+  }
+
+ private:
+  std::size_t classes_ = 0;
+  std::vector<Ticks> counts_;
+};
+
+}  // namespace adaboost_cpp

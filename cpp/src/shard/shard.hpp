@@ -1,0 +1,37 @@
+// One machine's part in a fit on rows that are spread over several. See runtime/peers.hpp.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "data/binned.hpp"
+
+namespace adaboost_cpp {
+
+class Shard {
+ public:
+  /// Bins the rows of some dense matrices, at least one of positive weight. `labels` and `weights`
+  /// run over them all. Nothing of the three is read afterwards. Labels lie below `classes`, and
+  /// each occurs on some shard.
+  Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const double* weights,
+        std::size_t classes, Options options, Peers peers);
+  Shard(const Shard&) = delete;
+  Shard& operator=(const Shard&) = delete;
+
+  /// Replays `earlier`, which must come from the same rows, and boosts on. Call it once. If a peer
+  /// is lost, it returns the rounds so far, or throws PeerLost if `earlier` has them all.
+  Model train(std::size_t distinct_rows, const std::optional<Model>& earlier,
+              const std::function<void()>& on_round);
+
+ private:
+  Options options_;
+  Peers peers_;
+  Threads threads_;
+  Matrix shape_;
+  Examples examples_;
+  Table table_;
+  Binned binned_;
+};
+
+}  // namespace adaboost_cpp
