@@ -1,0 +1,13 @@
+"""Boosting on Dask arrays and frames, whose rows stay on the workers that hold them."""
+
+try:
+    import dask.array  # noqa: F401
+    import distributed  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        "adaboost_cpp.dask needs Dask. Install it with: pip install 'adaboost_cpp[dask]'"
+    ) from error
+
+from adaboost_cpp.dask._classifier import DaskAdaBoostClassifier
+
+__all__ = ["DaskAdaBoostClassifier"]

@@ -1,0 +1,127 @@
+"""The partitions on a cluster, and ways to wait that end when the cluster fails."""
+
+import functools
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import Any
+
+import dask
+import distributed
+from dask.utils import parse_timedelta
+
+from adaboost_cpp.dask._partitions import Partition, delayed_partitions
+
+POLL_SECONDS = 0.25
+
+
+class Cluster:
+    """Keeps the partitions computed for as long as it lives."""
+
+    def __init__(self, client: Any, collections: list[Any]) -> None:
+        self.client = client
+        # Together and unfused, so that what X and y share is computed once and their rows match.
+        parts = delayed_partitions(collections, optimize=False)
+        blocks = [block for part in parts for block in part[1:] if block is not None]
+        self._data = distributed.futures_of(client.persist(blocks, optimize_graph=False))
+        futures = {future.key: future for future in self._data}
+        self.partitions = [
+            Partition(
+                part.number, *(each if each is None else futures[each.key] for each in part[1:])
+            )
+            for part in parts
+        ]
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        return self.client.submit(function, *arguments, pure=False, **options)
+
+    def map(
+        self, function: Callable[..., Any], parts: list[Partition], *arguments: Any
+    ) -> list[Any]:
+        return [self.submit(function, part, *arguments) for part in parts]
+
+    def wait(self, futures: list[Any]) -> None:
+        """Dask computes again what a lost worker held, if it can and has a worker to do it on."""
+        patience = _patience()
+        last_seen = time.monotonic()
+        while not finish_soon(futures):
+            self._require_data()
+            if self.client.nthreads():
+                last_seen = time.monotonic()
+            elif time.monotonic() - last_seen > patience:
+                raise RuntimeError(
+                    f"The cluster has had no worker for {patience:g} seconds. Add one and fit "
+                    "again, or raise distributed.comm.timeouts.connect to wait longer."
+                )
+        self._require_data()
+        for future in futures:
+            if future.status in ("error", "cancelled"):
+                future.result()
+
+    def gather(self, futures: list[Any]) -> list[Any]:
+        fetch = functools.partial(self.client.gather, futures, asynchronous=True)
+        while True:
+            self.wait(futures)
+            # A result can still be lost between the two steps.
+            with suppress(distributed.TimeoutError):
+                return list(self.client.sync(fetch, callback_timeout=_patience()))
+
+    def _require_data(self) -> None:
+        gone = [future.key for future in self._data if future.status == "cancelled"]
+        if gone:
+            raise RuntimeError(
+                f"Part of the data, such as {gone[0]!r}, is gone, and Dask cannot compute it "
+                "again: it was scattered to a worker that is lost, or was cancelled. Load it anew, "
+                "best through tasks that read it from storage."
+            )
+
+    def by_worker(self, parts: list[Partition]) -> dict[str, list[Partition]]:
+        """Each partition goes to a worker that holds its X."""
+        while True:
+            self.wait(self._data)
+            holders = self.client.who_has([part.X for part in parts])
+            if all(holders.get(part.X.key) for part in parts):
+                break
+            time.sleep(POLL_SECONDS)
+        groups: dict[str, list[Partition]] = defaultdict(list)
+        for part in parts:
+            least_busy = min(holders[part.X.key], key=lambda worker: len(groups.get(worker, ())))
+            groups[least_busy].append(part)
+        return dict(groups)
+
+    def has_all(self, workers: Collection[str]) -> bool:
+        return set(workers) <= set(self.client.nthreads())
+
+
+def _patience() -> float:
+    return float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+
+
+def finish_soon(futures: list[Any]) -> bool:
+    """Whether all are done after a short wait. A lost future is not done."""
+    try:
+        distributed.wait(futures, timeout=POLL_SECONDS)
+    except distributed.TimeoutError:
+        return False
+    except distributed.CancelledError:
+        return True
+    if any(future.status == "lost" for future in futures):
+        time.sleep(POLL_SECONDS)
+        return False
+    return True
+
+
+def current_client(client: Any) -> Any:
+    if client is None:
+        try:
+            client = distributed.get_client()
+        except ValueError:
+            raise ValueError(
+                "fit needs a Dask cluster. Create a distributed.Client first, or pass client=."
+            ) from None
+    if not isinstance(client, distributed.Client):
+        raise TypeError(f"client must be a distributed.Client, but it is {client!r:.200}.")
+    if client.asynchronous:
+        raise ValueError("fit waits for its result, so client must not be asynchronous.")
+    return client

@@ -1,0 +1,94 @@
+"""X, y and the weights, cut into partitions of the same rows."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import dask
+import dask.array as da
+
+
+class Partition(NamedTuple):
+    """Its parts are delayed values or futures on the client, and the data itself in a task."""
+
+    number: int
+    X: Any
+    y: Any
+    weights: Any
+
+
+def is_lazy(table: Any) -> bool:
+    return bool(dask.is_dask_collection(table))
+
+
+def by_rows(table: Any, argument: str) -> Any:
+    """The same array or frame, with whole rows in each partition."""
+    if not is_lazy(table) or not hasattr(table, "ndim"):
+        raise TypeError(
+            f"{argument} must be a Dask array or frame, but it is of type {type(table).__name__}. "
+            "Use dask.array.from_array or dask.dataframe.from_pandas; or, for data that fits one "
+            "machine, AdaBoostClassifier."
+        )
+    if table.ndim not in ((2,) if argument == "X" else (1, 2)):
+        raise ValueError(
+            f"{argument} must have {'two dimensions' if argument == 'X' else 'one dimension'}, "
+            f"but it has {table.ndim}."
+        )
+    return table.rechunk({1: -1}) if isinstance(table, da.Array) and table.ndim == 2 else table
+
+
+def aligned(X: Any, y: Any, weights: Any) -> list[Any]:
+    """Leaves out the weights if there are none."""
+    X = by_rows(X, "X")
+    others = {"y": y} if weights is None else {"y": y, "sample_weight": weights}
+    return [X, *(_cut_like(X, by_rows(other, name), name) for name, other in others.items())]
+
+
+def _cut_like(X: Any, other: Any, argument: str) -> Any:
+    if all(isinstance(each, da.Array) and not math.isnan(each.shape[0]) for each in (X, other)):
+        if len(X) != len(other):
+            raise ValueError(
+                f"X and {argument} have inconsistent numbers of samples: {len(X)} and {len(other)}."
+            )
+        return other.rechunk({0: X.chunks[0]})
+    if X.npartitions != other.npartitions:
+        raise ValueError(
+            f"X has {X.npartitions} partitions, but {argument} has {other.npartitions}. "
+            "Take both from one frame, or partition them alike."
+        )
+    return other
+
+
+def delayed_partitions(collections: list[Any], *, optimize: bool) -> list[Partition]:
+    blocks = [each.to_delayed(optimize_graph=optimize) for each in collections]
+    X, y, *weights = [list(each.flat) if hasattr(each, "flat") else each for each in blocks]
+    return [Partition(k, X[k], y[k], weights[0][k] if weights else None) for k in range(len(X))]
+
+
+def check_rows(part: Partition) -> None:
+    for argument, other in (("y", part.y), ("sample_weight", part.weights)):
+        if other is None:
+            continue
+        if other.shape[0] != part.X.shape[0]:
+            raise ValueError(
+                f"X has {part.X.shape[0]} rows, but {argument} has {other.shape[0]}. "
+                "Partition them alike."
+            )
+        # A shuffle or a merge that Dask runs once for each may order their rows differently.
+        indexed = hasattr(part.X, "iloc") and hasattr(other, "iloc")
+        if indexed and len(other) and not part.X.index.equals(other.index):
+            raise ValueError(
+                f"X and {argument} differ in their index, so their rows may not match. "
+                "Persist one frame that has both, and take them from that."
+            )
+
+
+@contextmanager
+def naming(part: Partition) -> Iterator[None]:
+    """Row numbers in a message count from the start of the partition."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"In partition {part.number}: {error}") from error

@@ -1,0 +1,160 @@
+"""What all workers must agree on before the first round: classes, weights, schema and sizes."""
+
+import operator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import distributed
+import numpy as np
+
+from adaboost_cpp import _core
+from adaboost_cpp._fit import parameters
+from adaboost_cpp._fit.rows import supervise_classes
+from adaboost_cpp._input import targets
+from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.table import read_table
+from adaboost_cpp._types import Array, Floats
+from adaboost_cpp.dask._cluster import Cluster
+from adaboost_cpp.dask._dictionaries import find_schema
+from adaboost_cpp.dask._partitions import Partition, naming
+from adaboost_cpp.dask._survey import Survey, read_weights, survey
+
+
+class Piece(NamedTuple):
+    """A partition as the core reads it."""
+
+    matrix: Array
+    labels: Array
+    weights: Floats | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    given: dict[str, Any]
+    schema: Schema
+    classes: Array
+    """Only those that have weight."""
+    class_rows: tuple[int, ...]
+    class_factors: Floats | None
+    largest_weight: float
+    distinct_rows: int = 0
+    checksum: int = 0
+
+    @property
+    def fingerprint(self) -> tuple[Any, ...]:
+        return (
+            self.schema,
+            self.classes.tolist(),
+            self.class_rows,
+            self.largest_weight,
+            self.checksum,
+        )
+
+    def threads(self) -> int:
+        """For the worker whose task calls this."""
+        return int(self.given["n_jobs"] or distributed.get_worker().state.nthreads)
+
+    def options(self) -> _core.Options:
+        options = parameters.boosting_options(self.given, seed=0)
+        parameters.set_tree_options(options, self.given, sum(self.class_rows), self.schema.count)
+        options.categorical_features = self.schema.categorical
+        return options
+
+    def encode(self, part: Partition) -> Piece:
+        with naming(part):
+            table = read_table(part.X, "X", check_precision=True)
+            matrix = self.schema.encode(table, "X", fitting=True)
+            assert isinstance(matrix, np.ndarray)
+            labels = targets.positions_in(
+                self.classes, targets.read_labels(part.y, len(matrix), "y")
+            )
+            weights = read_weights(part)
+        if self.class_factors is not None:
+            # A class that is left out has the position -1.
+            factors = np.append(self.class_factors, 0)[labels]
+            weights = factors if weights is None else factors * (weights / self.largest_weight)
+        return Piece(matrix, labels, weights)
+
+
+def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Partition]]:
+    """Also returns the partitions that have a row of positive weight."""
+    found = cluster.gather(cluster.map(survey, cluster.partitions))
+    parts = [part for part, own in zip(cluster.partitions, found, strict=True) if own]
+    surveys: list[Survey] = [own for own in found if own]
+    if not surveys:
+        raise ValueError("X has 0 sample(s) while a minimum of 1 is required.")
+    if not surveys[0].features:
+        raise ValueError("X has 0 feature(s) while a minimum of 1 is required.")
+    schema = find_schema(cluster, parts, surveys, given["categorical_features"])
+    plan = Plan(given, schema, *_weigh_classes(surveys, given))
+    if sum(plan.class_rows) > _core.MAX_ROWS:
+        raise ValueError(f"X has {sum(plan.class_rows):,} rows; the limit is {_core.MAX_ROWS:,}.")
+    kept = set(plan.classes)
+    parts = [
+        part
+        for part, own in zip(parts, surveys, strict=True)
+        if not kept.isdisjoint(own.classes[own.rows > 0])
+    ]
+    distinct_rows, checksum = _count_distinct_rows(cluster, parts, plan)
+    return replace(plan, distinct_rows=distinct_rows, checksum=checksum), parts
+
+
+def _weigh_classes(
+    surveys: list[Survey], given: dict[str, Any]
+) -> tuple[Array, tuple[int, ...], Floats | None, float]:
+    largest = max(own.largest_weight for own in surveys)
+    if not largest:
+        raise ValueError(
+            "sample_weight is zero for every row; at least one weight must be non-zero."
+        )
+    listed = np.concatenate([own.classes for own in surveys])
+    labels = targets.read_labels(listed, len(listed), "y")
+    rows = np.bincount(labels.codes, np.concatenate([own.rows for own in surveys]))
+    shares = np.concatenate([own.weights * (own.largest_weight / largest) for own in surveys])
+    totals = np.maximum(np.bincount(labels.codes, shares), 1e-200) * (rows > 0)
+    # One row for each class, with that class's whole weight, gets the factors that all would.
+    totals /= totals.max()
+    weighed = supervise_classes(
+        given, labels.classes, totals, len(totals), None, 0
+    ).training.weights
+    assert weighed is not None
+    kept = weighed > 0
+    factors = None if given["class_weight"] is None else weighed[kept] / totals[kept]
+    return labels.classes[kept], tuple(map(int, rows[kept])), factors, largest
+
+
+def _count_distinct_rows(cluster: Cluster, parts: list[Partition], plan: Plan) -> tuple[int, int]:
+    """Eight bytes of hash for each row travel between the workers, and none to the client."""
+    groups = cluster.by_worker(parts)
+    hashed = [
+        cluster.submit(
+            _hash_rows, own, plan, len(groups), workers=[worker], allow_other_workers=True
+        )
+        for worker, own in groups.items()
+    ]
+    counted = [
+        cluster.submit(
+            _count_hashes,
+            [cluster.submit(operator.getitem, buckets, k) for buckets in hashed],
+            plan,
+            workers=[worker],
+            allow_other_workers=True,
+        )
+        for k, worker in enumerate(groups)
+    ]
+    del hashed
+    counts, checksums = zip(*cluster.gather(counted), strict=True)
+    return sum(counts), sum(checksums) % 2**64
+
+
+def _hash_rows(parts: list[Partition], plan: Plan, buckets: int) -> list[Array]:
+    dealt = [
+        _core.hash_into_buckets(piece.matrix, piece.weights, buckets, plan.threads())
+        for piece in map(plan.encode, parts)
+    ]
+    return [np.concatenate(bucket) for bucket in zip(*dealt, strict=True)]
+
+
+def _count_hashes(arrays: list[Array], plan: Plan) -> tuple[int, int]:
+    hashes = np.concatenate(arrays)
+    return _core.count_distinct(hashes, plan.threads()), int(hashes.sum())

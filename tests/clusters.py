@@ -1,0 +1,91 @@
+"""Small Dask clusters on this machine, and tables cut up for them."""
+
+import logging
+from contextlib import contextmanager
+from itertools import pairwise
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+from adaboost_cpp import AdaBoostClassifier
+from adaboost_cpp.dask import DaskAdaBoostClassifier
+
+from support import arrays_of, assert_equivalent
+
+
+@contextmanager
+def connect(workers, processes=False, **options):
+    quiet = {
+        "distributed.worker.profile.enabled": False,
+        "distributed.admin.system-monitor.gil.enabled": False,
+    }
+    with (
+        dask.config.set(quiet),
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            processes=processes,
+            host="127.0.0.1",
+            protocol="tcp://",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            memory_limit=None,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, **options) as client,
+    ):
+        yield client
+
+
+def deal(client, table, cuts):
+    """Partitions that end at `cuts`, scattered to the workers in turn."""
+    workers = sorted(client.nthreads())
+    is_array = isinstance(table, np.ndarray)
+    parts = [(table if is_array else table.iloc)[a:b] for a, b in pairwise([0, *cuts, len(table)])]
+    futures = [
+        client.scatter([part], workers=[workers[k % len(workers)]], hash=False)[0]
+        for k, part in enumerate(parts)
+    ]
+    if is_array:
+        return da.concatenate(
+            [
+                da.from_delayed(future, (np.nan, *part.shape[1:]), meta=part[:0])
+                for future, part in zip(futures, parts, strict=True)
+            ],
+            allow_unknown_chunksizes=True,
+        )
+    import dask.dataframe as dd
+
+    with dask.config.set({"dataframe.convert-string": False}):
+        return dd.from_delayed(futures, meta=table.iloc[:0], verify_meta=False)
+
+
+def assert_same_model(spread, local, X):
+    assert_equivalent(spread, local, X)
+    assert spread.stop_reason_ == local.stop_reason_
+    assert spread.classes_.tolist() == local.classes_.tolist()
+    assert spread.model_._schema == local.model_._schema
+    for name, array in arrays_of(local).items():
+        np.testing.assert_allclose(
+            arrays_of(spread)[name], array, rtol=1e-9, atol=1e-12, err_msg=name
+        )
+
+
+def assert_as_one_machine(client, X, y, weights=None, *, cuts, **parameters):
+    parts = [None if each is None else deal(client, each, cuts) for each in (X, y, weights)]
+    spread, local = (
+        DaskAdaBoostClassifier(**parameters),
+        AdaBoostClassifier(splitter="hist", **parameters),
+    )
+    try:
+        local.fit(X, y, weights)
+    except ValueError as error:
+        assert "worse than random" in str(error)
+        with pytest.raises(ValueError, match="worse than random"):
+            spread.fit(*parts, client=client)
+        return None
+    assert_same_model(spread.fit(*parts, client=client), local, X)
+    return spread

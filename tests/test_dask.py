@@ -1,0 +1,231 @@
+"""DaskAdaBoostClassifier on a cluster that stays whole."""
+
+import pickle
+import threading
+import time
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from clusters import assert_as_one_machine, assert_same_model, connect, deal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+from adaboost_cpp import AdaBoostClassifier, load
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _lockstep
+
+from support import assert_identical, messy, smooth
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connect(3) as connected:
+        yield connected
+
+
+def shop(rows=400, seed=0):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "price": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(size=rows)),
+            "town": pd.Series(rng.zipf(1.5, rows)).map("town {}".format),
+            "size": pd.Categorical(rng.choice(["S", "M", "L", None], rows)),
+            "floor": pd.Categorical(rng.integers(6, size=rows)),
+            "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(99, size=rows), "D"),
+            "late": pd.Series([None] * (rows // 2) + ["a", "b"] * (rows // 4), dtype=object),
+            "id": [f"row {k}" for k in range(rows)],
+        }
+    )
+    score = X.price.fillna(1) + (X.town == "town 2") + (X["size"] == "M") + (X.late == "a")
+    score += (X.floor.astype(int) % 2) + X.day.dt.month / 2 + rng.normal(size=rows) / 2
+    return X, pd.Series(np.array(["low", "mid", "top"])[np.digitize(score, [2, 3])])
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "classes", "depth", "cuts"),
+    [
+        ("samme", 2, 1, []),
+        ("samme", 3, 2, [0, 1, 150, 150, 299]),
+        ("real", 2, 2, [100, 200]),
+        ("gentle", 3, 1, list(range(30, 300, 30))),
+    ],
+)
+def test_any_partitioning_gives_one_machines_model(client, algorithm, classes, depth, cuts):
+    X, y, weights = messy(300, classes, missing=True)
+    assert_as_one_machine(
+        client, X, y, weights, cuts=cuts, algorithm=algorithm, max_depth=depth, n_estimators=6,
+        categorical_features=[2, 7], min_samples_leaf=0.01,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced", {0: 3, 1: 0, 2: 1, 3: 1}])
+def test_partitions_may_lack_a_class_or_have_no_weight(client, class_weight):
+    X, y, weights = messy(200, 4)
+    order = np.argsort(y)
+    weights[:50] = 0
+    model = assert_as_one_machine(
+        client,
+        X[order],
+        y[order],
+        weights,
+        cuts=[50, 100, 160],
+        class_weight=class_weight,
+        n_estimators=4,
+    )
+    assert 0 not in model.classes_
+
+
+def test_a_row_that_is_repeated_on_several_workers_counts_once(client):
+    X, y = smooth(40)
+    assert_as_one_machine(
+        client, np.tile(X, (3, 1)), np.tile(y, 3), cuts=[40, 80], algorithm="real", n_estimators=3
+    )
+
+
+@pytest.mark.parametrize("cuts", [[200], [0, 1, 2, *range(40, 400, 40)]])
+def test_dictionaries_do_not_depend_on_the_partitions(client, cuts):
+    model = assert_as_one_machine(
+        client, *shop(), cuts=cuts, algorithm="gentle", max_depth=2, n_estimators=6
+    )
+    assert (model.feature_importances_[:6] > 0).all()
+
+
+def test_a_category_whose_two_rows_lie_apart_is_kept(client):
+    X = pd.DataFrame({"word": ["twin", "a", "b", "a", "b", "twin"], "flag": np.float32(0)})
+    model = assert_as_one_machine(client, X, X.word == "twin", cuts=[3])
+    assert model.predict(X).tolist() == [True, False, False, False, False, True]
+
+
+def test_arrays_are_rechunked_and_predicted_lazily(client):
+    X, y = smooth(300, classes=3)
+    lazy = da.from_array(X, chunks=((100, 0, 200), 2))
+    model = DaskAdaBoostClassifier(n_estimators=4).fit(lazy, da.from_array(y, chunks=70))
+    local = AdaBoostClassifier(n_estimators=4, splitter="hist").fit(X, y)
+    assert_same_model(model, local, X)
+    for method in (
+        "predict",
+        "predict_proba",
+        "predict_log_proba",
+        "decision_function",
+        "raw_score",
+    ):
+        answer, expected = getattr(model, method)(lazy), getattr(model, method)(X)
+        assert (answer.chunks[0], answer.shape, answer.dtype) == (
+            (100, 0, 200),
+            expected.shape,
+            expected.dtype,
+        )
+        np.testing.assert_array_equal(answer.compute(), expected)
+    weights = np.arange(300) // 100
+    score = model.score(lazy, da.from_array(y), da.from_array(weights))
+    assert score == pytest.approx(local.score(X, y, weights), rel=1e-12)
+    with pytest.raises(ValueError, match="X has 2 features"):
+        model.predict(lazy[:, :2])
+
+
+def test_a_frame_gives_lazy_answers_with_its_index_and_an_ordinary_model(client, tmp_path):
+    X, y = shop()
+    frame = dd.from_pandas(X.assign(y=y).set_axis(X.index * 2), npartitions=3)
+    lazy = frame.drop(columns="y")
+    model = DaskAdaBoostClassifier(n_estimators=5).fit(lazy, frame.y)
+    assert_same_model(model, AdaBoostClassifier(n_estimators=5, splitter="hist").fit(X, y), X)
+    labels, chances = model.predict(lazy).compute(), model.predict_proba(lazy).compute()
+    assert labels.index.equals(X.index * 2) and labels.tolist() == model.predict(X).tolist()
+    assert chances.columns.tolist() == ["low", "mid", "top"]
+    np.testing.assert_array_equal(chances, model.predict_proba(X))
+    assert model.score(lazy, frame.y) == model.score(X, y)
+
+    model.save(tmp_path / "model.json")
+    for copy in (
+        load(tmp_path / "model.json"),
+        model.to_local(),
+        pickle.loads(pickle.dumps(model)),
+    ):
+        assert_identical(copy, model)
+        assert copy.splitter == "hist"
+    assert b"dask" not in pickle.dumps(model.to_local())
+    np.testing.assert_array_equal(model.explain(X).values, model.to_local().explain(X).values)
+    assert model.to_c() == model.to_local().to_c()
+    assert clone(model).get_params() == model.get_params()
+
+
+def test_overshooting_is_warned_of(client):
+    X, y = smooth(200)
+    with pytest.warns(UserWarning, match="learning_rate=3"):
+        DaskAdaBoostClassifier(n_estimators=4, learning_rate=3).fit(
+            deal(client, X, [99]), deal(client, y, [99])
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("splitter", "exact"),
+        ("algorithm", "logit"),
+        ("algorithm", "SAMME.R"),
+        ("subsample", 0.5),
+        ("early_stopping", True),
+    ],
+)
+def test_what_shards_cannot_do_is_refused(name, value):
+    model = DaskAdaBoostClassifier()
+    setattr(model, name, value)
+    with pytest.raises(ValueError, match=f"{name}={value!r} is not available on Dask"):
+        model.fit(da.ones((4, 2)), da.ones(4))
+
+
+def bad_inputs():
+    X, y = (da.from_array(each, chunks=10) for each in smooth(20))
+    frame = dd.from_pandas(
+        pd.DataFrame({"a": np.arange(20), "y": np.arange(20) % 2}), npartitions=2
+    )
+    late = da.arange(20, chunks=10) == 13
+    numerals = frame[["a"]].astype(str)
+    return {
+        "X must be a Dask array or frame": (np.ones((20, 2)), y),
+        "y must be a Dask array or frame": (X, np.ones(20)),
+        "X must have two dimensions": (y, y),
+        "inconsistent numbers of samples: 20 and 19": (X, y[:19]),
+        "X has 2 partitions, but y has 1": (frame[["a"]], y.rechunk(-1)),
+        "In partition 0: X has 10 rows, but y has 5": (frame[["a"]], y.rechunk(((5, 15),))),
+        "differ in their index": (frame[["a"]], frame.y.map_partitions(lambda part: part[::-1])),
+        "In partition 1: y contains NaN.*row 3": (X, da.where(late, np.nan, y)),
+        "In partition 1: Negative values": (X, y, da.where(late, -1, 1)),
+        "sample_weight is zero for every row": (X, y, y * 0),
+        "0 sample": (X[:0], y[:0]),
+        "X is sparse": (X.map_blocks(sparse.csr_matrix), y),
+        "mostly numbers but is stored as text: a row has": (numerals, frame.y),
+        "worse than random": (X * 0, frame.y),
+    }
+
+
+@pytest.mark.parametrize("message", bad_inputs())
+def test_bad_input_is_named_and_leaves_the_estimator_unfitted(client, message):
+    model = DaskAdaBoostClassifier()
+    with pytest.raises((TypeError, ValueError), match=message):
+        model.fit(*bad_inputs()[message])
+    with pytest.raises(NotFittedError):
+        model.predict(np.ones((1, 5)))
+
+
+def test_an_interrupted_fit_leaves_nothing_running_on_the_workers(client, monkeypatch):
+    def interrupt(reports):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(_lockstep, "combine", interrupt)
+    X, y = smooth(100)
+    with pytest.raises(KeyboardInterrupt):
+        DaskAdaBoostClassifier().fit(deal(client, X, [50]), deal(client, y, [50]))
+    deadline = time.monotonic() + 60
+    while any(thread.name == "adaboost_cpp" for thread in threading.enumerate()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    assert not any(worker.state.actors for worker in client.cluster.workers.values())
+
+
+def test_a_given_client_is_used_though_another_is_the_default(client):
+    with connect(2, set_as_default=False) as other:
+        assert_as_one_machine(other, *smooth(60), cuts=[30], n_estimators=2)

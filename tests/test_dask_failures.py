@@ -1,0 +1,119 @@
+"""Fits during which the cluster loses workers."""
+
+import os
+import signal
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from clusters import assert_same_model, connect, deal
+
+from adaboost_cpp import AdaBoostClassifier
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _lockstep
+
+from support import messy, smooth
+
+
+@pytest.fixture
+def strike(monkeypatch):
+    """Runs each action once the fit has so many rounds, and lists those that teams began with."""
+    combine, team, starts = _lockstep.combine, _lockstep.Team, []
+
+    def arrange(actions):
+        def watch(reports):
+            actions.pop(reports[0].rounds, lambda: None)()
+            return combine(reports)
+
+        def record(cluster, parts, plan, earlier):
+            starts.append(earlier.n_estimators if earlier else 0)
+            return team(cluster, parts, plan, earlier)
+
+        monkeypatch.setattr(_lockstep, "combine", watch)
+        monkeypatch.setattr(_lockstep, "Team", record)
+        return starts
+
+    return arrange
+
+
+def close_workers(client, count=1):
+    for worker in [
+        each for each in client.cluster.workers.values() if each.status.name == "running"
+    ][:count]:
+        client.sync(worker.close, executor_wait=False)
+
+
+def spread_evenly(client, *arrays):
+    """Unlike scattered ones, these partitions can be computed again."""
+    workers, results = sorted(client.nthreads()), []
+    for array in arrays:
+        parts = zip(np.array_split(array, len(workers)), workers, strict=True)
+        futures = [
+            (
+                client.submit(
+                    np.copy, part, workers=[worker], allow_other_workers=True, pure=False
+                ),
+                part,
+            )
+            for part, worker in parts
+        ]
+        results.append(
+            da.concatenate(
+                [da.from_delayed(future, part.shape, part.dtype) for future, part in futures]
+            )
+        )
+    return results
+
+
+def test_a_killed_process_does_not_change_the_model(strike):
+    X, y, weights = messy(600, 3, missing=True)
+    settings = {"n_estimators": 8, "algorithm": "real", "max_depth": 2, "categorical_features": [7]}
+    with connect(2, processes=True) as client:
+        victim = min(client.run(os.getpid).items())[1]
+        starts = strike({4: lambda: os.kill(victim, signal.SIGKILL)})
+        model = DaskAdaBoostClassifier(**settings).fit(*spread_evenly(client, X, y, weights))
+    assert starts == [0, 4]
+    assert_same_model(model, AdaBoostClassifier(splitter="hist", **settings).fit(X, y, weights), X)
+
+
+def test_workers_may_leave_one_after_another(strike):
+    X, y = smooth(300)
+    with connect(3) as client:
+        starts = strike({2: lambda: close_workers(client), 5: lambda: close_workers(client)})
+        model = DaskAdaBoostClassifier(n_estimators=8).fit(*spread_evenly(client, X, y))
+    assert starts == [0, 2, 5]
+    assert_same_model(model, AdaBoostClassifier(n_estimators=8, splitter="hist").fit(X, y), X)
+
+
+def test_scattered_data_that_is_lost_is_reported(strike):
+    X, y = smooth(100)
+    with connect(2) as client:
+        strike({2: lambda: close_workers(client)})
+        with pytest.raises(RuntimeError, match="is gone, and Dask cannot compute it again"):
+            DaskAdaBoostClassifier().fit(deal(client, X, [50]), deal(client, y, [50]))
+
+
+def test_data_that_comes_back_changed_is_reported(strike):
+    def noise(block):
+        return block + np.random.default_rng().random(block.shape)
+
+    with connect(2) as client:
+        X, y = spread_evenly(client, *smooth(100))
+        strike({2: lambda: close_workers(client)})
+        with pytest.raises(RuntimeError, match="came out differently"):
+            DaskAdaBoostClassifier().fit(X.map_blocks(noise), y)
+
+
+def test_a_cluster_without_workers_is_reported(strike):
+    with connect(2) as client:
+
+        def end_all():
+            close_workers(client, 2)
+            dask.config.set({"distributed.comm.timeouts.connect": "1s"})
+
+        strike({2: end_all})
+        with (
+            dask.config.set({"distributed.comm.timeouts.connect": "30s"}),
+            pytest.raises(RuntimeError, match="has had no worker for 1 seconds"),
+        ):
+            DaskAdaBoostClassifier().fit(*spread_evenly(client, *smooth(100)))
