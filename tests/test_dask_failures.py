@@ -76,12 +76,13 @@ def test_a_killed_process_does_not_change_the_model(strike):
     assert_same_model(model, AdaBoostClassifier(splitter="hist", **settings).fit(X, y, weights), X)
 
 
-def test_workers_may_leave_one_after_another(strike):
+@pytest.mark.parametrize("rounds", [(2, 5), (0, 7)])
+def test_workers_may_leave_one_after_another(strike, rounds):
     X, y = smooth(300)
     with connect(3) as client:
-        starts = strike({2: lambda: close_workers(client), 5: lambda: close_workers(client)})
+        starts = strike(dict.fromkeys(rounds, lambda: close_workers(client)))
         model = DaskAdaBoostClassifier(n_estimators=8).fit(*spread_evenly(client, X, y))
-    assert starts == [0, 2, 5]
+    assert starts == [0, *rounds]
     assert_same_model(model, AdaBoostClassifier(n_estimators=8, splitter="hist").fit(X, y), X)
 
 
