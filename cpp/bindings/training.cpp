@@ -4,6 +4,7 @@
 #include "adaboost_cpp/replay.hpp"
 #include "adaboost_cpp/train.hpp"
 #include "bindings.hpp"
+#include "train/best_prefix.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
@@ -102,6 +103,10 @@ void bind_training(py::module_& module) {
       predictions = out_of_bag(forest, data.view, options, check_signals);
     }
     return to_array(predictions);
+  });
+
+  module.def("best_prefix", [](std::size_t rounds, const py::function& error_of) {
+    return best_prefix(rounds, [&](std::size_t count) { return error_of(count).cast<double>(); });
   });
 
   module.def("boost", [](const Data& data, const Options options, const Data* validation,

@@ -5,10 +5,22 @@
 
 namespace adaboost_cpp {
 
+std::size_t best_prefix(std::size_t rounds, const std::function<double(std::size_t)>& error_of) {
+  std::size_t best = rounds;
+  double least = rounds > 1 ? error_of(rounds) / 1.05 : 0;
+  for (std::size_t count = 1; count < rounds; count += std::max<std::size_t>(1, count / 2)) {
+    const double error = error_of(count);
+    if (error >= least * (1 - 1e-9)) continue;
+    least = error;
+    best = count;
+  }
+  return best;
+}
+
 Model keep_best_prefix(const Model& model, const Matrix& features, const Examples& examples,
                        const Execution& how) {
-  const auto squared_error = [&](const Model& prefix) {
-    const std::vector<double> predicted = Predictor(prefix).raw_score(features, how);
+  const auto squared_error = [&](std::size_t count) {
+    const std::vector<double> predicted = Predictor(model.truncate(count)).raw_score(features, how);
     double total = 0;
     for (const Row row : examples.all()) {
       const double residual = examples.targets[row] - std::ldexp(predicted[examples.source[row]],
@@ -18,14 +30,7 @@ Model keep_best_prefix(const Model& model, const Matrix& features, const Example
     return total;
   };
   const std::size_t rounds = model.history().rounds();
-  std::size_t best = rounds;
-  double least = rounds > 1 ? squared_error(model) / 1.05 : 0;
-  for (std::size_t count = 1; count < rounds; count += std::max<std::size_t>(1, count / 2)) {
-    const double error = squared_error(model.truncate(count));
-    if (error >= least * (1 - 1e-9)) continue;
-    least = error;
-    best = count;
-  }
+  const std::size_t best = best_prefix(rounds, squared_error);
   if (best == rounds) return model;
   const Model prefix = model.truncate(best);
   History history = prefix.history();

@@ -105,7 +105,6 @@ class Committee(Ensemble):
 
 
 def _keep_best_prefix(committee: Committee, outputs: Floats, training: Rows) -> Committee:
-    """The rule that the core applies to its own trees: see cpp/src/train/best_prefix.cpp."""
     alphas, weights = committee._rounds["alpha"], training.weights
     counted = slice(None) if weights is None else weights > 0
     scale = np.abs(training.y[counted]).max() or 1.0
@@ -116,11 +115,7 @@ def _keep_best_prefix(committee: Committee, outputs: Floats, training: Rows) -> 
         shares = None if weights is None else weights[counted] / weights.max()
         return float(np.average(residuals**2, weights=shares))
 
-    best, least, count = len(alphas), squared_error(len(alphas)) / 1.05, 1
-    while count < len(alphas):
-        if (error := squared_error(count)) < least * (1 - 1e-9):
-            best, least = count, error
-        count += max(1, count // 2)
+    best = _core.best_prefix(len(alphas), squared_error)
     return committee if best == len(alphas) else committee._first(best, "best_prefix")
 
 
