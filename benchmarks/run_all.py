@@ -29,6 +29,7 @@ def main() -> None:
         ["shipping.py"],
         ["inside.py", "explain"],
         ["inside.py", "forests"],
+        ["cluster.py"],
     ]
     commands = [[sys.executable, HERE / name, *rest] for name, *rest in scripts]
     with tempfile.TemporaryDirectory() as build:
