@@ -24,6 +24,8 @@ Lockstep::Lockstep(const Trees& trees, std::span<const std::size_t> deep)
   for (const std::size_t tree : deep) {
     const std::int32_t root = trees.tree_start[tree];
     if (trees.category_start[root] < trees.category_start[trees.tree_start[tree + 1]]) continue;
+    // Leaves read the first feature's keys, which a lone leaf would not bring with it.
+    if (trees.feature[root] < 0) continue;
     roots_[tree] = static_cast<std::uint32_t>(nodes_.size());
     nodes_.push_back(root);
     for (std::uint32_t own = roots_[tree]; own < nodes_.size(); ++own) {
