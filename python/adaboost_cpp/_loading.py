@@ -1,7 +1,6 @@
 """Turns a saved model back into a fitted estimator."""
 
 import operator
-import warnings
 from typing import Any
 
 from adaboost_cpp import _format
@@ -12,6 +11,7 @@ from adaboost_cpp._model import Model
 from adaboost_cpp._regressor import AdaBoostRegressor
 from adaboost_cpp._saved_parameters import read_parameters
 from adaboost_cpp._types import Path
+from adaboost_cpp._warnings import warn_caller
 
 Estimator = AdaBoostClassifier | AdaBoostRegressor | RandomForestClassifier | RandomForestRegressor
 _ESTIMATORS: dict[str, type[Estimator]] = {
@@ -64,9 +64,8 @@ def _known(given: dict[str, Any], kind: type, path: Path) -> dict[str, Any]:
     """A later release may have more parameters. Predictions depend on none of them."""
     known = {name: value for name, value in given.items() if name in default_parameters(kind)}
     if len(known) < len(given):
-        warnings.warn(
+        warn_caller(
             f"{path} has parameters that this release lacks, and a new fit would do without: "
-            f"{sorted(given.keys() - known.keys(), key=str)!r:.200}.",
-            stacklevel=3,
+            f"{sorted(given.keys() - known.keys(), key=str)!r:.200}."
         )
     return known

@@ -122,9 +122,10 @@ def replay(
         if isinstance(model, Model):
             same = _core.replay(supervision.training.data(matrix), model._core, options, watch)
         else:
-            history = _core.History(model.algorithm, model.stop_reason, model._rounds)
             data = supervision.training.data(rows)
-            same = _core.replay_learners(data, history, outputs.__getitem__, options, watch)
+            same = _core.replay_learners(
+                data, model._history(), outputs.__getitem__, options, watch
+            )
         if same:
             return
     raise ValueError(

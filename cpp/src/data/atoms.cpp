@@ -7,6 +7,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "runtime/two_largest.hpp"
+
 namespace adaboost_cpp {
 namespace {
 
@@ -36,12 +38,9 @@ CellMap map_for(const Column<Value>& column, int precision) {
   std::ranges::nth_element(values, values.begin() + size / 2);
   const Value centre = column.zeros ? 0 : values[size / 2];
   // The second largest distance, so that one outlier does not set the scale.
-  Value largest = 0;
-  Value second = 0;
-  for (const Value value : values) {
-    second = std::max(second, std::min(largest, std::abs(value - centre)));
-    largest = std::max(largest, std::abs(value - centre));
-  }
+  TwoLargest<Value> distances;
+  for (const Value value : values) distances.add(std::abs(value - centre));
+  const auto [largest, second] = distances;
   using Bits = std::conditional_t<sizeof(Value) == 4, std::int32_t, std::int64_t>;
   const Value reach = second > 0 ? second : largest > 0 ? largest : 1;
   const int shift = std::numeric_limits<Value>::digits - 1 - precision;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/two_largest.hpp"
+
 namespace adaboost_cpp {
 
 void Envelopes::enter(const Weights& weights, const Histogram& root, const Tally& tally,
@@ -20,16 +22,13 @@ void Envelopes::enter(const Weights& weights, const Histogram& root, const Tally
 
 // Taking a share of a channel's weight out of the bin moves its passed share by at most that.
 double Envelopes::distance_from_root(std::size_t cell) const {
-  double largest = 0;
-  double second = 0;
+  TwoLargest<double> shares;
   for (std::size_t k = 0; k < tally_->weights().size(); ++k) {
     const Ticks whole = (*root_)[k].cells[cell];
     const Ticks gone = whole - (*histogram_)[k].cells[cell];
-    const double share = gone ? static_cast<double>(gone) / static_cast<double>(whole) : 0;
-    second = std::max(second, std::min(largest, share));
-    largest = std::max(largest, share);
+    shares.add(gone ? static_cast<double>(gone) / static_cast<double>(whole) : 0);
   }
-  return largest + second;
+  return shares.first + shares.second;
 }
 
 bool Envelopes::rules_out(BinRef bin, const Ticks* start, double floor, Scorer& scorer,

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "learn/weights.hpp"
+#include "runtime/two_largest.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -41,15 +42,12 @@ double Weights::multiply(const NodeRows& nodes, std::span<std::vector<Factor>> b
   });
   take_steps();
   // Factors that differ by the ratio r move a share by at most ln(r) / 4, and so by (r - 1) / 4.
-  double largest = 0;
-  double second = 0;
+  TwoLargest<double> shifts;
   for (const std::vector<Factor>& groups : by_channel) {
     if (groups.empty()) continue;
-    const double shift = std::min((groups.back().factor / groups.front().factor - 1) / 4, 1.0);
-    second = std::max(second, std::min(largest, shift));
-    largest = std::max(largest, shift);
+    shifts.add(std::min((groups.back().factor / groups.front().factor - 1) / 4, 1.0));
   }
-  drift_ += largest + second;
+  drift_ += shifts.first + shifts.second;
   return normalize();
 }
 

@@ -8,7 +8,7 @@ from adaboost_cpp._types import Array, Floats
 
 _AT_MOST, _MEMBER = 0, 6
 # Some releases of onnxruntime take a root for a leaf if its leaf and its split have the same number
-# (its issue 24679). Two unused leaves at the front keep the leaf's number the higher one.
+# (onnxruntime#24679). Two unused leaves at the front keep the leaf's number the higher one.
 _SPARE_LEAVES = 2
 # onnxruntime recurses through a tree as it loads it, with nearly 1 KB of stack for each level.
 _DEEPEST = 5000
