@@ -5,11 +5,13 @@ import pickle
 
 import numpy as np
 import pytest
-from models.add import FOLDER, KINDS, as_frame
+from commands import Command
+from models.add import COMMANDS, FOLDER, KINDS, LABELS, PICKLED, as_frame
 
 from adaboost_cpp import Model, load
 
 from oracle import model_file
+from support import assert_identical
 
 COLUMNS = json.loads((FOLDER / "rows.json").read_text())
 
@@ -38,6 +40,35 @@ def test_the_documented_rules_give_those_answers(name):
     assert_answers(name, lambda method: [answers[method] for answers in found])
 
 
-def test_a_pickled_model_gives_its_old_answers():
-    model = pickle.loads((FOLDER / "v1-samme-3.pickle").read_bytes())
-    assert_answers("v1-samme-3", lambda method: getattr(model, method)(as_frame(COLUMNS)))
+@pytest.mark.parametrize("name", ["v1-samme-3", *PICKLED])
+def test_a_pickle_gives_its_old_answers(name):
+    model = pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
+    assert_answers(name, lambda method: getattr(model, method)(as_frame(COLUMNS)))
+
+
+@pytest.mark.parametrize("name", PICKLED)
+def test_a_pickled_estimator_is_the_one_that_was_saved(name, tmp_path):
+    pickle.loads((FOLDER / f"{name}.pickle").read_bytes()).save(tmp_path / "model.json")
+    found, expected = load(tmp_path / "model.json"), load(FOLDER / f"{name}.json")
+    assert_identical(found, expected)
+    assert found.get_params() == expected.get_params()
+
+
+def test_a_given_tree_and_class_weights_come_back():
+    estimator = load(FOLDER / "v1-given-tree.json")
+    assert (estimator.estimator.max_depth, estimator.class_weight) == (2, {1: 2})
+
+
+@pytest.mark.parametrize("line", range(len(LABELS)))
+def test_saved_labels_keep_their_values_and_type(line, tmp_path):
+    content = (FOLDER / "v1-labels.jsonl").read_bytes().splitlines()[line]
+    (tmp_path / "model.json").write_bytes(content)
+    found = load(tmp_path / "model.json").predict([[0], [1]])
+    assert (found.dtype, repr(found.tolist())) == (LABELS[line].dtype, repr(LABELS[line].tolist()))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_command_line_remembers_its_training_file(name, tmp_path, capsys):
+    (tmp_path / "data").write_text(COMMANDS[name][0].removeprefix("id,y,x\n"))
+    report = Command(capsys)("evaluate", FOLDER / f"{name}.json", tmp_path / "data").output
+    assert "rows: 4\naccuracy: 1\n" in report

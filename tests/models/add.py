@@ -4,15 +4,24 @@ The files stand for what users have saved, so none is ever changed or made again
 the format, add a kind under a new name, and run this from the tests folder: python -m models.add
 """
 
+import datetime
+import decimal
 import json
 import pickle
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
-from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    _cli,
+)
 
 FOLDER = Path(__file__).parent
 SMALL = {"n_estimators": 4, "max_depth": 3, "random_state": 0, "categorical_features": ["floor"]}
@@ -28,6 +37,45 @@ KINDS = {
     "v1-forest-2": (RandomForestClassifier(**SMALL), ["no", "yes"]),
     "v1-forest-3": (RandomForestClassifier(**SMALL), [3, 5, 8]),
     "v1-regression_forest": (RandomForestRegressor(**SMALL), None),
+    "v1-given-tree": (
+        AdaBoostClassifier(
+            DecisionTreeClassifier(max_depth=2), n_estimators=4, class_weight={1: 2}, random_state=0
+        ),
+        [0, 1],
+    ),
+    "v1-pickled-logit": (
+        AdaBoostClassifier(algorithm="logit", early_stopping=True, **SMALL),
+        [0, 1],
+    ),
+    "v1-pickled-r2": (AdaBoostRegressor(**SMALL), None),
+    "v1-pickled-forest": (RandomForestClassifier(**SMALL), ["a", "b", "c"]),
+    "v1-pickled-regression_forest": (RandomForestRegressor(**SMALL), None),
+}
+# The kinds whose whole estimator is kept as a pickle too.
+PICKLED = [name for name in KINDS if "pickled" in name]
+# Each has a line in v1-labels.jsonl: the file of a bare `Model` without feature names.
+LABELS = [
+    np.array([0, 2**64 - 1], dtype=np.uint64),
+    np.longdouble([-1, 1]),
+    np.array([1, 10**30 + 1], dtype=object),
+    np.array(["a", "b"], dtype=np.dtypes.StringDType()),
+    np.array([b"a", b"\xff"]),
+    np.array([b"a", b"a\0"], dtype=object),
+    np.array(["1999-12", "2020-01"], dtype="M8[M]"),
+    np.array([1, 2**62], dtype="m8[ns]"),
+    np.array([datetime.date(2020, 2, k) for k in (1, 29)]),
+    np.array([datetime.datetime(2020, 1, k, tzinfo=datetime.timezone.utc) for k in (1, 2)]),
+    np.array([datetime.time(9), datetime.time(17, 30)]),
+    np.array([datetime.timedelta(days=-1, microseconds=1), datetime.timedelta(0)]),
+    np.array([decimal.Decimal("1.10"), decimal.Decimal(2)]),
+]
+# The command line's training file and options. Only what "source" holds reads the file rightly.
+COMMANDS = {
+    "v1-command-csv": (
+        "id,y,x\n1,a,1\n2,a,2\n3,b,3\n4,b,-9\n",
+        "--target y --ignore id --missing=-9",
+    ),
+    "v1-command-libsvm": ("-1 2:1\n-1 2:1\n1 1:1\n1 1:1\n", ""),
 }
 
 
@@ -53,7 +101,7 @@ def generate(rows, seed):
     return columns, score + rng.normal(size=rows) / 4
 
 
-def main():
+def add_estimators():
     if not (FOLDER / "rows.json").exists():
         rows = generate(24, seed=1)[0]
         rows["città"][0], rows["floor"][1] = "unseen", 9
@@ -61,15 +109,42 @@ def main():
     rows = as_frame(json.loads((FOLDER / "rows.json").read_text()))
     columns, score = generate(400, seed=0)
     for name, (estimator, labels) in KINDS.items():
-        if (FOLDER / f"{name}.json").exists():
-            continue
         y = score if labels is None else np.array(labels)[pd.qcut(score, len(labels), labels=False)]
-        estimator.fit(as_frame(columns), y).save(FOLDER / f"{name}.json")
+        estimator.fit(as_frame(columns), y)
         methods = ["predict"] + (["raw_score", "predict_proba"] if labels else [])
         answers = {method: getattr(estimator, method)(rows).tolist() for method in methods}
-        (FOLDER / f"{name}.answers.json").write_text(json.dumps(answers) + "\n")
-        if name.endswith("-samme-3"):
-            (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(estimator.model_, protocol=4))
+        keep(f"{name}.json", saved(estimator))
+        keep(f"{name}.answers.json", f"{json.dumps(answers)}\n".encode())
+        if name in PICKLED:
+            keep(f"{name}.pickle", pickle.dumps(estimator, protocol=4))
+        if name == "v1-samme-3":
+            keep(f"{name}.pickle", pickle.dumps(estimator.model_, protocol=4))
+
+
+def saved(model):
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        return Path(folder, "model").read_bytes()
+
+
+def trained_by_command(content, options):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "data").write_text(content)
+        _cli.main(["train", f"{folder}/data", "-q", "-o", f"{folder}/model", *options.split()])
+        return Path(folder, "model").read_bytes()
+
+
+def keep(name, content):
+    if not (FOLDER / name).exists():
+        (FOLDER / name).write_bytes(content)
+
+
+def main():
+    add_estimators()
+    models = [AdaBoostClassifier().fit([[0], [1]], labels).model_ for labels in LABELS]
+    keep("v1-labels.jsonl", b"".join(map(saved, models)))
+    for name, command in COMMANDS.items():
+        keep(f"{name}.json", trained_by_command(*command))
 
 
 if __name__ == "__main__":
