@@ -5,18 +5,18 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 
-from adaboost_cpp import _format, _threadpool, _views
+from adaboost_cpp import _core, _format, _threadpool, _views
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit import parameters
-from adaboost_cpp._fit.rows import Supervision
-from adaboost_cpp._input.table import Table, read_table
+from adaboost_cpp._fit import foreign, native, parameters
+from adaboost_cpp._fit.rows import Rows, Supervision, Validation, supervise_classes
+from adaboost_cpp._input import targets
 from adaboost_cpp._inspection import Explains
 from adaboost_cpp._model import Model
 from adaboost_cpp._saved_parameters import write_parameters
@@ -24,16 +24,16 @@ from adaboost_cpp._types import Array, Floats, Path, TableLike
 from adaboost_cpp._warnings import warn_caller
 
 _Self = TypeVar("_Self", bound="BaseTrees")
-Validation = tuple[Any, Floats | None, int]
 
 _threadpool.register()
 
 
-@cache
-def default_parameters(estimator_class: type) -> dict[str, Any]:
-    return {
-        name: found.default for name, found in inspect.signature(estimator_class).parameters.items()
-    }
+class Fit(NamedTuple):
+    """A fit that the estimator has not yet made its own."""
+
+    model: Ensemble
+    supervision: Supervision
+    options: _core.Options
 
 
 class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
@@ -45,7 +45,14 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
     _seed: int
 
     def _defaults(self) -> dict[str, Any]:
-        raise NotImplementedError
+        own: type = type(self)
+        return default_parameters(own)
+
+    def _parameters(self) -> dict[str, Any]:
+        defaults = self._defaults()
+        given = {name: getattr(self, name) for name in defaults}
+        parameters.check_parameters(given, defaults)
+        return given
 
     def _supervise(
         self,
@@ -56,16 +63,49 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         validation: Validation | None,
         seed: int,
     ) -> Supervision:
-        raise NotImplementedError
+        if isinstance(self, ClassifierMixin):
+            return supervise_classes(given, y, weights, rows, validation, seed)
+        return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
 
-    def _parameters(self) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in self._defaults()}
-        for name, value in given.items():
-            self._check_parameter(name, value)
-        return given
+    def _train(
+        self,
+        X: TableLike,
+        y: Any,
+        sample_weight: Any,
+        X_val: TableLike = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+    ) -> Fit:
+        given = self._parameters()
+        tree = parameters.tree_parameters(given, self._defaults())
+        earlier = getattr(self, "model_", None) if given["warm_start"] else None
+        seed = parameters.draw_seed(given, tree) if earlier is None else self._seed
+        if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
+            raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
 
-    def _check_parameter(self, name: str, value: Any) -> None:
-        parameters.check_parameter(name, value)
+        trainer = (
+            foreign.Trainer(given["estimator"], X, X_val)
+            if tree is None
+            else native.Trainer(tree, given["categorical_features"], X, X_val)
+        )
+        rows, rows_val = trainer.rows, trainer.rows_val
+        weights, validation = targets.read_weights(sample_weight, rows, "sample_weight"), None
+        if X_val is not None:
+            weights_val = targets.read_weights(sample_weight_val, rows_val, "sample_weight_val")
+            validation = y_val, weights_val, rows_val
+        supervision = self._supervise(given, y, weights, rows, validation, seed)
+        if earlier is not None:
+            _check_continuation(earlier, supervision, built_in=tree is not None)
+        options = (
+            parameters.forest_options(given, seed, supervision.training.count())
+            if "bootstrap" in given
+            else parameters.boosting_options(given, seed)
+        )
+        with progress(given) as on_round:
+            return Fit(trainer.fit(supervision, options, earlier, on_round), supervision, options)
+
+    def _adopt(self, fit: Fit) -> None:
+        self.model_, self._seed = fit.model, fit.options.random_state
 
     def _saved_parameters(self) -> dict[str, Any]:
         return write_parameters(self._parameters())
@@ -204,6 +244,17 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+@cache
+def default_parameters(estimator_class: type) -> dict[str, Any]:
+    """Those of the public estimator that the class derives from, whatever its own ``__init__``."""
+    public = next(
+        parent
+        for parent in reversed(estimator_class.__mro__)
+        if issubclass(parent, BaseTrees) and "__init__" in vars(parent)
+    )
+    return {name: found.default for name, found in inspect.signature(public).parameters.items()}
+
+
 def _lacks_names(X: TableLike) -> bool:
     if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "tocsr"):
         return True
@@ -211,31 +262,7 @@ def _lacks_names(X: TableLike) -> bool:
     return hasattr(X, "iloc") and X.ndim == 2 and X.columns.dtype.kind == "i"
 
 
-def read_training_table(X: TableLike) -> Table:
-    table = read_table(X, "X", check_precision=True)
-    if not table.shape[1]:
-        raise ValueError(
-            f"X has 0 feature(s) (shape={table.shape}) while a minimum of 1 is required."
-        )
-    return table
-
-
-def require_rows(rows: int, argument: str) -> None:
-    if not rows:
-        raise ValueError(f"{argument} has 0 sample(s) while a minimum of 1 is required.")
-
-
-def draw_seed(state: Any) -> int:
-    if isinstance(state, int | np.integer):
-        return int(state)
-    return int(check_random_state(state).randint(2**31 - 1))
-
-
-def check_continuation(
-    earlier: Ensemble | None, supervision: Supervision, *, built_in: bool
-) -> None:
-    if earlier is None:
-        return
+def _check_continuation(earlier: Ensemble, supervision: Supervision, *, built_in: bool) -> None:
     if isinstance(earlier, Model) != built_in:
         raise ValueError("warm_start cannot mix built-in trees with learners that fit themselves.")
     old, new = earlier._classes, supervision.classes

@@ -1,22 +1,21 @@
 """The classifier."""
 
+import itertools
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import ClassifierMixin
-from sklearn.metrics import accuracy_score
 
 from adaboost_cpp import _core, _weights
-from adaboost_cpp._base import Validation, default_parameters
 from adaboost_cpp._boosting import BaseAdaBoost
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit.rows import Supervision, supervise_classes
+from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input import targets
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._scoring import Accuracy, Classifies
+from adaboost_cpp._types import Floats, TableLike
 
 
-class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
+class AdaBoostClassifier(Classifies, BaseAdaBoost):
     """AdaBoost for two or more classes. The defaults give scikit-learn's model.
 
     Parameters
@@ -191,22 +190,8 @@ class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
         -------
         self
         """
-        self._fit(X, y, sample_weight, X_val, y_val, sample_weight_val)
+        self._boost(X, y, sample_weight, X_val, y_val, sample_weight_val)
         return self
-
-    def _defaults(self) -> dict[str, Any]:
-        return default_parameters(AdaBoostClassifier)
-
-    def _supervise(
-        self,
-        given: dict[str, Any],
-        y: Any,
-        weights: Floats | None,
-        rows: int,
-        validation: Validation | None,
-        seed: int,
-    ) -> Supervision:
-        return supervise_classes(given, y, weights, rows, validation, seed)
 
     def _learning_rate_did_harm(
         self, model: Ensemble, X: TableLike, supervision: Supervision
@@ -225,14 +210,6 @@ class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
             for stage in (model.truncate(1), model)
         )
         return bool(last > first + 0.02)
-
-    @property
-    def classes_(self) -> Array:
-        return np.asarray(self._fitted.classes)
-
-    @property
-    def n_classes_(self) -> int:
-        return self._fitted._count_classes()
 
     def raw_score(self, X: TableLike) -> Floats:
         """Return the sum of alpha times each learner's output.
@@ -282,10 +259,7 @@ class AdaBoostClassifier(ClassifierMixin, BaseAdaBoost):  # type: ignore[misc]
 
     def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
         """Yield the accuracy after each round."""
-        stages = self.staged_predict(X)
+        stages = self._model_for(X)._stages(X, _core.CLASS_INDEX, self.n_jobs)
         first = next(stages)
-        # scikit-learn checks the arguments once; that takes far longer than a round does.
-        yield float(accuracy_score(y, first, sample_weight=sample_weight))
-        labels = np.asarray(y).ravel()
-        for predicted in stages:
-            yield float(np.average(predicted == labels, weights=sample_weight))
+        accuracy = Accuracy(self.classes_, y, sample_weight, len(first))
+        yield from map(accuracy.of_positions, itertools.chain([first], stages))

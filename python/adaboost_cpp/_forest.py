@@ -4,17 +4,13 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import ClassifierMixin, RegressorMixin
 
 from adaboost_cpp._bagging import BaseForest
-from adaboost_cpp._base import Validation, default_parameters
-from adaboost_cpp._fit.parameters import ParameterError
-from adaboost_cpp._fit.rows import Rows, Supervision, supervise_classes
-from adaboost_cpp._input import targets
+from adaboost_cpp._scoring import Classifies, Regresses
 from adaboost_cpp._types import Array, Floats, TableLike
 
 
-class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
+class RandomForestClassifier(Classifies, BaseForest):
     """A random forest (Breiman 2001): the mean class shares of trees on bootstrap samples.
 
     Parameters and attributes that are not listed here are those of `AdaBoostClassifier`.
@@ -114,28 +110,6 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
         self._grow(X, y, sample_weight)
         return self
 
-    def _defaults(self) -> dict[str, Any]:
-        return default_parameters(RandomForestClassifier)
-
-    def _supervise(
-        self,
-        given: dict[str, Any],
-        y: Any,
-        weights: Floats | None,
-        rows: int,
-        validation: Validation | None,
-        seed: int,
-    ) -> Supervision:
-        return supervise_classes(given | {"early_stopping": False}, y, weights, rows, None, seed)
-
-    @property
-    def classes_(self) -> Array:
-        return np.asarray(self._fitted.classes)
-
-    @property
-    def n_classes_(self) -> int:
-        return self._fitted._count_classes()
-
     @property
     def oob_decision_function_(self) -> Floats:
         return np.asarray(self._out_of_bag_part(0))
@@ -154,7 +128,7 @@ class RandomForestClassifier(ClassifierMixin, BaseForest):  # type: ignore[misc]
             return np.log(self.predict_proba(X))
 
 
-class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
+class RandomForestRegressor(Regresses, BaseForest):
     """A random forest (Breiman 2001): the mean prediction of trees on bootstrap samples.
 
     Parameters and attributes that are not listed here are those of `RandomForestClassifier`.
@@ -225,28 +199,6 @@ class RandomForestRegressor(RegressorMixin, BaseForest):  # type: ignore[misc]
         """Grow the trees, as `RandomForestClassifier.fit` does. `y` holds one number per row."""
         self._grow(X, y, sample_weight)
         return self
-
-    def _defaults(self) -> dict[str, Any]:
-        return default_parameters(RandomForestRegressor)
-
-    def _check_parameter(self, name: str, value: Any) -> None:
-        if name != "criterion":
-            super()._check_parameter(name, value)
-        elif value != "squared_error":
-            raise ParameterError(
-                f"The 'criterion' parameter must be 'squared_error', but it is {value!r:.200}."
-            )
-
-    def _supervise(
-        self,
-        given: dict[str, Any],
-        y: Any,
-        weights: Floats | None,
-        rows: int,
-        validation: Validation | None,
-        seed: int,
-    ) -> Supervision:
-        return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
 
     @property
     def oob_prediction_(self) -> Floats:

@@ -1,21 +1,19 @@
 """The regressor."""
 
+import itertools
 from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
-from sklearn.base import RegressorMixin
-from sklearn.metrics import r2_score
 
-from adaboost_cpp._base import Validation, default_parameters
 from adaboost_cpp._boosting import BaseAdaBoost
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit.rows import Rows, Supervision
-from adaboost_cpp._input import targets
-from adaboost_cpp._types import Floats, TableLike
+from adaboost_cpp._fit.rows import Supervision
+from adaboost_cpp._scoring import Regresses, RSquared
+from adaboost_cpp._types import TableLike
 
 
-class AdaBoostRegressor(RegressorMixin, BaseAdaBoost):  # type: ignore[misc]
+class AdaBoostRegressor(Regresses, BaseAdaBoost):
     """AdaBoost.R2 (Drucker 1997): the weighted median of trees that chase the largest residuals.
 
     Where later rounds make the training error clearly worse, the best prefix of them is kept, and
@@ -99,26 +97,8 @@ class AdaBoostRegressor(RegressorMixin, BaseAdaBoost):  # type: ignore[misc]
         -------
         self
         """
-        self._fit(X, y, sample_weight)
+        self._boost(X, y, sample_weight)
         return self
-
-    def _defaults(self) -> dict[str, Any]:
-        return default_parameters(AdaBoostRegressor)
-
-    def _supervise(
-        self,
-        given: dict[str, Any],
-        y: Any,
-        weights: Floats | None,
-        rows: int,
-        validation: Validation | None,
-        seed: int,
-    ) -> Supervision:
-        if given["sampling"] == "balanced":
-            raise ValueError(
-                "sampling='balanced' needs classes. A regressor takes None or 'bootstrap'."
-            )
-        return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
 
     def _learning_rate_did_harm(
         self, model: Ensemble, X: TableLike, supervision: Supervision
@@ -128,5 +108,6 @@ class AdaBoostRegressor(RegressorMixin, BaseAdaBoost):  # type: ignore[misc]
 
     def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
         """Yield R² after each round."""
-        for predicted in self.staged_predict(X):
-            yield float(r2_score(y, predicted, sample_weight=sample_weight))
+        stages = self.staged_predict(X)
+        first = next(stages)
+        yield from map(RSquared(y, sample_weight, len(first)).of, itertools.chain([first], stages))

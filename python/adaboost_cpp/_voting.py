@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import VotingClassifier
 
-from adaboost_cpp._input import targets
+from adaboost_cpp._scoring import Accuracy
 from adaboost_cpp._types import Array, Floats, TableLike
 
 # Weights such as 0.1 + 0.2 against 0.3 are a tie, whatever rounding says.
@@ -110,6 +110,4 @@ class MajorityVoteClassifier(VotingClassifier):  # type: ignore[misc]
     def score(self, X: TableLike, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy, with each abstention counted as an error."""
         winners = self._winners(X)
-        expected = targets.positions_in(self.classes_, targets.read_labels(y, len(winners), "y"))
-        weights = targets.read_weights(sample_weight, len(winners), "sample_weight")
-        return float(np.average((winners == expected) & (winners >= 0), weights=weights))
+        return Accuracy(self.classes_, y, sample_weight, len(winners)).of_positions(winners)

@@ -19,8 +19,8 @@ from adaboost_cpp._input.table import as_frame, names_of
 from adaboost_cpp._types import Array, Floats, TableLike
 
 
-def as_given(X: TableLike) -> tuple[TableLike, int, Schema]:
-    """X with rows that can be indexed, their number, and what can be told of its features."""
+def _as_given(X: TableLike) -> tuple[TableLike, Schema]:
+    """X with rows that can be indexed, and what can be told of its features."""
     frame = as_frame(X)
     if hasattr(X, "tocsr"):
         X = X if X.format in ("csr", "csc") else X.tocsr()
@@ -29,7 +29,7 @@ def as_given(X: TableLike) -> tuple[TableLike, int, Schema]:
     if not X.shape:
         raise ValueError(f"X must have one entry per row, but it is {X!r:.80}.")
     count = X.shape[1] if len(X.shape) > 1 else 0
-    return X, X.shape[0], Schema(count, None if frame is None else names_of(frame))
+    return X, Schema(count, None if frame is None else names_of(frame))
 
 
 def _output(learner: Any, X: TableLike, classes: Array | None) -> Array:
@@ -60,7 +60,7 @@ class Committee(Ensemble):
         return np.asarray(np.average(each, axis=0, weights=self._rounds["alpha"]))
 
     def _outputs(self, X: TableLike) -> Iterator[Array]:
-        X, _, given = as_given(X)
+        X, given = _as_given(X)
         self._schema.check(given.count, given.names, "X")
         return (_output(learner, X, self._classes) for learner in self.learners)
 
@@ -136,51 +136,58 @@ def _fit_learner(
     return learner
 
 
-def fit_committee(
-    estimator: Any,
-    X: TableLike,
-    schema: Schema,
-    X_val: TableLike | None,
-    supervision: Supervision,
-    options: _core.Options,
-    earlier: Committee | None,
-    on_round: Callable[[], object] | None,
-) -> Committee:
-    classes, training = supervision.classes, supervision.training
-    if classes is None:
-        options.sampling = "bootstrap"
-    if options.sampling != "bootstrap" and not has_fit_parameter(estimator, "sample_weight"):
+class Trainer:
+    def __init__(self, estimator: Any, X: TableLike, X_val: TableLike) -> None:
+        self._estimator, self._X_val = estimator, None
+        self._X, self._schema = _as_given(X)
+        self.rows, self.rows_val = targets.require_rows(self._X.shape[0], "X"), 0
+        if X_val is not None:
+            self._X_val, schema = _as_given(X_val)
+            self._schema.check(schema.count, schema.names, "X_val")
+            self.rows_val = targets.require_rows(self._X_val.shape[0], "X_val")
+
+    def fit(
+        self,
+        supervision: Supervision,
+        options: _core.Options,
+        earlier: Ensemble | None,
+        on_round: Callable[[], object] | None,
+    ) -> Committee:
+        X, classes, training = self._X, supervision.classes, supervision.training
+        if classes is None:
+            options.sampling = "bootstrap"
+        if options.sampling != "bootstrap":
+            _require_sample_weight(self._estimator)
+        learners, start = [], None
+        if isinstance(earlier, Committee):
+            earlier._schema.check(self._schema.count, self._schema.names, "X")
+            learners, start = list(earlier.learners), earlier._history()
+        held_out, validation = supervision.held_out, supervision.validation
+        X_val = self._X_val if held_out is None else _safe_indexing(X, held_out)
+        y = training.y if classes is None else classes[training.y]
+        replayed = len(learners)
+        regressions: list[Array] = []
+
+        def fit_round(round_: int, weights: Floats) -> tuple[Array, Array]:
+            if round_ >= replayed:
+                learners[round_:] = [_fit_learner(self._estimator, X, y, weights, options, round_)]
+            output = _output(learners[round_], X, classes)
+            if classes is None:
+                regressions[round_:] = [output]
+            held = np.empty(0) if X_val is None else _output(learners[round_], X_val, classes)
+            return output, held
+
+        data_val = None if validation is None else validation.data(len(validation.y))
+        history = _core.boost(training.data(len(y)), options, data_val, start, fit_round, on_round)
+        committee = Committee(learners, history, self._schema, classes)
+        if classes is None:
+            return _keep_best_prefix(committee, np.array(regressions), training)
+        return committee
+
+
+def _require_sample_weight(estimator: Any) -> None:
+    if not has_fit_parameter(estimator, "sample_weight"):
         raise ValueError(
             f"{type(estimator).__name__} doesn't support sample_weight. "
             'Pass sampling="bootstrap" to boost it by resampling.'
         )
-    if earlier is not None:
-        earlier._schema.check(schema.count, schema.names, "X")
-    if supervision.held_out is not None:
-        X_val = _safe_indexing(X, supervision.held_out)
-    y = training.y if classes is None else classes[training.y]
-    learners = [] if earlier is None else list(earlier.learners)
-    replayed = len(learners)
-    regressions: list[Array] = []
-
-    def fit_round(round_: int, weights: Floats) -> tuple[Array, Array]:
-        if round_ >= replayed:
-            learners[round_:] = [_fit_learner(estimator, X, y, weights, options, round_)]
-        output = _output(learners[round_], X, classes)
-        if classes is None:
-            regressions[round_:] = [output]
-        return output, np.empty(0) if X_val is None else _output(learners[round_], X_val, classes)
-
-    validation = supervision.validation
-    history = _core.boost(
-        training.data(len(y)),
-        options,
-        None if validation is None else validation.data(len(validation.y)),
-        None if earlier is None else earlier._history(),
-        fit_round,
-        on_round,
-    )
-    committee = Committee(learners, history, schema, classes)
-    return (
-        _keep_best_prefix(committee, np.array(regressions), training) if regressions else committee
-    )

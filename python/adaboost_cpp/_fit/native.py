@@ -6,49 +6,66 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._fit.parameters import set_tree_options
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input.schema import learn_schema
-from adaboost_cpp._input.table import Table, intact_copy, read_table
+from adaboost_cpp._input.table import intact_copy, read_table
+from adaboost_cpp._input.targets import require_rows
 from adaboost_cpp._model import Model
 from adaboost_cpp._recode import drop_unused_categories, recode
 from adaboost_cpp._types import Array, Matrix, TableLike
 
 
-def fit_trees(
-    X: TableLike,
-    table: Table,
-    table_val: Table | None,
-    supervision: Supervision,
-    options: _core.Options,
-    categorical_features: Any,
-    earlier: Model | None,
-    on_round: Callable[[], object] | None,
-) -> Model:
-    if earlier is None:
-        schema, start = learn_schema(table, categorical_features), None
-    else:
-        earlier._schema.check(table.shape[1], table.names, "X")
-        schema = earlier._schema.with_categories_of(table)
-        start = recode(earlier._core, earlier._schema, schema)
-    options.categorical_features = schema.categorical
-    matrix = schema.encode(table, "X", fitting=True)
+class Trainer:
+    def __init__(
+        self, tree: dict[str, Any], categorical_features: Any, X: TableLike, X_val: TableLike
+    ) -> None:
+        self._tree, self._categorical_features, self._X = tree, categorical_features, X
+        self._table = read_table(X, "X", check_precision=True)
+        if not self._table.shape[1]:
+            raise ValueError(
+                f"X has 0 feature(s) (shape={self._table.shape}) while a minimum of 1 is required."
+            )
+        self.rows, self.rows_val = require_rows(self._table.shape[0], "X"), 0
+        if X_val is not None:
+            self._table_val = read_table(X_val, "X_val", check_precision=False)
+            self.rows_val = require_rows(self._table_val.shape[0], "X_val")
 
-    validation = None
-    if supervision.validation is not None:
-        held = (
-            _take(X, matrix, supervision.held_out)
-            if table_val is None
-            else schema.encode(table_val, "X_val")
-        )
-        # Each round reads only a few columns of these rows.
-        validation = supervision.validation.data(
-            np.asfortranarray(held) if isinstance(held, np.ndarray) else held
-        )
-    core = _core.train(supervision.training.data(matrix), options, validation, start, on_round)
-    return Model(*drop_unused_categories(core, schema), supervision.classes)
+    def fit(
+        self,
+        supervision: Supervision,
+        options: _core.Options,
+        earlier: Ensemble | None,
+        on_round: Callable[[], object] | None,
+    ) -> Model:
+        table = self._table
+        set_tree_options(options, self._tree, supervision.training.count(), table.shape[1])
+        if isinstance(earlier, Model):
+            earlier._schema.check(table.shape[1], table.names, "X")
+            schema = earlier._schema.with_categories_of(table)
+            start = recode(earlier._core, earlier._schema, schema)
+        else:
+            schema, start = learn_schema(table, self._categorical_features), None
+        options.categorical_features = schema.categorical
+        matrix = schema.encode(table, "X", fitting=True)
+
+        validation = None
+        if supervision.validation is not None:
+            held = (
+                schema.encode(self._table_val, "X_val")
+                if supervision.held_out is None
+                else _take(self._X, matrix, supervision.held_out)
+            )
+            # Each round reads only a few columns of these rows.
+            validation = supervision.validation.data(
+                np.asfortranarray(held) if isinstance(held, np.ndarray) else held
+            )
+        core = _core.train(supervision.training.data(matrix), options, validation, start, on_round)
+        return Model(*drop_unused_categories(core, schema), supervision.classes)
 
 
-def _take(X: TableLike, matrix: Matrix, rows: Array | None) -> Matrix:
+def _take(X: TableLike, matrix: Matrix, rows: Array) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return matrix[rows]
     whole = X if hasattr(X, "tocsr") else X.sparse.to_coo()

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils import check_random_state
 
 from adaboost_cpp import _core
 from adaboost_cpp._warnings import warn_caller
@@ -38,7 +40,8 @@ def _integer(low: int, high: int | None = None) -> _Range:
 
 
 def _one_of(*names: str) -> _Range:
-    return _Range("one of " + ", ".join(map(repr, names)), str, names.__contains__)
+    listed = ", ".join(map(repr, names))
+    return _Range(f"one of {listed}" if names[1:] else listed, str, names.__contains__)
 
 
 _NONE = _Range("None", type(None))
@@ -107,14 +110,28 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
     ),
     "verbose": (_FLAG, _integer(0)),
 }
+_REGRESSION_RANGES = {
+    "criterion": (_one_of("squared_error"),),
+    "sampling": (_NONE, _one_of("bootstrap")),
+}
 
 
 class ParameterError(ValueError, TypeError):
     """Both kinds at once, as scikit-learn's own is."""
 
 
-def check_parameter(name: str, value: Any, prefix: str = "") -> None:
-    ranges = _RANGES[name]
+def check_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> None:
+    regression = "class_weight" not in given
+    ranges = _RANGES | _REGRESSION_RANGES if regression else _RANGES
+    for name, value in given.items():
+        if value is not defaults[name]:
+            _check_parameter(name, value, ranges[name])
+    for name in ("oob_score", "max_samples"):
+        if given.get(name) and not given["bootstrap"]:
+            raise ValueError(f"{name}={given[name]!r} needs bootstrap=True.")
+
+
+def _check_parameter(name: str, value: Any, ranges: tuple[_Range, ...]) -> None:
     for allowed in ranges:
         fits_type = isinstance(value, allowed.types) and (
             allowed is _FLAG or not isinstance(value, bool)
@@ -122,18 +139,16 @@ def check_parameter(name: str, value: Any, prefix: str = "") -> None:
         if fits_type and allowed.holds(value):
             return
     wanted = ", or ".join(allowed.description for allowed in ranges)
-    raise ParameterError(
-        f"The {prefix + name!r} parameter must be {wanted}, but it is {value!r:.200}."
-    )
+    raise ParameterError(f"The {name!r} parameter must be {wanted}, but it is {value!r:.200}.")
 
 
 def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any] | None:
     """Those of the built-in tree to grow, or None if the estimator must do its own fitting."""
-    estimator = given["estimator"]
+    estimator = given.get("estimator")
     if estimator is None:
         own = {name: given[name] for name in TREE_PARAMETERS if name in given}
         depth, leaves = own["max_depth"], own["max_leaf_nodes"]
-        if depth == defaults["max_depth"] and leaves is not None and leaves > 2**depth:
+        if depth and leaves and depth == defaults["max_depth"] and leaves > 2**depth:
             warn_caller(
                 f"max_leaf_nodes={leaves} has no effect, because max_depth={depth} allows only "
                 f"{2**depth} leaves. Pass max_depth=None too."
@@ -141,7 +156,7 @@ def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str
         return own
     native = _parameters_of_tree(estimator, regression="loss" in given)
     for name in TREE_PARAMETERS + (_BINNING_PARAMETERS if native is None else ()):
-        if name in given and not np.array_equal(given[name], defaults[name]):
+        if name in given and _differs(given[name], defaults[name]):
             raise ValueError(
                 f"{name}={given[name]!r} is for the built-in trees, and would be ignored with "
                 f"estimator={estimator!r}. Set it on the estimator, or pass no estimator."
@@ -149,24 +164,49 @@ def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str
     return native
 
 
+def _differs(value: Any, default: Any) -> bool:
+    return value is not default and not np.array_equal(value, default)
+
+
+@cache
+def _tree_defaults(tree_class: type) -> dict[str, Any]:
+    return dict(tree_class().get_params())
+
+
 def _parameters_of_tree(estimator: Any, regression: bool) -> dict[str, Any] | None:
-    tree_class = DecisionTreeRegressor if regression else DecisionTreeClassifier
+    tree_class: type = DecisionTreeRegressor if regression else DecisionTreeClassifier
     if type(estimator) is not tree_class:
         return None
-    given, defaults = estimator.get_params(), tree_class().get_params()
+    defaults = _tree_defaults(tree_class)
+    given = {name: getattr(estimator, name) for name in defaults}
     if given["criterion"] not in (
         ("squared_error",) if regression else ("gini", "entropy", "log_loss")
     ):
         return None
     others = given.keys() - {*TREE_PARAMETERS, "random_state"}
-    if not all(np.array_equal(given[name], defaults[name]) for name in others):
+    if any(_differs(given[name], defaults[name]) for name in others):
         return None
-    native = {
-        name: given[name] for name in TREE_PARAMETERS if name != "criterion" or not regression
-    }
+    native = {name: given[name] for name in TREE_PARAMETERS}
     for name, value in native.items():
-        check_parameter(name, value, "estimator__")
+        if name != "criterion":
+            _check_parameter(f"estimator__{name}", value, _RANGES[name])
     return native
+
+
+def draw_seed(given: dict[str, Any], tree: dict[str, Any] | None) -> int:
+    """A fit that involves no chance leaves NumPy's global generator alone."""
+    state = given["random_state"]
+    if isinstance(state, int | np.integer):
+        return int(state)
+    by_chance = (
+        tree is None
+        or "bootstrap" in given
+        or tree["max_features"] is not None
+        or given["sampling"]
+        or given["subsample"] < 1
+        or given.get("early_stopping")
+    )
+    return int(check_random_state(state).randint(2**31 - 1)) if by_chance else 0
 
 
 def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
@@ -184,11 +224,23 @@ def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
     return options
 
 
+def forest_options(given: dict[str, Any], seed: int, rows: int) -> _core.Options:
+    algorithm = "forest" if "class_weight" in given else "regression_forest"
+    sampling = "bootstrap" if given["bootstrap"] else None
+    options = boosting_options(given | {"algorithm": algorithm, "sampling": sampling}, seed)
+    drawn = given["max_samples"] or 1.0
+    if isinstance(drawn, Integral) and int(drawn) > rows:
+        raise ValueError(f"max_samples must be at most the {rows} rows of X, but it is {drawn}.")
+    options.subsample = int(drawn) / rows if isinstance(drawn, Integral) else drawn
+    return options
+
+
 def set_tree_options(
     options: _core.Options, tree: dict[str, Any], rows: int, features: int
 ) -> None:
     criterion = tree.get("criterion", "gini")
-    options.criterion = "entropy" if criterion == "log_loss" else criterion
+    # The core's squared error is Gini's gain on a pair of weights.
+    options.criterion = {"log_loss": "entropy", "squared_error": "gini"}.get(criterion, criterion)
     options.max_depth = min(tree["max_depth"] or 0, _LARGEST)
     options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, _LARGEST)
     least = tree["min_samples_leaf"]

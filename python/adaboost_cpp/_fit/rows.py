@@ -11,6 +11,9 @@ from adaboost_cpp import _core
 from adaboost_cpp._input import targets
 from adaboost_cpp._types import Array, Floats, Matrix
 
+# y_val as given, its weights, and the number of rows in X_val.
+Validation = tuple[Any, Floats | None, int]
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -43,7 +46,7 @@ def supervise_classes(
     y: Any,
     weights: Floats | None,
     rows: int,
-    validation: tuple[Any, Floats | None, int] | None,
+    validation: Validation | None,
     seed: int,
 ) -> Supervision:
     labels = targets.read_labels(y, rows, "y")
@@ -61,22 +64,9 @@ def supervise_classes(
             )
 
     if validation is not None:
-        y_val, weights_val, rows_val = validation
-        held = targets.read_labels(y_val, rows_val, "y_val")
-        everywhere = targets.require_known(
-            targets.positions_in(labels.classes, held), held, "y_val"
-        )
-        positions = targets.positions_in(classes, held)
-        if weights_val is not None or factors is not None or (positions < 0).any():
-            weights_val = _scaled(weights_val, factors, everywhere)
-            weights_val = np.where(positions < 0, 0.0, 1.0 if weights_val is None else weights_val)
-            if not weights_val.any():
-                raise ValueError(
-                    "y_val has no row that counts: each has a sample_weight_val of zero, "
-                    "or is of a class without training weight."
-                )
-        return Supervision(Rows(codes, weights), classes, Rows(positions, weights_val))
-    if not given["early_stopping"]:
+        validating = _validation_rows(validation, labels.classes, classes, factors)
+        return Supervision(Rows(codes, weights), classes, validating)
+    if not given.get("early_stopping"):
         return Supervision(Rows(codes, weights), classes)
     held_out = _stratified_sample(codes, weights, given["validation_fraction"], seed)
     remaining = np.ones(rows) if weights is None else weights.copy()
@@ -87,6 +77,25 @@ def supervise_classes(
         Rows(codes[held_out], None if weights is None else weights[held_out]),
         held_out,
     )
+
+
+def _validation_rows(
+    validation: Validation, in_y: Array, classes: Array, factors: Floats | None
+) -> Rows:
+    """`classes` are those of `in_y` that have training weight. Rows of the others do not count."""
+    y_val, weights_val, rows_val = validation
+    held = targets.read_labels(y_val, rows_val, "y_val")
+    everywhere = targets.require_known(targets.positions_in(in_y, held), held, "y_val")
+    positions = targets.positions_in(classes, held)
+    if weights_val is not None or factors is not None or (positions < 0).any():
+        weights_val = _scaled(weights_val, factors, everywhere)
+        weights_val = np.where(positions < 0, 0.0, 1.0 if weights_val is None else weights_val)
+        if not weights_val.any():
+            raise ValueError(
+                "y_val has no row that counts: each has a sample_weight_val of zero, "
+                "or is of a class without training weight."
+            )
+    return Rows(positions, weights_val)
 
 
 def _scaled(weights: Floats | None, factors: Floats | None, codes: Array) -> Floats | None:

@@ -21,6 +21,12 @@ class Labels:
     """Each row's position in `classes`."""
 
 
+def require_rows(rows: int, argument: str) -> int:
+    if not rows:
+        raise ValueError(f"{argument} has 0 sample(s) while a minimum of 1 is required.")
+    return rows
+
+
 def read_labels(y: Any, rows: int, argument: str) -> Labels:
     column = _read_vector(y, rows, argument)
     values, codes = column.values, column.codes
