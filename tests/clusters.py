@@ -42,17 +42,21 @@ def connect(workers, processes=False, **options):
 
 def deal(client, table, cuts):
     """Partitions that end at `cuts`, scattered to the workers in turn."""
+    rows = table if isinstance(table, np.ndarray) else table.iloc
+    return scatter_parts(client, [rows[a:b] for a, b in pairwise([0, *cuts, len(table)])])
+
+
+def scatter_parts(client, parts):
+    """Each partition keeps its own type, whatever the first one has."""
     workers = sorted(client.nthreads())
-    is_array = isinstance(table, np.ndarray)
-    parts = [(table if is_array else table.iloc)[a:b] for a, b in pairwise([0, *cuts, len(table)])]
     futures = [
         client.scatter([part], workers=[workers[k % len(workers)]], hash=False)[0]
         for k, part in enumerate(parts)
     ]
-    if is_array:
+    if isinstance(parts[0], np.ndarray):
         return da.concatenate(
             [
-                da.from_delayed(future, (np.nan, *part.shape[1:]), meta=part[:0])
+                da.from_delayed(future, (np.nan, *part.shape[1:]), meta=parts[0][:0])
                 for future, part in zip(futures, parts, strict=True)
             ],
             allow_unknown_chunksizes=True,
@@ -60,7 +64,7 @@ def deal(client, table, cuts):
     import dask.dataframe as dd
 
     with dask.config.set({"dataframe.convert-string": False}):
-        return dd.from_delayed(futures, meta=table.iloc[:0], verify_meta=False)
+        return dd.from_delayed(futures, meta=parts[0].iloc[:0], verify_meta=False)
 
 
 def assert_same_model(spread, local, X):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from clusters import assert_as_one_machine, assert_same_model, connect, deal
+from distributed import wait
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -168,13 +169,37 @@ def test_overshooting_is_warned_of(client):
         ("algorithm", "SAMME.R"),
         ("subsample", 0.5),
         ("early_stopping", True),
+        ("max_features", "sqrt"),
+        ("warm_start", True),
     ],
 )
 def test_what_shards_cannot_do_is_refused(name, value):
-    model = DaskAdaBoostClassifier()
-    setattr(model, name, value)
+    model = clone(DaskAdaBoostClassifier(**{name: value}))
     with pytest.raises(ValueError, match=f"{name}={value!r} is not available on Dask"):
         model.fit(da.ones((4, 2)), da.ones(4))
+
+
+def test_it_has_the_parameters_of_one_machine_and_refuses_validation_rows():
+    parameters = AdaBoostClassifier(splitter="hist").get_params()
+    assert DaskAdaBoostClassifier().get_params() == parameters
+    assert repr(DaskAdaBoostClassifier(**parameters)) == "DaskAdaBoostClassifier()"
+    X, y = da.ones((4, 2)), da.ones(4)
+    with pytest.raises(ValueError, match="X_val, y_val and sample_weight_val are not available"):
+        DaskAdaBoostClassifier().fit(X, y, X_val=X, y_val=y)
+
+
+def test_methods_for_rows_in_memory_refuse_dask_data(client):
+    X, y = smooth(60)
+    lazy, labels = da.from_array(X), da.from_array(y)
+    model = DaskAdaBoostClassifier(n_estimators=2).fit(lazy, labels)
+    for rows in (lazy, dd.from_dask_array(lazy)):
+        for method in ("explain", "staged_predict", "staged_predict_proba", "staged_raw_score"):
+            with pytest.raises(TypeError, match="not available for a Dask array or frame"):
+                list(getattr(model, method)(rows))
+        for method in ("margins", "row_weights", "hardest_rows", "staged_score"):
+            with pytest.raises(TypeError, match="not available for a Dask array or frame"):
+                list(getattr(model, method)(rows, labels))
+    np.testing.assert_array_equal(model.margins(X, y), model.to_local().margins(X, y))
 
 
 def bad_inputs():
@@ -211,18 +236,25 @@ def test_bad_input_is_named_and_leaves_the_estimator_unfitted(client, message):
         model.predict(np.ones((1, 5)))
 
 
-def test_an_interrupted_fit_leaves_nothing_running_on_the_workers(client, monkeypatch):
+def test_an_interrupted_fit_leaves_only_the_callers_data_on_the_workers(client, monkeypatch):
     def interrupt(reports):
         raise KeyboardInterrupt
 
+    def held():
+        return {key for keys in client.has_what().values() for key in keys}
+
     monkeypatch.setattr(_lockstep, "combine", interrupt)
-    X, y = smooth(100)
-    with pytest.raises(KeyboardInterrupt):
-        DaskAdaBoostClassifier().fit(deal(client, X, [50]), deal(client, y, [50]))
+    X, y = client.persist([deal(client, each, [50]) for each in smooth(100)])
+    wait([X, y])
+    before = held()
+    # The traceback is kept, as in a notebook.
+    with pytest.raises(KeyboardInterrupt) as kept:
+        DaskAdaBoostClassifier().fit(X + 1, y)
     deadline = time.monotonic() + 60
-    while any(thread.name == "adaboost_cpp" for thread in threading.enumerate()):
+    while held() - before or any(each.name == "adaboost_cpp" for each in threading.enumerate()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
+    assert kept.traceback and y.sum().compute() == 50
     assert not any(worker.state.actors for worker in client.cluster.workers.values())
 
 

@@ -2,15 +2,17 @@
 
 import os
 import signal
+import threading
 
 import dask
 import dask.array as da
 import numpy as np
 import pytest
 from clusters import assert_same_model, connect, deal
+from distributed import Status, wait
 
 from adaboost_cpp import AdaBoostClassifier
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _lockstep
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _cluster, _lockstep
 
 from support import messy, smooth
 
@@ -74,6 +76,61 @@ def test_a_killed_process_does_not_change_the_model(strike):
         model = DaskAdaBoostClassifier(**settings).fit(*spread_evenly(client, X, y, weights))
     assert starts == [0, 4]
     assert_same_model(model, AdaBoostClassifier(splitter="hist", **settings).fit(X, y, weights), X)
+
+
+def test_a_frozen_process_is_named_yields_to_ctrl_c_and_is_replaced(strike, monkeypatch):
+    X, y = smooth(300)
+    with connect(2, processes=True) as client:
+        address, victim = min(client.run(os.getpid).items())
+        data, warnings = spread_evenly(client, X, y), []
+
+        def freeze():
+            os.kill(victim, signal.SIGSTOP)
+            monkeypatch.setattr(_cluster, "_patience", lambda: 0.6)
+
+        def press_ctrl_c(message):
+            if address in message:
+                warnings.append(message)
+                threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+        monkeypatch.setattr(_cluster, "warn_caller", press_ctrl_c)
+        strike({3: freeze})
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                DaskAdaBoostClassifier(n_estimators=8).fit(*data)
+            assert "does not answer" in warnings[0]
+            monkeypatch.undo()
+            os.kill(victim, signal.SIGCONT)
+
+            def freeze_for_good():
+                os.kill(victim, signal.SIGSTOP)
+                # As the scheduler does when worker-ttl is over.
+                client.sync(client.cluster.scheduler.remove_worker, address, stimulus_id="ttl")
+
+            strike({3: freeze_for_good})
+            model = DaskAdaBoostClassifier(n_estimators=8).fit(*data)
+        finally:
+            os.kill(victim, signal.SIGKILL)
+    assert_same_model(model, AdaBoostClassifier(n_estimators=8, splitter="hist").fit(X, y), X)
+
+
+def test_a_paused_worker_is_named(monkeypatch):
+    X, y = smooth(100)
+    with connect(2) as client:
+        data, warnings = client.persist(spread_evenly(client, X, y)), []
+        wait(data)
+        worker = client.cluster.workers[0]
+
+        def resume(message):
+            if "is paused" in message:
+                warnings.append(message)
+                worker.loop.add_callback(setattr, worker, "status", Status.running)
+
+        worker.loop.add_callback(setattr, worker, "status", Status.paused)
+        monkeypatch.setattr(_cluster, "warn_caller", resume)
+        monkeypatch.setattr(_cluster, "_patience", lambda: 0.6)
+        model = DaskAdaBoostClassifier(n_estimators=2).fit(*data)
+    assert len(warnings) == 1 and model.n_estimators_ == 2
 
 
 @pytest.mark.parametrize("rounds", [(2, 5), (0, 7)])

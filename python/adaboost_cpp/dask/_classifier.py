@@ -1,7 +1,9 @@
 """The classifier for Dask arrays and frames."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from collections.abc import Callable
+from contextlib import closing
+from functools import partialmethod
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,13 +14,18 @@ from adaboost_cpp._fit import parameters
 from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._model import Model
 from adaboost_cpp._recode import drop_unused_categories
-from adaboost_cpp._types import TableLike
+from adaboost_cpp._types import Floats, TableLike
 from adaboost_cpp.dask import _lockstep, _prediction
 from adaboost_cpp.dask._cluster import Cluster, current_client
 from adaboost_cpp.dask._partitions import Partition, aligned, by_rows, is_lazy
 from adaboost_cpp.dask._plan import Plan
 
-_ALGORITHMS = ("samme", "real", "gentle")
+# The parameters that may take any value. Any other, a new one too, must keep its default.
+_FREE = {
+    "n_estimators", "learning_rate", "random_state", "criterion", "max_bins", "max_depth",
+    "max_leaf_nodes", "min_samples_leaf", "min_weight_fraction_leaf", "categorical_features",
+    "class_weight", "calibration", "n_jobs", "verbose",
+}  # fmt: skip
 
 
 class DaskAdaBoostClassifier(AdaBoostClassifier):
@@ -41,6 +48,8 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         Likewise.
     random_state : int or RandomState, default=None
         Has no effect, since nothing in this fit is random.
+    estimator, max_features, sampling, subsample, early_stopping, warm_start, ... :
+        The other parameters of `AdaBoostClassifier` must keep their defaults.
 
     Examples
     --------
@@ -54,47 +63,20 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
     40
     """
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 50,
-        learning_rate: float = 1.0,
-        random_state: int | np.random.RandomState | None = None,
-        algorithm: str = "samme",
-        criterion: str = "gini",
-        splitter: str = "hist",
-        max_bins: int = 255,
-        max_depth: int | None = 1,
-        max_leaf_nodes: int | None = None,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        categorical_features: str | Collection[Any] | None = "from_dtype",
-        class_weight: str | Mapping[Any, float] | None = None,
-        calibration: str = "auto",
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        super().__init__(
-            n_estimators=n_estimators,
-            learning_rate=learning_rate,
-            random_state=random_state,
-            algorithm=algorithm,
-            criterion=criterion,
-            splitter=splitter,
-            max_bins=max_bins,
-            max_depth=max_depth,
-            max_leaf_nodes=max_leaf_nodes,
-            min_samples_leaf=min_samples_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            categorical_features=categorical_features,
-            class_weight=class_weight,
-            calibration=calibration,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
+    if not TYPE_CHECKING:
+        # The same parameters, so that `fit` can say which of them it does not support.
+        __init__ = partialmethod(AdaBoostClassifier.__init__, splitter="hist")
 
-    def fit(  # type: ignore[override]
-        self, X: TableLike, y: Any, sample_weight: Any = None, *, client: Any = None
+    def fit(
+        self,
+        X: TableLike,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: TableLike = None,
+        y_val: Any = None,
+        sample_weight_val: Any = None,
+        client: Any = None,
     ) -> "DaskAdaBoostClassifier":
         """Boost on the cluster. If this fails or is interrupted, an earlier fit stays whole.
 
@@ -105,6 +87,8 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         sample_weight : Dask array or series of shape (n_samples,), default=None
             All three must have the same rows in each partition. Arrays whose chunk sizes are
             known are rechunked to match X.
+        X_val, y_val, sample_weight_val : None
+            Not available on Dask.
         client : distributed.Client, default=None
             None takes the current one.
 
@@ -114,11 +98,19 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         """
         given = self._parameters()
         self._refuse_unsupported(given)
+        if any(each is not None for each in (X_val, y_val, sample_weight_val)):
+            raise ValueError(
+                "X_val, y_val and sample_weight_val are not available on Dask. After the fit, "
+                "choose the rounds with staged_score on rows in memory, and call truncate."
+            )
         parameters.tree_parameters(given, self._defaults())
         collections = aligned(X, y, sample_weight)
         client = current_client(client)
-        with client.as_current(), progress(given) as on_round:
-            cluster = Cluster(client, collections)
+        with (
+            client.as_current(),
+            closing(Cluster(client, collections)) as cluster,
+            progress(given) as on_round,
+        ):
             whole, plan, parts = _lockstep.boost(cluster, given, _each_new_round(on_round))
             model = Model(*drop_unused_categories(whole._core, plan.schema), plan.classes)
             no_rows = Supervision(Rows(np.empty(0), None))
@@ -127,9 +119,10 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         return self
 
     def _refuse_unsupported(self, given: dict[str, Any]) -> None:
-        own = self.get_params(deep=False)
-        allowed = {name: (value,) for name, value in self._defaults().items() if name not in own}
-        allowed |= {"splitter": ("hist",), "algorithm": _ALGORITHMS}  # type: ignore[dict-item]
+        allowed: dict[str, tuple[Any, ...]] = {
+            name: (value,) for name, value in self._defaults().items() if name not in _FREE
+        }
+        allowed |= {"splitter": ("hist",), "algorithm": ("samme", "real", "gentle")}
         for name, choices in allowed.items():
             if (given[name].lower() if name == "algorithm" else given[name]) not in choices:
                 raise ValueError(
@@ -146,6 +139,16 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
             for stage in (model.truncate(1), model)
         )
         return bool(last > first + 0.02 * total)
+
+    def _model_for(self, X: TableLike) -> Ensemble:
+        """Reading a Dask array here would bring all of it into the client's memory."""
+        if is_lazy(X):
+            raise TypeError(
+                "This method is not available for a Dask array or frame; only fit, score, predict, "
+                "predict_proba, predict_log_proba, decision_function and raw_score are. Pass rows "
+                "that fit in memory, such as X[:10_000].compute() or X.head(10_000)."
+            )
+        return super()._model_for(X)
 
     def _answer(self, method: str, X: TableLike) -> Any:
         if not is_lazy(X):
@@ -175,11 +178,17 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         """Return the sum of alpha times each learner's output; lazily, as `predict` does."""
         return self._answer("raw_score", X)
 
+    def margins(self, X: TableLike, y: Any) -> Floats:
+        """Return each row's lead of its own class over the best other one, for rows in memory."""
+        self._model_for(X)
+        return super().margins(X, y)
+
     def score(self, X: TableLike, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. For Dask data, the workers count it."""
         if not is_lazy(X):
             return float(super().score(X, y, sample_weight))
-        return _prediction.accuracy(self._fitted, X, y, sample_weight, self.n_jobs)
+        X = by_rows(X, "X")
+        return _prediction.accuracy(self._model_for(X._meta), X, y, sample_weight, self.n_jobs)
 
     def to_local(self) -> AdaBoostClassifier:
         """Return the same fitted model as an `AdaBoostClassifier`, which unpickles without Dask."""

@@ -1,28 +1,62 @@
 """The partitions on a cluster, and ways to wait that end when the cluster fails."""
 
+import asyncio
 import functools
+import operator
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
+from weakref import WeakSet
 
 import dask
 import distributed
 from dask.utils import parse_timedelta
 
+from adaboost_cpp._warnings import warn_caller
 from adaboost_cpp.dask._partitions import Partition, delayed_partitions
 
 POLL_SECONDS = 0.25
 
 
+class Watch:
+    """Tells the caller why a fit stands still. Dask gives up a frozen worker only after minutes,
+    if at all, and never one that it has paused."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._last_look = time.monotonic()
+        self._earlier: dict[str, Any] = {}
+        self._said: set[str] = set()
+
+    def warn_of_stalls(self) -> None:
+        if time.monotonic() - self._last_look < _patience():
+            return
+        workers = self._client.scheduler_info(n_workers=-1)["workers"]
+        for address in workers.keys() & self._earlier.keys():
+            now, then = workers[address], self._earlier[address]
+            if now["last_seen"] == then["last_seen"]:
+                cause = "does not answer. Stop it, or wait for distributed.scheduler.worker-ttl"
+            elif now["status"] == then["status"] == "paused":
+                cause = "is paused for lack of memory. Free some, or replace the worker"
+            else:
+                continue
+            message = f"The worker {address} {cause}: the fit then goes on. Ctrl-C ends it."
+            if message not in self._said:
+                self._said.add(message)
+                warn_caller(message)
+        self._earlier, self._last_look = workers, time.monotonic()
+
+
 class Cluster:
-    """Keeps the partitions computed for as long as it lives."""
+    """Keeps the partitions computed until it is closed."""
 
     def __init__(self, client: Any, collections: list[Any]) -> None:
         self.client = client
-        # Together and unfused, so that what X and y share is computed once and their rows match.
-        parts = delayed_partitions(collections, optimize=False)
+        self.watch = Watch(client)
+        self._submitted: WeakSet[Any] = WeakSet()
+        parts = delayed_partitions(collections)
         blocks = [block for part in parts for block in part[1:] if block is not None]
         self._data = distributed.futures_of(client.persist(blocks, optimize_graph=False))
         futures = {future.key: future for future in self._data}
@@ -33,13 +67,54 @@ class Cluster:
             for part in parts
         ]
 
+    def close(self) -> None:
+        """A traceback that a notebook keeps would else keep the data and the tasks alive."""
+        for future in [*self._submitted, *self._data]:
+            future.release()
+        # Releases go out from the client's loop. If the caller's next graph came between two of
+        # them, it would get this fit's y with an X that is computed anew.
+        if self.client.status == "running":
+            self.client.sync(asyncio.sleep, 0)
+
     def submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        return self.client.submit(function, *arguments, pure=False, **options)
+        future = self.client.submit(function, *arguments, pure=False, **options)
+        self._submitted.add(future)
+        return future
 
     def map(
         self, function: Callable[..., Any], parts: list[Partition], *arguments: Any
     ) -> list[Any]:
         return [self.submit(function, part, *arguments) for part in parts]
+
+    def shuffle(
+        self,
+        parts: list[Partition],
+        deal: Callable[..., list[Any]],
+        collect: Callable[..., Any],
+        argument: Any,
+    ) -> list[Any]:
+        """Each worker deals its partitions into one bucket per worker, and collects its own.
+
+        The calls are ``deal(partitions, count, argument)`` and ``collect(buckets, argument)``.
+        Only what `collect` returns reaches the client.
+        """
+        groups = self.by_worker(parts)
+        near = functools.partial(self.submit, allow_other_workers=True)
+        dealt = [
+            near(deal, own, len(groups), argument, workers=[worker])
+            for worker, own in groups.items()
+        ]
+        collected = [
+            near(
+                collect,
+                [self.submit(operator.getitem, buckets, k) for buckets in dealt],
+                argument,
+                workers=[worker],
+            )
+            for k, worker in enumerate(groups)
+        ]
+        del dealt
+        return self.gather(collected)
 
     def wait(self, futures: list[Any]) -> None:
         """Dask computes again what a lost worker held, if it can and has a worker to do it on."""
@@ -47,6 +122,7 @@ class Cluster:
         last_seen = time.monotonic()
         while not finish_soon(futures):
             self._require_data()
+            self.watch.warn_of_stalls()
             if self.client.nthreads():
                 last_seen = time.monotonic()
             elif time.monotonic() - last_seen > patience:

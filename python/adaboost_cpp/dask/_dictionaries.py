@@ -1,12 +1,13 @@
 """The schema of the whole table, whatever its partitions.
 
 Workers boil each column down to its distinct values and their counts, and merge those. One
-machine's rules then read a short table that is made from them.
+machine's rules then read them as they would read the columns.
 """
 
 import re
 from collections import defaultdict
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,18 +16,26 @@ from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import Table, read_table
 from adaboost_cpp._types import Array
 from adaboost_cpp.dask._cluster import Cluster
-from adaboost_cpp.dask._partitions import Partition, naming
+from adaboost_cpp.dask._partitions import Partition, joined, naming
 from adaboost_cpp.dask._survey import Survey
 
 _MERGED_AT_ONCE = 8
-_SHORT_TABLE_ROWS = 10_000
 
 
-class Digest(NamedTuple):
-    title: str
-    values: Array
-    counts: Array
-    declared_categorical: bool
+@dataclass(frozen=True)
+class Digest(Column):
+    """A column with one row per distinct value, which counts as all the rows that have it."""
+
+    rows: Array = field(kw_only=True)
+
+    @property
+    def counts(self) -> Array:
+        return self.rows
+
+
+def _digest_of(column: Column, values: Array, rows: Array) -> Digest:
+    codes = np.arange(len(values))
+    return Digest(column.title, values, codes, column.declared_categorical, rows=rows)
 
 
 def find_schema(
@@ -55,18 +64,16 @@ def find_schema(
 
 def _digest(part: Partition, counted: set[int]) -> list[Digest]:
     """Of a column that cannot be categorical, one value is enough to tell its kind."""
-    with naming(part):
+    with naming(part.number):
         table = read_table(part.X, "X", check_precision=False)
         assert table.column is not None
         digests = []
         for k, column in enumerate(map(table.column, range(table.shape[1]))):
             if k in counted:
-                values, counts = column.distinct.values, column.counts
+                digests.append(_digest_of(column, column.distinct.values, column.counts))
             else:
-                values = column.values[: None if table.numbers is None else 0]
-                values = values[values == values][:1].copy()
-                counts = np.ones(len(values))
-            digests.append(Digest(column.title, values, counts, column.declared_categorical))
+                one = column.values[np.flatnonzero(column.values == column.values)[:1]]
+                digests.append(_digest_of(column, one, np.ones(len(one), dtype=np.intp)))
         return digests
 
 
@@ -75,31 +82,22 @@ def _merge_tables(tables: list[list[Digest]]) -> list[Digest]:
 
 
 def _merge(digests: tuple[Digest, ...]) -> Digest:
-    declared = any(each.declared_categorical for each in digests)
-    filled = [each for each in digests if len(each.values)]
-    if not filled:
-        return digests[0]
-    alike = len({each.values.dtype.kind for each in filled}) == 1
-    values = np.concatenate(
-        [each.values if alike else each.values.astype(object) for each in filled]
-    )
-    column = column_of_array(filled[0].title, values).distinct
+    # Of a column without any value, a type that could hold text or times prevails.
+    merged = max(digests, key=lambda each: each.values.dtype.kind in "OmM")
+    merged = replace(merged, declared_categorical=any(d.declared_categorical for d in digests))
+    values = joined([each.values for each in digests])
+    if not len(values):
+        return merged
+    column = column_of_array(merged.title, values).distinct
     assert column.codes is not None
-    counts = np.bincount(column.codes, np.concatenate([each.counts for each in filled]))
-    return Digest(column.title, column.values, counts, declared)
+    rows = np.bincount(column.codes, np.concatenate([each.rows for each in digests]))
+    return _digest_of(merged, column.values, rows.astype(np.intp))
 
 
 def _learn(digests: list[Digest], first: Survey, categorical_features: Any) -> Schema:
-    def column(k: int) -> Column:
-        title, values, counts, declared = digests[k]
-        # The rules ask whether a value occurs twice, and roughly what share of the rows it has.
-        shrunk = np.round(counts * _SHORT_TABLE_ROWS / max(counts.sum(), _SHORT_TABLE_ROWS))
-        repeats = np.maximum(shrunk, np.minimum(counts, 2)).astype(np.intp)
-        return Column(title, values, np.repeat(np.arange(len(values)), repeats), declared)
-
+    table = Table((0, first.features), digests.__getitem__, None, first.names, first.is_frame)
     try:
-        table = Table((0, first.features), column, None, first.names, first.is_frame)
         return learn_schema(table, categorical_features)
     except ValueError as error:
-        # The short table's row numbers would mislead.
+        # A digest's row numbers would mislead.
         raise ValueError(re.sub(r"row \d+ has", "a row has", str(error), count=1)) from None

@@ -110,6 +110,7 @@ class Team:
                 raise WorkerLost(error) from error
 
     def _require(self, workers: list[str]) -> None:
+        self._cluster.watch.warn_of_stalls()
         statuses = {self._futures[worker].status for worker in workers}
         if not statuses <= {"pending", "finished"} or not self._cluster.has_all(workers):
             raise WorkerLost(", ".join(workers))

@@ -1,12 +1,16 @@
 """X, y and the weights, cut into partitions of the same rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import dask
 import dask.array as da
+import numpy as np
+
+from adaboost_cpp._input.column import object_array
+from adaboost_cpp._types import Array
 
 
 class Partition(NamedTuple):
@@ -60,8 +64,9 @@ def _cut_like(X: Any, other: Any, argument: str) -> Any:
     return other
 
 
-def delayed_partitions(collections: list[Any], *, optimize: bool) -> list[Partition]:
-    blocks = [each.to_delayed(optimize_graph=optimize) for each in collections]
+def delayed_partitions(collections: list[Any]) -> list[Partition]:
+    """Unfused, so that what X and y share is computed once and their rows match."""
+    blocks = [each.to_delayed(optimize_graph=False) for each in collections]
     X, y, *weights = [list(each.flat) if hasattr(each, "flat") else each for each in blocks]
     return [Partition(k, X[k], y[k], weights[0][k] if weights else None) for k in range(len(X))]
 
@@ -84,11 +89,35 @@ def check_rows(part: Partition) -> None:
             )
 
 
+def check_columns(found: Sequence[Any], expected: Sequence[Any]) -> None:
+    """Dask itself does not always see to it that all partitions have the same columns."""
+    if len(found) != len(expected):
+        raise ValueError(f"X has {len(found)} columns here, but {len(expected)} elsewhere.")
+    for k, (own, other) in enumerate(zip(found, expected, strict=True)):
+        if own != other:
+            raise ValueError(
+                f"Column {k} of X is {own!r} here, but {other!r} elsewhere. "
+                "Give all partitions the same columns in the same order."
+            )
+
+
+def joined(arrays: Sequence[Array]) -> Array:
+    """As np.concatenate, but no integer is rounded and no number becomes text."""
+    arrays = [array for array in arrays if len(array)] or arrays[:1]
+    if len({array.dtype.kind for array in arrays}) > 1:
+        # As objects, NumPy would turn fine times into integers.
+        arrays = [
+            object_array(list(array)) if array.dtype.kind in "mM" else array.astype(object)
+            for array in arrays
+        ]
+    return np.concatenate(arrays)
+
+
 @contextmanager
-def naming(part: Partition) -> Iterator[None]:
+def naming(partition: int) -> Iterator[None]:
     """Row numbers in a message count from the start of the partition."""
     try:
         yield
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"In partition {part.number}: {error}") from error
+        raise kind(f"In partition {partition}: {error}") from error

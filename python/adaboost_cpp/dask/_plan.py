@@ -1,6 +1,5 @@
 """What all workers must agree on before the first round: classes, weights, schema and sizes."""
 
-import operator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -16,7 +15,8 @@ from adaboost_cpp._input.table import read_table
 from adaboost_cpp._types import Array, Floats
 from adaboost_cpp.dask._cluster import Cluster
 from adaboost_cpp.dask._dictionaries import find_schema
-from adaboost_cpp.dask._partitions import Partition, naming
+from adaboost_cpp.dask._partitions import Partition, check_columns, joined, naming
+from adaboost_cpp.dask._precision import check_precision
 from adaboost_cpp.dask._survey import Survey, read_weights, survey
 
 
@@ -61,7 +61,7 @@ class Plan:
         return options
 
     def encode(self, part: Partition) -> Piece:
-        with naming(part):
+        with naming(part.number):
             table = read_table(part.X, "X", check_precision=True)
             matrix = self.schema.encode(table, "X", fitting=True)
             assert isinstance(matrix, np.ndarray)
@@ -81,22 +81,33 @@ def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Parti
     found = cluster.gather(cluster.map(survey, cluster.partitions))
     parts = [part for part, own in zip(cluster.partitions, found, strict=True) if own]
     surveys: list[Survey] = [own for own in found if own]
-    if not surveys:
-        raise ValueError("X has 0 sample(s) while a minimum of 1 is required.")
-    if not surveys[0].features:
-        raise ValueError("X has 0 feature(s) while a minimum of 1 is required.")
+    _check_columns(parts, surveys)
     schema = find_schema(cluster, parts, surveys, given["categorical_features"])
     plan = Plan(given, schema, *_weigh_classes(surveys, given))
     if sum(plan.class_rows) > _core.MAX_ROWS:
         raise ValueError(f"X has {sum(plan.class_rows):,} rows; the limit is {_core.MAX_ROWS:,}.")
+    # Rows without weight are read too, so that they are refused where one machine refuses them.
+    counts, checksums = zip(*cluster.shuffle(parts, _hash_rows, _count_hashes, plan), strict=True)
+    long_columns = {k for own in surveys for k in own.long_columns}
+    check_precision(cluster, parts, sorted(long_columns.difference(schema.categorical)))
     kept = set(plan.classes)
     parts = [
         part
         for part, own in zip(parts, surveys, strict=True)
         if not kept.isdisjoint(own.classes[own.rows > 0])
     ]
-    distinct_rows, checksum = _count_distinct_rows(cluster, parts, plan)
-    return replace(plan, distinct_rows=distinct_rows, checksum=checksum), parts
+    return replace(plan, distinct_rows=sum(counts), checksum=sum(checksums) % 2**64), parts
+
+
+def _check_columns(parts: list[Partition], surveys: list[Survey]) -> None:
+    if not surveys:
+        raise ValueError("X has 0 sample(s) while a minimum of 1 is required.")
+    first = surveys[0]
+    if not first.features:
+        raise ValueError("X has 0 feature(s) while a minimum of 1 is required.")
+    for part, own in zip(parts, surveys, strict=True):
+        with naming(part.number):
+            check_columns(own.names or range(own.features), first.names or range(first.features))
 
 
 def _weigh_classes(
@@ -107,7 +118,7 @@ def _weigh_classes(
         raise ValueError(
             "sample_weight is zero for every row; at least one weight must be non-zero."
         )
-    listed = np.concatenate([own.classes for own in surveys])
+    listed = joined([own.classes for own in surveys])
     labels = targets.read_labels(listed, len(listed), "y")
     rows = np.bincount(labels.codes, np.concatenate([own.rows for own in surveys]))
     shares = np.concatenate([own.weights * (own.largest_weight / largest) for own in surveys])
@@ -123,34 +134,12 @@ def _weigh_classes(
     return labels.classes[kept], tuple(map(int, rows[kept])), factors, largest
 
 
-def _count_distinct_rows(cluster: Cluster, parts: list[Partition], plan: Plan) -> tuple[int, int]:
-    """Eight bytes of hash for each row travel between the workers, and none to the client."""
-    groups = cluster.by_worker(parts)
-    hashed = [
-        cluster.submit(
-            _hash_rows, own, plan, len(groups), workers=[worker], allow_other_workers=True
-        )
-        for worker, own in groups.items()
-    ]
-    counted = [
-        cluster.submit(
-            _count_hashes,
-            [cluster.submit(operator.getitem, buckets, k) for buckets in hashed],
-            plan,
-            workers=[worker],
-            allow_other_workers=True,
-        )
-        for k, worker in enumerate(groups)
-    ]
-    del hashed
-    counts, checksums = zip(*cluster.gather(counted), strict=True)
-    return sum(counts), sum(checksums) % 2**64
-
-
-def _hash_rows(parts: list[Partition], plan: Plan, buckets: int) -> list[Array]:
-    dealt = [
+def _hash_rows(parts: list[Partition], buckets: int, plan: Plan) -> list[Array]:
+    """Equal rows meet in one bucket, so the buckets' counts of distinct rows add up."""
+    dealt = [[np.empty(0, dtype=np.uint64)] * buckets] + [
         _core.hash_into_buckets(piece.matrix, piece.weights, buckets, plan.threads())
         for piece in map(plan.encode, parts)
+        if piece.weights is None or piece.weights.any()
     ]
     return [np.concatenate(bucket) for bucket in zip(*dealt, strict=True)]
 

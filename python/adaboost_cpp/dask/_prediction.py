@@ -1,7 +1,7 @@
 """A model's answers for Dask arrays and frames, partition by partition."""
 
-import functools
-from collections.abc import Callable
+import uuid
+from collections.abc import Sequence
 from typing import Any
 
 import dask
@@ -12,59 +12,86 @@ from sklearn.metrics import accuracy_score
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.table import names_of
 from adaboost_cpp._types import Array
-from adaboost_cpp.dask._partitions import Partition, aligned, check_rows, delayed_partitions, naming
+from adaboost_cpp.dask._partitions import (
+    Partition,
+    aligned,
+    check_columns,
+    check_rows,
+    delayed_partitions,
+    naming,
+)
 from adaboost_cpp.dask._survey import read_weights
 
 
 def lazily(model: Ensemble, method: str, X: Any, n_jobs: int | None) -> Any:
     """An array for an array; for a frame, a series or a frame with the same index."""
-    is_array = isinstance(X, da.Array)
-    model._schema.check(
-        X.shape[1] if is_array else len(X.columns), None if is_array else names_of(X), "X"
-    )
     classes = np.asarray(model.classes)
     wide = method == "predict_proba" or (method != "predict" and len(classes) > 2)
     empty = classes[:0] if method == "predict" else np.empty((0, len(classes)) if wide else 0)
-    # Dask already runs a task on each of a worker's threads.
-    answer = functools.partial(_answer, model, method, n_jobs or 1, empty)
-    if not is_array:
-        indexed = functools.partial(_indexed, answer, classes)
-        return X.map_partitions(indexed, meta=indexed(X._meta))
-    if wide:
-        return X.map_blocks(answer, chunks=(X.chunks[0], (len(classes),)), meta=empty)
-    return X.map_blocks(answer, drop_axis=1, meta=empty)
+    question = _Question(model, method, X, n_jobs, empty)
+    # As a task of its own, the model reaches each worker once, and not with every partition.
+    shared = dask.delayed(question, name=f"{method}-{uuid.uuid4().hex}", traverse=False)
+    if not isinstance(X, da.Array):
+        return X.map_partitions(_answer_frame, shared, meta=_answer_frame(X._meta, question))
+    shape = {"chunks": (X.chunks[0], (len(classes),))} if wide else {"drop_axis": 1}
+    return da.map_blocks(_answer_block, X, shared, meta=empty, **shape)
 
 
-def _answer(model: Ensemble, method: str, n_jobs: int, empty: Array, X: Any) -> Array:
-    return getattr(model, method)(X, n_jobs=n_jobs) if X.shape[0] else empty
+class _Question:
+    """What is asked of each partition."""
+
+    def __init__(
+        self, model: Ensemble, method: str, X: Any, n_jobs: int | None, empty: Array
+    ) -> None:
+        self.model, self._method, self._empty = model, method, empty
+        # Dask already runs a task on each of a worker's threads.
+        self._n_jobs = n_jobs or 1
+        self._columns = _columns_of(X)
+        model._schema.check(len(self._columns), names_of(X) if hasattr(X, "iloc") else None, "X")
+
+    def answer(self, X: Any) -> Array:
+        if not X.shape[0]:
+            return self._empty
+        check_columns(_columns_of(X), self._columns)
+        return np.asarray(getattr(self.model, self._method)(X, n_jobs=self._n_jobs))
 
 
-def _indexed(answer: Callable[[Any], Array], classes: Array, X: Any) -> Any:
+def _columns_of(X: Any) -> Sequence[Any]:
+    return (names_of(X) or range(len(X.columns))) if hasattr(X, "iloc") else range(X.shape[1])
+
+
+def _answer_block(X: Any, question: _Question, block_id: Any = None) -> Array:
+    with naming(block_id[0]):
+        return question.answer(X)
+
+
+def _answer_frame(X: Any, question: _Question, partition_info: Any = None) -> Any:
     import pandas as pd
 
-    values = answer(X)
+    with naming(partition_info["number"] if partition_info else 0):
+        values = question.answer(X)
     if values.ndim == 2:
-        return pd.DataFrame(values, X.index, classes)
+        return pd.DataFrame(values, X.index, question.model.classes)
     return pd.Series(values, X.index, dtype=object if values.dtype.kind in "OSU" else None)
 
 
 def accuracy(model: Ensemble, X: Any, y: Any, weights: Any, n_jobs: int | None) -> float:
-    parts = delayed_partitions(aligned(X, y, weights), optimize=True)
-    shared = dask.delayed(model, traverse=False)
-    counts = [dask.delayed(_count_right)(shared, n_jobs or 1, *part) for part in parts]
+    parts = delayed_partitions(aligned(X, y, weights))
+    shared = dask.delayed(_Question(model, "predict", X, n_jobs, np.empty(0)), traverse=False)
+    counts = [dask.delayed(_count_right)(shared, *part) for part in parts]
     right, total = np.sum(dask.compute(*counts), axis=0)
     if not total:
         raise ValueError("X has no row of positive weight to score.")
     return float(right / total)
 
 
-def _count_right(model: Ensemble, n_jobs: int, *fields: Any) -> tuple[float, float]:
+def _count_right(question: _Question, *fields: Any) -> tuple[float, float]:
     part = Partition(*fields)
-    with naming(part):
+    with naming(part.number):
         check_rows(part)
         weights = read_weights(part)
         total = part.X.shape[0] if weights is None else weights.sum()
         if not total:
             return 0, 0
-        predicted = model.predict(part.X, n_jobs=n_jobs)
+        predicted = question.answer(part.X)
         return accuracy_score(part.y, predicted, normalize=False, sample_weight=weights), total

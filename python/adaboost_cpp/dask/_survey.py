@@ -8,6 +8,7 @@ from adaboost_cpp._input import targets
 from adaboost_cpp._input.table import Names, read_table
 from adaboost_cpp._types import Array, Floats
 from adaboost_cpp.dask._partitions import Partition, check_rows, naming
+from adaboost_cpp.dask._precision import may_be_rounded
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Survey:
     is_frame: bool
     kinds: dict[int, str]
     """By column, with "text" for declared categories. Empty if all are plain numbers."""
+    long_columns: set[int]
+    """Those whose values may have more digits than float64 has."""
     classes: Array
     rows: Array
     """By class: those of positive weight."""
@@ -37,7 +40,7 @@ def read_weights(part: Partition) -> Floats | None:
 
 def survey(part: Partition) -> Survey | None:
     """None for a partition without rows."""
-    with naming(part):
+    with naming(part.number):
         check_rows(part)
         if not part.X.shape[0]:
             return None
@@ -47,7 +50,7 @@ def survey(part: Partition) -> Survey | None:
         if table.column is None:
             raise TypeError("X has sparse columns. Make them dense, or use AdaBoostClassifier.")
         count = table.shape[1]
-        columns = map(table.column, range(count if table.numbers is None else 0))
+        columns = list(map(table.column, range(count if table.numbers is None else 0)))
         kinds = {
             k: "text" if each.declared_categorical else each.kind for k, each in enumerate(columns)
         }
@@ -67,6 +70,7 @@ def survey(part: Partition) -> Survey | None:
         table.names,
         table.is_frame,
         kinds,
+        {k for k, column in enumerate(columns) if may_be_rounded(column)},
         labels.classes,
         rows,
         largest,

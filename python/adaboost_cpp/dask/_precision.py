@@ -1,0 +1,54 @@
+"""The check that float64 keeps a column's values apart, over all partitions.
+
+Values are dealt out by the float that they become, so those that would merge meet on one worker.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from adaboost_cpp._input.column import Column
+from adaboost_cpp._input.floats import may_lose_digits, require_distinct, to_floats
+from adaboost_cpp._input.table import read_table
+from adaboost_cpp._types import Array
+from adaboost_cpp.dask._cluster import Cluster
+from adaboost_cpp.dask._partitions import Partition, joined
+
+Bucket = dict[str, list[Array]]
+"""By the column's title, some values from each partition."""
+
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+def may_be_rounded(column: Column) -> bool:
+    dtype = column.values.dtype
+    whole_microseconds = dtype.kind in "mM" and np.can_cast(dtype, f"{dtype.kind}8[us]")
+    return may_lose_digits(column.values) and not whole_microseconds
+
+
+def check_precision(cluster: Cluster, parts: list[Partition], columns: list[int]) -> None:
+    if columns:
+        cluster.shuffle(parts, _deal, _compare, columns)
+
+
+def _deal(parts: list[Partition], count: int, columns: list[int]) -> list[Bucket]:
+    buckets: list[Bucket] = [defaultdict(list) for _ in range(count)]
+    for part in parts:
+        table = read_table(part.X, "X", check_precision=False)
+        assert table.column is not None
+        for column in map(table.column, columns):
+            if column.kind == "empty":
+                continue
+            values = column.values if column.values.dtype == object else np.unique(column.values)
+            # Adding 0.0 gives both zeros the same bits.
+            bits = (to_floats(values, column.title).astype(np.float64) + 0.0).view(np.uint64)
+            places = (bits * _GOLDEN_RATIO >> np.uint64(40)) % np.uint64(count)
+            for k, bucket in enumerate(buckets):
+                bucket[column.title].append(values[places == k])
+    return buckets
+
+
+def _compare(buckets: list[Bucket], _columns: list[int]) -> None:
+    for title in dict.fromkeys(title for bucket in buckets for title in bucket):
+        values = joined([array for bucket in buckets for array in bucket.get(title, ())])
+        require_distinct(values, to_floats(values, title), title)
