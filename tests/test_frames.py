@@ -256,3 +256,53 @@ def test_integers_that_floats_would_merge_are_refused(library, gap):
 def test_a_frame_that_cannot_be_read_gets_a_message(X, message):
     with pytest.raises((TypeError, ValueError), match=message):
         AdaBoostClassifier().fit(X, [0, 1])
+
+
+MIXTURES = {
+    "pandas": lambda table: table.to_pandas(),
+    "nullable": lambda table: table.to_pandas().convert_dtypes(),
+    "pandas-arrow": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
+    "polars": pl.from_arrow,
+    "arrow": lambda table: table,
+}
+
+
+@pytest.mark.parametrize("convert", MIXTURES.values(), ids=MIXTURES)
+@pytest.mark.parametrize("rows", [60, 5100], ids=["as a block", "one by one"])
+@pytest.mark.parametrize(
+    "types",
+    [
+        ("bool", "bool"),
+        ("bool", "int8", "float32"),
+        ("float32", "int32"),
+        ("int64", "uint64", "bool"),
+        ("float64", "string", "bool", "uint8"),
+        ("string", "int16", "float32", "string"),
+    ],
+    ids="-".join,
+)
+def test_columns_of_different_types_keep_their_values_and_gaps(convert, rows, types):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(2, size=(len(types), rows))
+    gaps = rng.random(codes.shape) < 0.1
+    # float32 cannot tell the two long integers apart.
+    offsets = {"int32": 2**24, "int64": 2**52, "uint64": 2**52}
+    table = pa.table(
+        {
+            f"x{k}": pa.array(
+                np.array(["a", "b"])[codes[k]]
+                if name == "string"
+                else (codes[k] + offsets.get(name, 0)).astype(name),
+                mask=gaps[k],
+            )
+            for k, name in enumerate(types)
+        }
+    )
+    y = 3.0 ** np.arange(len(types)) @ np.where(gaps, 2, codes)
+    objects = pd.DataFrame(table.to_pydict(), dtype=object)
+    model, expected = (
+        AdaBoostRegressor(max_depth=None, n_estimators=1).fit(X, y)
+        for X in (convert(table), objects)
+    )
+    assert_identical(model, expected)
+    np.testing.assert_allclose(expected.predict(convert(table)), y, atol=1e-9)

@@ -14,8 +14,9 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._input import targets
 from adaboost_cpp._input.column import as_array
+from adaboost_cpp._input.frames import as_frame
 from adaboost_cpp._input.schema import Schema
-from adaboost_cpp._input.table import as_frame, names_of
+from adaboost_cpp._input.table import names_of
 from adaboost_cpp._types import Array, Floats, TableLike
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from functools import cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -24,6 +23,9 @@ TREE_PARAMETERS = (
     "max_features",
 )
 _BINNING_PARAMETERS = ("splitter", "max_bins", "grid_steps", "categorical_features")
+_TREE_DEFAULTS = {
+    tree: tree().get_params() for tree in (DecisionTreeClassifier, DecisionTreeRegressor)
+}
 
 
 class _Range(NamedTuple):
@@ -168,16 +170,11 @@ def _differs(value: Any, default: Any) -> bool:
     return value is not default and not np.array_equal(value, default)
 
 
-@cache
-def _tree_defaults(tree_class: type) -> dict[str, Any]:
-    return dict(tree_class().get_params())
-
-
 def _parameters_of_tree(estimator: Any, regression: bool) -> dict[str, Any] | None:
-    tree_class: type = DecisionTreeRegressor if regression else DecisionTreeClassifier
+    tree_class = DecisionTreeRegressor if regression else DecisionTreeClassifier
     if type(estimator) is not tree_class:
         return None
-    defaults = _tree_defaults(tree_class)
+    defaults = _TREE_DEFAULTS[tree_class]
     given = {name: getattr(estimator, name) for name in defaults}
     if given["criterion"] not in (
         ("squared_error",) if regression else ("gini", "entropy", "log_loss")

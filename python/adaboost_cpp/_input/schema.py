@@ -62,12 +62,20 @@ class Schema:
             return table.numbers
         if table.column is None:
             raise ValueError(f"{argument} is sparse, but the model was fitted on text or times.")
+        positions, floats = table.block
+        done = {k for k in positions if self.kinds.get(k, "code") == "code"}
+        left = [k for k in range(self.count) if k not in done]
         # A column with no category that matters, such as one of ids, need not be read at all.
-        columns = {k: table.column(k) for k in range(self.count) if self.categories.get(k) != ()}
+        columns = {k: table.column(k) for k in left if self.categories.get(k) != ()}
         dtypes = {column.values.dtype for k, column in columns.items() if k not in self.categories}
-        narrow = all(dtype.kind in "biuf" and float_type(dtype) is np.float32 for dtype in dtypes)
+        narrow = all(
+            dtype.kind in "biuf" and float_type(dtype) is np.float32
+            for dtype in (floats.dtype, *dtypes)
+        )
         matrix = np.empty(table.shape, np.float32 if narrow else np.float64, order="F")
-        for k in range(self.count):
+        if positions:
+            matrix[:, positions] = floats
+        for k in left:
             matrix[:, k] = self._encode_column(k, columns.get(k), table.is_frame, fitting)
         return matrix
 
@@ -156,7 +164,8 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
     if table.column is None:
         return Schema(count, table.names, dict.fromkeys(sorted(named), "code"))
     kinds = {}
-    for k in sorted(named) if table.numbers is not None else range(count):
+    others = () if table.numbers is not None else set(range(count)) - set(table.block.positions)
+    for k in sorted(named.union(others)):
         column = table.column(k)
         if k in named or (by_dtype and column.declared_categorical):
             kinds[k] = "code" if _are_codes(column) else "category"

@@ -1,18 +1,33 @@
 """Any X, with its shape checked and its columns at hand."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._input.column import Column, as_array, column_of_array
 from adaboost_cpp._input.floats import float_type, may_lose_digits, require_distinct
+from adaboost_cpp._input.frames import Frame, as_frame
 from adaboost_cpp._types import Array, Matrix, TableLike
 
 Names = tuple[str | int, ...]
+
+# Up to this many rows, a call for each column costs more than one more copy of them all.
+_SHORT = 5000
+
+
+class Block(NamedTuple):
+    """Columns of plain numbers, read in one go."""
+
+    positions: list[int]
+    floats: Array
+
+
+_NO_BLOCK = Block([], np.empty((0, 0), np.float32))
 
 
 @dataclass(frozen=True)
@@ -24,6 +39,7 @@ class Table:
     """Set if all columns are plain numbers that floats hold without loss."""
     names: Names | None = None
     is_frame: bool = False
+    block: Block = _NO_BLOCK
 
 
 def read_table(X: TableLike, argument: str, *, check_precision: bool) -> Table:
@@ -35,33 +51,18 @@ def read_table(X: TableLike, argument: str, *, check_precision: bool) -> Table:
     )
 
 
-def _read_frame(frame: Any, argument: str, check_precision: bool) -> Table:
-    from adaboost_cpp._input import frames
-
+def _read_frame(frame: Frame, argument: str, check_precision: bool) -> Table:
     shape, names = _checked_shape(frame.shape, argument), names_of(frame)
-    series: list[Any] = []
-
-    @cache
-    def column(k: int) -> Column:
-        if not series:
-            series.extend(frames.series_of(frame))
-        read = frames.reader_for(series[k])
-        assert read is not None
-        return read(f"Column {names[k] if names else k!r} of {argument}", series[k])
-
-    block = frames.numeric_block(frame)
-    if hasattr(block, "tocsr"):
-        return replace(_read_sparse(block, argument, check_precision), names=names, is_frame=True)
-    return Table(shape, column, None if block is None else _plain_numbers(block), names, True)
-
-
-def as_frame(X: TableLike) -> Any:
-    """A narwhals frame, or None. Arrays and lists never make narwhals load."""
-    if isinstance(X, np.ndarray | list | tuple):
-        return None
-    from adaboost_cpp._input import frames
-
-    return frames.as_frame(X)
+    if (sparse := frame.sparse()) is not None:
+        return replace(_read_sparse(sparse, argument, check_precision), names=names, is_frame=True)
+    column = cache(lambda k: frame.column(k, f"Column {names[k] if names else k!r} of {argument}"))
+    types = frame.numeric_types()
+    whole = len(types) == shape[1]
+    floats = frame.floats(types) if types and (whole or shape[0] <= _SHORT) else None
+    if floats is None:
+        return Table(shape, column, None, names, is_frame=True)
+    numbers = _plain_numbers(floats) if whole else None
+    return Table(shape, column, numbers, names, is_frame=True, block=Block(list(types), floats))
 
 
 def names_of(frame: Any) -> Names | None:
@@ -71,7 +72,11 @@ def names_of(frame: Any) -> Names | None:
         names = tuple(
             int(name) if isinstance(name, int | np.integer) else str(name) for name in names
         )
-    return None if names == tuple(range(len(names))) else names
+    if len(set(names)) < len(names):
+        ((name, count),) = Counter(names).most_common(1)
+        raise ValueError(f"The table has the column {name!r} {count} times. Rename or drop them.")
+    numbered = not names or (names[0] == 0 and names == tuple(range(len(names))))
+    return None if numbered else names
 
 
 def _checked_shape(shape: tuple[int, ...], argument: str) -> tuple[int, int]:
@@ -94,7 +99,8 @@ def _plain_numbers(array: Array) -> Array | None:
     if array.dtype.kind not in "biuf" or may_lose_digits(np.asarray(array)):
         return None
     floats = array.astype(float_type(array.dtype), copy=False)
-    return np.require(np.ma.filled(floats, np.nan), requirements=["ALIGNED", "ENSUREARRAY"])
+    floats = np.asarray(np.ma.filled(floats, np.nan))
+    return floats if floats.flags.aligned else floats.copy()
 
 
 def _read_array(X: TableLike, argument: str) -> Table:

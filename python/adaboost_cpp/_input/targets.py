@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import DataConversionWarning
 
 from adaboost_cpp import _core
-from adaboost_cpp._input import cells, frames
+from adaboost_cpp._input import cells, series
 from adaboost_cpp._input.column import Column, as_array, column_of_array
 from adaboost_cpp._types import Array, Floats
 from adaboost_cpp._warnings import warn_caller
@@ -158,7 +158,7 @@ def _read_vector(y: Any, rows: int, argument: str) -> Column:
         )
     if hasattr(y, "tocsr"):
         raise TypeError(f"{argument} is sparse. Pass a dense array with one value per row.")
-    read = frames.reader_for(y)
+    read = series.reader_for(y)
     if read is None:
         y = _one_dimensional(as_array(y), argument)
     if len(y) != rows:

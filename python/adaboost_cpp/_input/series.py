@@ -1,0 +1,113 @@
+"""One column of pandas, Polars or Arrow. None of them is imported unless the caller has."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from adaboost_cpp._input.column import (
+    Column,
+    column_of_array,
+    column_of_objects,
+    column_with_gaps,
+    object_array,
+)
+
+# Up to here, a Python dictionary finds the distinct values sooner than the table's library does.
+_FEW_ROWS = 500
+
+
+def is_instance(value: Any, library: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(library), name, ()))
+
+
+def reader_for(series: Any) -> Callable[[str, Any], Column] | None:
+    """None if `series` belongs to none of the three libraries."""
+    if is_instance(series, "pandas", "Series"):
+        return read_pandas
+    if is_instance(series, "polars", "Series"):
+        return read_polars
+    is_arrow = any(is_instance(series, "pyarrow", name) for name in ("Array", "ChunkedArray"))
+    return read_arrow if is_arrow else None
+
+
+def read_pandas(title: str, series: Any) -> Column:
+    pandas, dtype = sys.modules["pandas"], series.dtype
+    if isinstance(dtype, np.dtype):
+        return column_of_array(title, series.values)
+    array = series.array
+    if isinstance(dtype, pandas.ArrowDtype):
+        return read_arrow(title, array.__arrow_array__())
+    if isinstance(dtype, pandas.CategoricalDtype):
+        codes, used = array.factorize()
+        return read_pandas(title, dtype.categories.take(used.codes)).as_categories(codes)
+    if isinstance(dtype, pandas.DatetimeTZDtype):
+        return Column(title, np.asarray(array.tz_convert(None)))
+    if isinstance(dtype, pandas.PeriodDtype):
+        return Column(title, np.asarray(array.to_timestamp()))
+    if dtype.kind in "biufmM":
+        missing = np.asarray(array.isna())
+        present = array[~missing] if missing.any() else array
+        return column_with_gaps(
+            title, present.to_numpy(getattr(dtype, "numpy_dtype", None)), missing
+        )
+    if len(array) <= _FEW_ROWS or not isinstance(dtype, pandas.StringDtype):
+        return column_of_objects(title, np.asarray(array, dtype=object).tolist())
+    codes, values = array.factorize()
+    return Column(title, np.asarray(values, dtype=object), codes)
+
+
+def read_polars(title: str, series: Any) -> Column:
+    polars, dtype = sys.modules["polars"], series.dtype
+    if dtype.is_nested():
+        raise _nested(title, dtype)
+    name = type(dtype).__name__
+    if dtype.is_float():
+        return Column(title, series.to_numpy())
+    fits_numpy = dtype.is_integer() and not name.endswith("128")
+    if fits_numpy or name in ("Boolean", "Date", "Datetime", "Duration"):
+        if not series.null_count():
+            return Column(title, series.to_numpy())
+        return column_with_gaps(title, series.drop_nulls().to_numpy(), series.is_null().to_numpy())
+    declared = name in ("Categorical", "Enum")
+    if len(series) <= _FEW_ROWS or not (declared or name == "String"):
+        column = column_of_objects(title, series.to_list())
+    else:
+        values = series.unique().drop_nulls().cast(polars.String)
+        codes = series.cast(polars.String).cast(polars.Enum(values)).to_physical()
+        codes = codes.cast(polars.Int32).fill_null(-1).to_numpy()
+        column = Column(title, object_array(values.to_list()), codes)
+    return column.as_categories() if declared else column
+
+
+def read_arrow(title: str, array: Any) -> Column:
+    arrow, dtype = sys.modules["pyarrow"], array.type
+    types = arrow.types
+    if types.is_nested(dtype):
+        raise _nested(title, dtype)
+    if types.is_dictionary(dtype):
+        whole = _one_chunk(array)
+        codes, used = _factorize_arrow(whole.indices)
+        return read_arrow(title, whole.dictionary.take(used)).as_categories(codes)
+    if types.is_primitive(dtype) and not (types.is_time(dtype) or types.is_null(dtype)):
+        if not array.null_count or types.is_floating(dtype):
+            return column_of_array(title, np.asarray(array))
+        return column_with_gaps(title, np.asarray(array.drop_null()), np.asarray(array.is_null()))
+    if len(array) <= _FEW_ROWS or not (types.is_string(dtype) or types.is_large_string(dtype)):
+        return column_of_objects(title, array.to_pylist())
+    codes, values = _factorize_arrow(array)
+    return Column(title, np.asarray(values), codes)
+
+
+def _factorize_arrow(array: Any) -> tuple[Any, Any]:
+    encoded = _one_chunk(array.dictionary_encode())
+    return np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary
+
+
+def _one_chunk(array: Any) -> Any:
+    return array.combine_chunks() if hasattr(array, "chunks") else array
+
+
+def _nested(title: str, dtype: Any) -> TypeError:
+    return TypeError(f"{title} has the nested type {dtype}. Give each part a column of its own.")
