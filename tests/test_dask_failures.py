@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 
 import dask
 import dask.array as da
@@ -45,6 +46,12 @@ def close_workers(client, count=1):
         client.sync(worker.close, executor_wait=False)
 
 
+def pause(client, worker):
+    worker.loop.add_callback(setattr, worker, "status", Status.paused)
+    while client.cluster.scheduler.workers[worker.address].status != Status.paused:
+        time.sleep(0.01)
+
+
 def spread_evenly(client, *arrays):
     """Unlike scattered ones, these partitions can be computed again."""
     workers, results = sorted(client.nthreads()), []
@@ -82,7 +89,7 @@ def test_a_frozen_process_is_named_yields_to_ctrl_c_and_is_replaced(strike, monk
     X, y = smooth(300)
     with connect(2, processes=True) as client:
         address, victim = min(client.run(os.getpid).items())
-        data, warnings = spread_evenly(client, X, y), []
+        warnings = []
 
         def freeze():
             os.kill(victim, signal.SIGSTOP)
@@ -97,7 +104,7 @@ def test_a_frozen_process_is_named_yields_to_ctrl_c_and_is_replaced(strike, monk
         strike({3: freeze})
         try:
             with pytest.raises(KeyboardInterrupt):
-                DaskAdaBoostClassifier(n_estimators=8).fit(*data)
+                DaskAdaBoostClassifier().fit(deal(client, X, [150]), deal(client, y, [150]))
             assert "does not answer" in warnings[0]
             monkeypatch.undo()
             os.kill(victim, signal.SIGCONT)
@@ -108,16 +115,26 @@ def test_a_frozen_process_is_named_yields_to_ctrl_c_and_is_replaced(strike, monk
                 client.sync(client.cluster.scheduler.remove_worker, address, stimulus_id="ttl")
 
             strike({3: freeze_for_good})
-            model = DaskAdaBoostClassifier(n_estimators=8).fit(*data)
+            model = DaskAdaBoostClassifier(n_estimators=8).fit(*spread_evenly(client, X, y))
         finally:
             os.kill(victim, signal.SIGKILL)
     assert_same_model(model, AdaBoostClassifier(n_estimators=8, splitter="hist").fit(X, y), X)
 
 
-def test_a_paused_worker_is_named(monkeypatch):
+def test_a_paused_worker_is_passed_over_where_another_has_its_partitions():
     X, y = smooth(100)
     with connect(2) as client:
-        data, warnings = client.persist(spread_evenly(client, X, y)), []
+        data = client.persist([deal(client, each, [50]) for each in (X, y)])
+        wait(data)
+        pause(client, client.cluster.workers[0])
+        model = DaskAdaBoostClassifier(n_estimators=2).fit(*data)
+    assert_same_model(model, AdaBoostClassifier(n_estimators=2, splitter="hist").fit(X, y), X)
+
+
+def test_a_paused_worker_is_named(monkeypatch):
+    X, y = smooth(100)
+    with connect(1) as client:
+        data, warnings = client.persist([deal(client, each, [50]) for each in (X, y)]), []
         wait(data)
         worker = client.cluster.workers[0]
 
@@ -126,7 +143,7 @@ def test_a_paused_worker_is_named(monkeypatch):
                 warnings.append(message)
                 worker.loop.add_callback(setattr, worker, "status", Status.running)
 
-        worker.loop.add_callback(setattr, worker, "status", Status.paused)
+        pause(client, worker)
         monkeypatch.setattr(_cluster, "warn_caller", resume)
         monkeypatch.setattr(_cluster, "_patience", lambda: 0.6)
         model = DaskAdaBoostClassifier(n_estimators=2).fit(*data)

@@ -153,17 +153,22 @@ class Cluster:
             )
 
     def by_worker(self, parts: list[Partition]) -> dict[str, list[Partition]]:
-        """Each partition goes to a worker that holds its X."""
+        """Each partition goes to a worker that holds its X: a running one, and the least busy."""
         while True:
             self.wait(self._data)
             holders = self.client.who_has([part.X for part in parts])
             if all(holders.get(part.X.key) for part in parts):
                 break
             time.sleep(POLL_SECONDS)
+        workers = self.client.scheduler_info(n_workers=-1)["workers"]
+        running = {address for address, worker in workers.items() if worker["status"] == "running"}
         groups: dict[str, list[Partition]] = defaultdict(list)
         for part in parts:
-            least_busy = min(holders[part.X.key], key=lambda worker: len(groups.get(worker, ())))
-            groups[least_busy].append(part)
+            best = min(
+                holders[part.X.key],
+                key=lambda worker: (worker not in running, len(groups.get(worker, ()))),
+            )
+            groups[best].append(part)
         return dict(groups)
 
     def has_all(self, workers: Collection[str]) -> bool:
