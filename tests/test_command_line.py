@@ -50,6 +50,7 @@ def run(capsys, tmp_path, monkeypatch):
 def test_train_and_predict_match_the_estimator(run, options, parameters):
     summary = run(*TRAIN, "--target", "plan", *options.split()).errors
     assert "classification of column 'plan' into 'basic', 'gold': 80 rows, 5 features" in summary
+    assert summary.endswith("'city'.\n")
     expected = AdaBoostClassifier(**parameters).fit(X, FRAME["plan"])
     assert_identical(load("model.json"), expected)
     assert load("model.json").get_params() == expected.get_params()
@@ -286,6 +287,14 @@ def test_predict_reads_a_pipe_without_scikit_learn_or_pandas(run):
     text = Path("new.csv").read_text(encoding="utf-8")
     output = run_python("-c", program, "predict", "model.json", "-", input=text, encoding="utf-8")
     assert output == run(*PREDICT).output
+
+
+def test_training_needs_no_pandas(run):
+    FRAME.to_csv("data.csv", index=False, header=False)
+    run_python("-m", "adaboost_cpp", *TRAIN, "--validation", "data.csv")
+    expected = AdaBoostClassifier().fit(X, FRAME["plan"], X_val=X, y_val=FRAME["plan"])
+    assert_identical(load("model.json"), expected)
+    assert Model.load("model.json").feature_names is None
 
 
 def test_a_reader_that_leaves_early_gets_no_traceback(run):

@@ -6,13 +6,17 @@ import gzip
 import json
 import lzma
 import re
+import unicodedata
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from commands import Command, customers
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.base import clone
 from sklearn.datasets import dump_svmlight_file
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, load
@@ -71,6 +75,10 @@ HARMLESS = {
     "marks for missing": written(FRAME.assign(income=FRAME["income"].astype(object).fillna("?"))),
     "minus signs": CLEAN.replace(",-", ",\u2212"),
     "times with zones": written(date_format="%Y-%m-%dT02:00:00+02:00"),
+    "one accent apart": CLEAN.replace("Zürich", "Zu\u0308rich").replace("Zu\u0308", "Zü", 1),
+    "some no-break spaces": CLEAN.replace("New Y", "New\xa0Y").replace("New\xa0Y", "New Y", 1),
+    "nanoseconds": written(date_format="%Y-%m-%d 00:00:00.000000000"),
+    "short empty rows": with_line(',\n""'),
     "capitals": CLEAN.replace("True", "TRUE").replace("False", "FALSE"),
 }
 WITH_OPTIONS = {
@@ -83,6 +91,7 @@ WITH_OPTIONS = {
     "cp1252": (CLEAN.encode("cp1252"), "--encoding cp1252", "--encoding=cp1252"),
     "utf-16": (CLEAN.encode("utf-16"), "--encoding utf-16", "--encoding=utf-16"),
     "day first": (written(date_format="%d/%m/%Y"), "--date-format", "--date-format=%d/%m/%Y"),
+    "short years": (written(date_format="%d/%m/%y"), "--date-format", "--date-format=%d/%m/%y"),
     "dashes": (written(na_rep="-"), "line 5.*'-'.*--missing", "--missing=-"),
 }
 
@@ -132,6 +141,10 @@ def test_parquet_keeps_its_types(run):
         (with_line("1,2.5,Oslo,2020-01-01,True"), "line 3: the row has 5 cells"),
         (with_line("1,2,5,Oslo,2020-01-01,True,gold"), "line 3: the row has 7 cells"),
         (with_line('1,2.5,Oslo,2020-01-01,True,"gold', 80), "line 80: a quotation mark"),
+        ('x,y\n1,a\n2,"a\n3,b', "line 3: a quotation mark"),
+        ('x,"y\n1,a\n2,b\n', "line 1: a quotation mark"),
+        ("a,b\nr1,1,0\nr2,2,1\n", "add a name for the column of row labels"),
+        ("x;y\n350;a\n1.787;b\n", "line 3: column 'x' has '1.787', whose point could group"),
         (with_line("\n1,#DIV/0!,Oslo,2020-01-01,True,gold"), "line 4: column 'income' has '#DIV"),
         (with_line("1,2.5,Oslo,soon,True,gold"), "line 3: column 'joined' has 'soon'"),
         (with_line("1,2.5,Oslo,2020-02-30,True,gold"), "line 3: column 'joined' has '2020-02-30'"),
@@ -244,9 +257,97 @@ def test_a_respelled_category_gets_a_warning(run):
     assert "although the model knows '00" in run(*PREDICT, saved("c\n7\n8\n")).errors
 
 
-def test_marks_for_missing_values_are_remembered(run):
+@pytest.mark.parametrize("spell", [" {} ".format, partial(unicodedata.normalize, "NFD")])
+@pytest.mark.parametrize("in_model", [False, True])
+def test_text_that_looks_the_same_is_the_same(run, spell, in_model):
+    plain = pd.DataFrame({"été": ["né", "où"] * 20, "y": ["sí", "ño"] * 20})
+    other = plain.map(spell).rename(columns={"été": spell("été")})
+    trained, later = (other, plain) if in_model else (plain, other)
+    AdaBoostClassifier().fit(trained.drop(columns="y"), trained["y"]).save("model.json")
+    result = run(*PREDICT, saved(written(later)))
+    assert (result.predictions, result.errors) == (trained["y"].tolist(), "")
+    assert "accuracy: 1\n" in run("evaluate", "model.json", "data.csv").output
+
+
+def test_names_that_differ_only_in_spaces_are_refused(run):
+    AdaBoostClassifier().fit(pd.DataFrame({"a": [1, 2], "a ": [2, 1]}), [0, 1]).save("model.json")
+    assert "cannot tell apart" in run.error(*PREDICT, saved("a\n1\n"))
+
+
+@pytest.mark.parametrize("typed", ["GOLD", "gold."])
+def test_a_mistyped_label_is_pointed_out(run, typed):
+    errors = run(*TRAIN, saved(with_line(f"1,2.5,Oslo,2020-01-01,True,{typed}"))).errors
+    assert f"line 3: column 'plan' has '{typed}', which makes a class apart from 'gold'" in errors
+
+
+@pytest.mark.parametrize("kind", ["int64", "float32", "float64", "str"])
+def test_marks_for_missing_values_are_remembered_and_found_in_any_form(run, kind):
     run(*TRAIN, saved("x,y\n1,a\n2,a\n3,b\n-999,b\n"), "--missing=-999")
-    assert run(*PREDICT, saved("x\n-999\n-998\n")).predictions == ["b", "a"]
+    later = pd.DataFrame({"x": [-999, -998]}).astype(kind)
+    later.to_parquet("data.parquet")
+    for path in (saved(written(later)), "data.parquet"):
+        assert run(*PREDICT, path).predictions == ["b", "a"]
+
+
+@pytest.mark.parametrize("kind", [object, "category"])
+def test_marks_for_missing_values_apply_to_parquet_in_training(run, kind):
+    marked = FRAME.fillna({"city": "?", "income": -1e6}).astype({"city": kind})
+    marked.to_parquet("data.parquet")
+    assert_clean_result(run, "data.parquet", "--missing=?", "--missing=-1000000")
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [("a,b\n1,5\n,\n4,8\n", 4), ("a,b\n,\n4,8\n", 3), ('a\n1\n""\n4\n', 4), ("a\n1\n\n4\n", 4)],
+)
+def test_predict_says_when_a_row_of_missing_values_shifts_the_output(run, content, line):
+    run(*TRAIN, saved("a,y\n1,no\n4,yes\n"))
+    assert f"line {line}: an empty row above" in run(*PREDICT, saved(content)).errors
+    assert run(*PREDICT, saved(",\na,b\n1,5\n\n4,8\n,\n")).errors == ""
+
+
+def test_a_date_format_is_applied_in_full(run):
+    days = saved(written(date_format="%d%m%Y"))
+    assert_clean_result(run, days, "--date-format=%d%m%Y")
+    short = saved(written(date_format="%d/%m/%y"))
+    for command in (TRAIN, PREDICT):
+        assert "no date in the form" in run.error(*command, short, "--date-format=%d/%m/%Y")
+
+
+@pytest.mark.parametrize(
+    ("options", "threshold"), [("--decimal=, --thousands=.", 1068.5), ("--decimal=.", 175.8935)]
+)
+def test_an_option_settles_what_a_point_means(run, options, threshold):
+    run(*TRAIN, saved("x;y\n350;a\n1.787;b\n"), *options.split())
+    assert load("model.json").model_._trees["threshold"][0] == pytest.approx(threshold)
+
+
+def test_the_index_of_a_parquet_file_is_not_the_default_target(run):
+    FRAME.set_index("age").to_parquet("data.parquet")
+    assert "classification of column 'plan'" in run(*TRAIN, "data.parquet").errors
+
+
+def test_fractions_in_parquet_are_the_same_classes_later(run):
+    pd.DataFrame({"x": [1, 2], "y": np.float32([0.1, 0.3])}).to_parquet("data.parquet")
+    run(*TRAIN, "data.parquet", "--task", "classification")
+    assert "accuracy: 1\n" in run("evaluate", "model.json", "data.parquet").output
+
+
+@pytest.mark.parametrize("headers", [(True, True), (True, False), (False, True), (False, False)])
+@pytest.mark.parametrize("columns", [list(X), ["age", "income"]], ids=["mixed", "numbers"])
+def test_either_of_the_training_and_validation_files_may_lack_a_header(run, headers, columns):
+    frames = [frame[[*columns, "plan"]] for frame in (FRAME, customers(seed=1))]
+    for name, frame, header in zip("ab", frames, headers, strict=True):
+        saved(written(frame, header=header), name)
+    assert run(*TRAIN, "a", "--validation", "b", "--quiet").errors == ""
+    expected = clone(EXPECTED).fit(
+        X[columns], FRAME["plan"], X_val=frames[1][columns], y_val=frames[1]["plan"]
+    )
+    assert_identical(load("model.json"), expected)
+
+
+def test_lines_above_a_libsvm_file_are_skipped(run):
+    assert "2 rows" in run(*TRAIN, saved("1 1:5\n+1 1:1\n-1 2:1\n"), "--skip-rows", 1).errors
 
 
 @pytest.mark.parametrize("zero_based", [False, True])

@@ -4,6 +4,7 @@ A file becomes a `sheet` of cells, `columns` gives those their types, and `datas
 features and the target. Each command imports only what it needs.
 """
 
+import gc
 import os
 import sys
 import warnings
@@ -14,16 +15,17 @@ from typing import Any
 from adaboost_cpp._cli.arguments import parse
 from adaboost_cpp._cli.output import tell
 
-_EXTRAS = ("pandas", "pyarrow")
 # pyarrow raises NotImplementedError for a column of a type that it cannot convert.
 _REPORTED = (ValueError, TypeError, OSError, ImportError, MemoryError, NotImplementedError)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    options = parse(sys.argv[1:] if arguments is None else arguments)
-    if arguments is None and options.command == "predict":
+    if arguments is None:
+        # The process is ours alone, and short.
         sys.meta_path.insert(0, _WithoutPandas())
+        gc.disable()
+    options = parse(sys.argv[1:] if arguments is None else arguments)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: tell(f"warning: {message}")
@@ -45,14 +47,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}."
-    if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in _EXTRAS:
-        return f"This command needs {error.name}: pip install 'adaboost_cpp[cli]'"
+    if isinstance(error, ImportError) and (error.name or "").partition(".")[0] == "pyarrow":
+        return "This command needs pyarrow: pip install 'adaboost_cpp[cli]'"
     return "There is not enough memory." if isinstance(error, MemoryError) else str(error)
 
 
 class _WithoutPandas:
-    """pyarrow imports pandas wherever it finds it, which takes longer than most predictions."""
+    """pyarrow and scikit-learn import pandas if they find it, which takes a quarter of a second."""
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> None:
         if name == "pandas":
-            raise ModuleNotFoundError("pandas is not used for predictions", name=name)
+            raise ModuleNotFoundError("the command line does not use pandas", name=name)

@@ -105,7 +105,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         help="whether the first row names the columns (default: by the content)",
     )
     add("--delimiter", metavar="CHAR", type=_character, help="a character, tab or space")
-    add("--decimal", metavar="CHAR", choices=".,", default=".", help="the decimal mark: . or ,")
+    add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark (default: .)")
     add("--thousands", metavar="CHAR", type=_character, help="the mark between groups of digits")
     add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y (default: ISO 8601)")
     add("--missing", metavar="TEXT", action="append", default=[], help="a mark for no value")

@@ -4,20 +4,21 @@ import argparse
 import bisect
 import contextlib
 import re
-import unicodedata
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NoReturn
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import types
 
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells, Sheet
 
 _HEAD = 64
-_SAMPLE = 10_000
+_SAMPLE = 1000
+_TIMES = [pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")]
 
 
 class Reader:
@@ -25,47 +26,83 @@ class Reader:
 
     def __init__(self, sheet: Sheet, k: int, options: argparse.Namespace) -> None:
         self._sheet, self._k, self._options = sheet, k, options
-        self.cells = sheet.columns[k]
-        self.holds_text = self.cells.type in (pa.string(), pa.large_string())
+        self._decimal = options.decimal or "."
+        self.is_from_text = sheet.is_text
+        self.cells = sheet.columns[k] if sheet.is_text else self._unmarked(sheet.columns[k])
+        self.holds_text = _is_text(self.cells.type)
 
     def fault(self, where: Cells, problem: str) -> ValueError:
         return self._sheet.fault(self._k, pc.index(where, True).as_py(), problem)
 
+    def _unmarked(self, cells: Cells) -> Cells:
+        """Without what --missing names. Among numbers, -9.0 is the mark -9 too."""
+        if not self._options.missing:
+            return cells
+        values, marks = decoded(cells), pa.array(self._options.missing)
+        if is_measure(values.type):
+            marks = self._undressed(marks)
+            marks = marks.filter(pc.match_substring_regex(marks, spellings.NUMBER))
+            values = (
+                values if values.type == pa.float32() else values.cast(pa.float64(), safe=False)
+            )
+        elif not _is_text(values.type):
+            return cells
+        return _without(cells, pc.is_in(values, marks.cast(values.type)))
+
     @cached_property
     def text(self) -> Cells:
-        cells = pc.utf8_trim_whitespace(self.cells) if self._sheet.is_text else self.cells
-        return _without(cells, [""] * self._sheet.is_text + self._options.missing)
+        if not self.is_from_text:
+            return self.cells
+        cells = pc.utf8_trim_whitespace(self.cells)
+        return self._unmarked(_without(cells, pc.equal(cells, "")))
 
     @cached_property
     def _values(self) -> Cells:
-        return _without(self.text, spellings.MISSING)
+        return _without(self.text, pc.is_in(self.text, pa.array(spellings.MISSING, self.text.type)))
 
-    @cached_property
-    def _plain_numerals(self) -> Cells:
-        cells, decimal, group = self._values, self._options.decimal, self._options.thousands
-        if group:
+    def _undressed(self, cells: Cells) -> Cells:
+        """Numerals as Arrow reads them."""
+        if group := self._options.thousands:
             mark = "[ \u00a0\u202f]" if group == " " else re.escape(group)
-            grouped = rf"^[-+]?\d{{1,3}}({mark}\d{{3}})+({re.escape(decimal)}\d*)?$"
+            grouped = rf"^[-+]?\d{{1,3}}({mark}\d{{3}})+({re.escape(self._decimal)}\d*)?$"
             bare = pc.replace_substring_regex(cells, mark, "")
             cells = pc.if_else(pc.match_substring_regex(cells, grouped), bare, cells)
-        if decimal == ",":
+        if self._decimal == ",":
             # With a decimal comma, 1.234 is not a little over 1.
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
         return pc.replace_substring(cells, "\u2212", "-")
 
     @cached_property
+    def _numerals(self) -> Cells:
+        return self._undressed(self._values)
+
+    @cached_property
     def if_numbers(self) -> Cells | None:
-        options = self._options
-        plain = options.decimal == "." and not options.thousands and not options.missing
-        numbers = _cast(self.cells, pa.float64()) if plain else None
+        numbers = _cast(self.cells, pa.float64()) if self._decimal == "." else None
         if numbers is None:
-            numbers = _cast(self._plain_numerals, pa.float64())
+            numbers = _cast(self._numerals, pa.float64())
         if numbers is None:
             return None
+        if self._sheet.delimiter == ";" and self._options.decimal is None:
+            self._refuse_grouping_points()
         # The estimator refuses integers that a double would merge, if it gets to see them.
         if any(abs(end or 0) >= 2**53 for end in pc.min_max(numbers).as_py().values()):
-            return _cast(self._plain_numerals, pa.int64()) or numbers
-        return numbers
+            numbers = _cast(self._numerals, pa.int64()) or numbers
+        return self._unmarked(numbers)
+
+    def _refuse_grouping_points(self) -> None:
+        """Where spreadsheets save semicolons, 1.787 beside 350 is likely to be the larger."""
+        head = pc.utf8_trim_whitespace(self.cells[:_SAMPLE])
+        pointed, grouped, hundreds, longer = (
+            pc.match_substring_regex(head, form)
+            for form in (r"\d\.", r"^-?[1-9]\d{0,2}\.\d{3}$", r"^-?[1-9]\d\d$", r"\d{4}")
+        )
+        if _any(grouped) and _any(hundreds) and pointed.equals(grouped) and not _any(longer):
+            raise self.fault(
+                grouped,
+                "whose point could group the digits. If it does, pass --decimal ',' --thousands . "
+                "and otherwise --decimal .",
+            )
 
     def _if_truth_values(self) -> Cells | None:
         known = pc.is_in(self._values, pa.array([None, *spellings.TRUE, *spellings.FALSE]))
@@ -75,9 +112,11 @@ class Reader:
         cells = self._values[:rows]
         if self._options.date_format:
             with contextlib.suppress(pa.ArrowInvalid):
-                return pc.strptime(cells, self._options.date_format, "us")
-        plain = _cast(cells, pa.timestamp("us"))
-        return _cast(cells, pa.timestamp("us", "UTC")) if plain is None else plain
+                times = pc.strptime(cells, self._options.date_format, "us")
+                # %Y also takes the 22 of 04/02/22, for a year in antiquity.
+                return None if _any(pc.less(pc.year(times), 100)) else times
+        casts = (_cast(cells, kind) for kind in _TIMES)
+        return next((times for times in casts if times is not None), None)
 
     def matches(self, pattern: str) -> Cells:
         return pc.match_substring_regex(self._values, pattern)
@@ -86,7 +125,7 @@ class Reader:
         return bool((pc.mean(self.matches(pattern)).as_py() or 0) > 0.5)
 
     def has_codes(self) -> bool:
-        return bool(pc.any(self.matches(spellings.CODE)).as_py())
+        return _any(self.matches(spellings.CODE))
 
     def numbers(self, advice: str = "") -> Cells:
         if not self.holds_text:
@@ -112,29 +151,49 @@ class Reader:
 
     def guess(self) -> Cells:
         """For training. Numbers and times never become categories through one odd cell."""
-        if not self._sheet.is_text:
+        if not self.is_from_text:
             return self.cells
-        found = self.if_numbers or self._if_truth_values() or self._if_times()
+        # Dates such as 31012024 would pass for numbers.
+        has_days = "%d" in (self._options.date_format or "")
+        found = self._if_times() if has_days and pc.count(self._values).as_py() else None
+        found = found or self.if_numbers or self._if_truth_values() or self._if_times()
         if found is not None:
             return found
         advice = " Or name the column in --categorical-features or --ignore."
         if self.mostly(spellings.TIME):
             return self.times(advice)
-        return self.refuse_as_numbers(advice) if self.mostly(spellings.NUMERAL) else self.text
+        return self.refuse_as_numbers(advice) if self.mostly(spellings.NUMERAL) else self.words()
 
     def new_categories(self) -> Cells:
-        if not self._sheet.is_text:
+        if not self.is_from_text:
             return self.cells
-        return self.text if self.if_numbers is None or self.has_codes() else self.if_numbers
+        return self.words() if self.if_numbers is None or self.has_codes() else self.if_numbers
+
+    def words(self, known: Collection[str] = ()) -> Cells:
+        """The text, with one spelling for cells that look the same: a known one, or the first."""
+        if not self.is_from_text or (not known and pc.all(pc.string_is_ascii(self.text)).as_py()):
+            return self.text
+        distinct = pc.unique(self.text).drop_null()
+        spelling, found = {spellings.plainly(word): word for word in known}, distinct.to_pylist()
+        chosen = [
+            word if word in known else spelling.setdefault(spellings.plainly(word), word)
+            for word in found
+        ]
+        if chosen == found:
+            return self.text
+        return pc.take(pa.array(chosen), pc.index_in(self.text, distinct))
 
     def known_categories(self, keys: Collection[Any]) -> Cells:
         """As the type that they had in training, whatever they look like in this file."""
         if not self.holds_text:
             return self.cells
         words = {key for key in keys if isinstance(key, str)} - {"inf", "-inf"}
+        if not keys:
+            return self.cells
         if len(words) == len(keys):
-            self._warn_of_respelling(words)
-            return self.text
+            cells = self.words(words)
+            self.warn_of_twin(cells, words, "which counts as unseen, although the model knows")
+            return cells
         if words:
             raise ValueError(
                 f"The model's categories for {self._sheet.title(self._k)} mix text and numbers, "
@@ -142,34 +201,44 @@ class Reader:
             )
         return self.if_numbers or self._if_times() or self.numbers()
 
-    def _warn_of_respelling(self, words: set[str]) -> None:
-        """A spreadsheet turns 007 into 7, and some systems split an accent from its letter."""
-        known = {_loosely(word): word for word in words}
-        for cell in pc.unique(self.text[:_SAMPLE]).drop_null().to_pylist():
-            if cell not in words and (twin := known.get(_loosely(cell))) is not None:
-                problem = f"which counts as unseen, although the model knows {twin!a:.80}."
-                tell(f"warning: {self.fault(pc.equal(self.text, cell), problem)}")
+    def warn_of_twin(self, cells: Cells, known: Collection[str], problem: str) -> None:
+        """Cells such as 7 and 007, or A and a, may well be distinct, so they are left so."""
+        twins = {spellings.loosely(word): word for word in known}
+        for cell in pc.unique(cells).drop_null().to_pylist():
+            if cell not in known and (twin := twins.get(spellings.loosely(cell))) is not None:
+                tell(f"warning: {self.fault(pc.equal(cells, cell), f'{problem} {twin!a:.80}.')}")
                 return
 
     def refuse_as_numbers(self, advice: str) -> NoReturn:
-        bad = pc.invert(pc.match_substring_regex(self._plain_numerals, spellings.NUMBER))
+        bad = pc.invert(pc.match_substring_regex(self._numerals, spellings.NUMBER))
         cell = self._values[pc.index(bad, True).as_py()].as_py() or ""
         if not re.fullmatch(r"[-+]?\d[\d.,'\s]*([eE][-+]?\d+)?", cell):
             cure = "Correct it; if it means that there is no value, name it with --missing."
-        elif "," in cell and self._options.decimal == ".":
+        elif "," in cell and self._decimal == ".":
             cure = "For a decimal comma pass --decimal ',' and for grouped digits --thousands."
         else:
             cure = "Check --decimal, and for grouped digits pass --thousands."
         raise self.fault(bad, f"which is no number. {cure}{advice}")
 
 
-def _loosely(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).casefold().strip().lstrip("0").removesuffix(".0")
+def is_measure(kind: Any) -> bool:
+    return any(test(kind) for test in (types.is_integer, types.is_floating, types.is_decimal))
 
 
-def _without(cells: Cells, marks: list[str]) -> Cells:
-    found = pc.is_in(cells, pa.array(marks, cells.type))
-    return pc.if_else(found, None, cells) if pc.any(found).as_py() else cells
+def decoded(cells: Cells) -> Cells:
+    return cells.cast(cells.type.value_type) if types.is_dictionary(cells.type) else cells
+
+
+def _is_text(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def _any(mask: Cells) -> bool:
+    return bool(pc.any(mask).as_py())
+
+
+def _without(cells: Cells, mask: Cells) -> Cells:
+    return pc.if_else(mask, None, cells) if _any(mask) else cells
 
 
 def _cast(cells: Cells, kind: Any) -> Cells | None:

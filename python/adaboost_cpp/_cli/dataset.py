@@ -49,9 +49,9 @@ def read_like(
     path: str, options: argparse.Namespace, schema: Schema, classes: Array | None, layout: Layout
 ) -> tuple[TableLike, Sheet, int | None]:
     """Return the features, and the sheet with the position of the target, if it has one."""
-    words = {key for keys in schema.categories.values() for key in keys if isinstance(key, str)}
-    words.update(map(spell_label, () if classes is None else classes))
-    names = [str(name).strip() for name in schema.names or ()]
+    words = [key for keys in schema.categories.values() for key in keys if isinstance(key, str)]
+    words += map(spell_label, () if classes is None else classes)
+    names = list(map(str, schema.names or ()))
     found = read_file(path, options, Expected(names, words))
     if isinstance(found, SparseRows):
         return _sparse_features(found, schema.count, layout, options), found.targets, 0
@@ -71,8 +71,7 @@ def read_like(
     columns = convert_all(convert, range(schema.count), found.rows)
     if schema.takes_numbers and all(column.type == pa.float64() for column in columns):
         return as_matrix(columns), found, roles.target
-    titles = [found.names[k] if found.names else str(k) for k in roles.features]
-    return pa.table(columns, titles), found, roles.target
+    return pa.table(columns, list(map(found.name, roles.features))), found, roles.target
 
 
 def convert_all(convert: Callable[[int], Any], items: Sequence[int], rows: int) -> list[Any]:

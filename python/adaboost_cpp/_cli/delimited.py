@@ -1,8 +1,6 @@
-"""CSV and its relatives. pyarrow reads the cells; `csv` looks at the start, and at odd files."""
+"""CSV and its relatives. pyarrow reads the cells, and `csv` finds the layout and line numbers."""
 
 import argparse
-import codecs
-import contextlib
 import csv
 import io
 import re
@@ -12,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -33,7 +32,7 @@ class _Text:
     delimiter: str
 
     def rows(self, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-        """The rows that are not empty, each with the number of its first line."""
+        """Each with the number of its first line."""
         lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
         if self.delimiter == " ":
             lines = (line.strip() + "\n" for line in lines)
@@ -41,9 +40,7 @@ class _Text:
         line = self.skipped + 1
         try:
             for row in reader:
-                cells = [cell.strip() for cell in row]
-                if any(cells):
-                    yield line, cells
+                yield line, [cell.strip() for cell in row]
                 line = self.skipped + reader.line_num + 1
         except csv.Error as error:
             raise ValueError(
@@ -51,15 +48,32 @@ class _Text:
                 f"({error})."
             ) from None
 
+    def filled_rows(self) -> Iterator[tuple[int, list[str]]]:
+        return ((line, cells) for line, cells in self.rows() if any(cells))
+
     def sample(self) -> list[tuple[int, list[str]]]:
-        return list(islice(self.rows(), _SAMPLE_ROWS))
+        return list(islice(self.filled_rows(), _SAMPLE_ROWS))
+
+    def checked_rows(self, width: int) -> Iterator[list[str]]:
+        for line, cells in self.rows(strict=True):
+            if len(cells) != width and any(cells):
+                raise ValueError(
+                    f"{self.path}, line {line}: the row has {len(cells)} cells, and others have "
+                    f"{width}. Each row needs them all, and a value that holds the delimiter "
+                    f"{self.delimiter!r} must be in quotes. If that is not the delimiter, "
+                    "pass --delimiter."
+                )
+            yield cells
+
+    def check(self, width: int) -> None:
+        for _ in self.checked_rows(width):
+            pass
 
 
 def read_delimited(
     path: str, content: bytes, options: argparse.Namespace, expected: Expected
 ) -> Sheet:
     csv.field_size_limit(2**31 - 1)
-    content = _skip_lines(_to_utf8(path, content, options.encoding), options.skip_rows)
     text = _Text(path, content, options.skip_rows, options.delimiter or ",")
     if options.delimiter is None:
         text = max((replace(text, delimiter=each) for each in _DELIMITERS), key=_regularity)
@@ -72,12 +86,12 @@ def read_delimited(
     header = has_header(path, rows, expected) if options.header is None else options.header
 
     def locate(row: int) -> str:
-        return f"line {next(islice(text.rows(), row + header, None))[0]}"
+        return f"line {next(islice(text.filled_rows(), row + header, None))[0]}"
 
-    columns = [column[int(header) :] for column in _read_cells(text, width)]
+    columns, after_gap = _data_rows(_read_cells(text, width), header)
     if header and width > 1:
         _refuse_second_header(path, columns, rows[0], locate)
-    return Sheet(path, columns, rows[0] if header else None, True, locate)
+    return Sheet(path, columns, rows[0] if header else None, locate, text.delimiter, after_gap)
 
 
 def _refuse_second_header(
@@ -94,30 +108,6 @@ def _refuse_second_header(
     if same is not None:
         row = pc.index(same, True).as_py()
         raise ValueError(f"{path}, {locate(row)}: the header is repeated. Remove that line.")
-
-
-def _to_utf8(path: str, content: bytes, encoding: str) -> bytes:
-    try:
-        if encoding != "utf-8" or not content.isascii():
-            content = content.decode(encoding).encode()
-    except UnicodeError as error:
-        marked = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise ValueError(
-            f"{path}, line {line}: the text is not in the encoding {encoding}. Name the right one, "
-            f"such as --encoding {'utf-16' if marked else 'cp1252'}."
-        ) from None
-    if b"\0" in content:
-        raise ValueError(
-            f"{path} has NUL bytes, so it is no text in the encoding {encoding}. "
-            "If it is UTF-16, pass --encoding utf-16-le."
-        )
-    return content.removeprefix(codecs.BOM_UTF8)
-
-
-def _skip_lines(content: bytes, count: int) -> bytes:
-    ends = islice(re.finditer(rb"\r\n?|\n|\Z", content), min(count, len(content)))
-    return content[max((found.end() for found in ends), default=0) :]
 
 
 def _usual_width(sample: list[tuple[int, list[str]]]) -> tuple[int, int]:
@@ -147,37 +137,59 @@ def _refuse_titles(
     (first, cells), start = sample[0], next((k for k, row in sample if not is_title(row)), None)
     if start is None or start == first:
         return
-    advice = f"If the table starts at line {start}, pass --skip-rows {start - 1}."
-    if len(cells) != width and text.delimiter == "," and len(cells) > 1:
-        advice += " A value that holds a comma, such as a decimal comma, must be in quotes."
     found = len(cells) if len(cells) != width else 1
+    advice = f"If the table starts at line {start}, pass --skip-rows {start - 1}."
+    if found == width - 1 > 1:
+        advice += " If it is the header, add a name for the column of row labels."
+    if found > 1 and text.delimiter == ",":
+        advice += " A value that holds a comma, such as a decimal comma, must be in quotes."
     raise ValueError(
-        f"{text.path}, line {first}: this looks like a title, since it has {found} of the "
-        f"{width} cells that most rows have. {advice}"
+        f"{text.path}, line {first}: this looks like a title, since most rows have {width} cells "
+        f"and it has {found}. {advice}"
     )
 
 
 def _read_cells(text: _Text, width: int) -> list[Cells]:
     content, delimiter = text.content, text.delimiter
+    last_quote = content.rfind(b'"')
     # pyarrow takes a run of spaces for many cells, and a quote after a space for part of the text.
     space_and_quote = re.compile(rb' "(?<=[ %b] ")' % re.escape(delimiter.encode()))
-    last_quote = content.rfind(b'"')
-    if delimiter != " " and not space_and_quote.search(content, 0, last_quote + 1):
-        with contextlib.suppress(pa.ArrowInvalid):
-            columns = _parse(content, delimiter, width)
-            # It would also let a quote that is never closed swallow the rows that follow.
-            line_end = b"\n" if b"\n" in content else b"\r"
-            if last_quote < 0 or len(columns[0]) >= content.count(line_end):
-                return _without_empty_rows(columns)
-    return _parse(_tidy(text, width), ",", width, multiline=True)
+    if delimiter == " " or space_and_quote.search(content, 0, last_quote + 1):
+        plain = io.StringIO()
+        csv.writer(plain).writerows(text.checked_rows(width))
+        return _parse(plain.getvalue().encode(), ",", width, has_quotes=True)
+    # Quotes in the first line alone leave pyarrow free to cut the file at any line end.
+    has_quotes = last_quote > content.find(b"\n") or content.count(b'"', 0, last_quote + 1) % 2 > 0
+    try:
+        columns = _parse(content, delimiter, width, has_quotes=has_quotes)
+    except pa.ArrowInvalid as error:
+        text.check(width)
+        raise ValueError(f"{text.path} cannot be read as CSV: {error}") from error
+    # pyarrow lets a quote that is never closed swallow the lines that follow.
+    if has_quotes and len(columns[0]) < _count_lines(content):
+        text.check(width)
+    return columns
 
 
-def _parse(content: bytes, delimiter: str, width: int, *, multiline: bool = False) -> list[Cells]:
+def _count_lines(content: bytes) -> int:
+    """Without the empty ones at the end."""
+    empty_end = len(content[-99:]) - len(content[-99:].rstrip())
+    return 1 + content.count(b"\n" if b"\n" in content else b"\r", 0, len(content) - empty_end)
+
+
+def _parse(content: bytes, delimiter: str, width: int, *, has_quotes: bool) -> list[Cells]:
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
         pa.BufferReader(content),
         pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**23, 256 * width)),
-        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=multiline),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=width > 1,
+            invalid_row_handler=lambda row: (
+                "error" if row.text.strip(f'{delimiter}" \t\u00a0') else "skip"
+            ),
+        ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
             null_values=[""],
@@ -188,27 +200,18 @@ def _parse(content: bytes, delimiter: str, width: int, *, multiline: bool = Fals
     return list(table.columns)
 
 
-def _tidy(text: _Text, width: int) -> bytes:
-    """The same rows as plain CSV, or an error that names the line."""
-    tidy = io.StringIO()
-    writer = csv.writer(tidy)
-    for line, cells in text.rows(strict=True):
-        if len(cells) != width:
-            raise ValueError(
-                f"{text.path}, line {line}: the row has {len(cells)} cells, and others have "
-                f"{width}. Each row needs them all, and a value that holds the delimiter "
-                f"{text.delimiter!r} must be in quotes. If that is not the delimiter, "
-                "pass --delimiter."
-            )
-        writer.writerow(cells)
-    return tidy.getvalue().encode()
+def _data_rows(columns: list[Cells], header: bool) -> tuple[list[Cells], int | None]:
+    """Without the header and the rows of empty cells; also gives `Sheet.after_gap`."""
 
-
-def _without_empty_rows(columns: list[Cells]) -> list[Cells]:
     def filled(cells: Cells) -> Cells:
         return pc.fill_null(pc.invert(pc.utf8_is_space(cells)), False)
 
-    if pc.all(filled(columns[0])).as_py():
-        return columns
-    kept = reduce(pc.or_, map(filled, columns))
-    return columns if pc.all(kept).as_py() else [column.filter(kept) for column in columns]
+    after_gap = None
+    if not pc.all(filled(columns[0])).as_py():
+        kept = reduce(pc.or_, map(filled, columns))
+        places = np.flatnonzero(kept.to_numpy())
+        gaps = np.flatnonzero(np.diff(places if header else np.append(-1, places)) > 1)
+        after_gap = int(gaps[0]) if len(gaps) else None
+        if len(places) < len(kept):
+            columns = [column.filter(kept) for column in columns]
+    return [column[int(header) :] for column in columns], after_gap

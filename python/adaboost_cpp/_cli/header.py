@@ -23,21 +23,22 @@ def is_value(cell: str) -> bool:
 
 def has_header(path: str, rows: list[list[str]], expected: Expected) -> bool:
     """Raises where the first rows leave room for doubt."""
-    first, words = rows[0], expected.words or ()
-    named = set(first) & set(expected.names)
+    first = list(map(spellings.plainly, rows[0]))
+    words = set(map(spellings.plainly, expected.words or ()))
+    named = set(first) & set(map(spellings.plainly, expected.names))
     if any(not is_value(name) and name not in words for name in named):
         return True
-    if words is expected.words and len(named) == len(expected.names) > 1:
+    if expected.words is not None and len(named) == len(expected.names) > 1:
         return True
     above_values = is_data = False
     familiar = 0
-    for cell, *others in zip(first, *(row for row in rows if row != first), strict=True):
+    for cell, *others in zip(first, *(row for row in rows if row != rows[0]), strict=True):
         if cell in spellings.MISSING:
             continue
         below = [other for other in others if other not in spellings.MISSING]
         if is_value(cell):
             is_data = True
-        elif cell in words or cell in below:
+        elif (cell in words and cell not in named) or cell in below:
             familiar += 1
         elif 2 * sum(map(is_value, below)) > len(below):
             above_values = True

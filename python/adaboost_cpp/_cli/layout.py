@@ -1,10 +1,12 @@
 """Which column of a file holds what."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from adaboost_cpp._cli.sheet import Sheet, listing
+from adaboost_cpp._cli.spellings import plainly
 from adaboost_cpp._input.schema import Schema
 
 
@@ -58,20 +60,31 @@ def assign_roles(sheet: Sheet, schema: Schema, layout: Layout, target: str | Non
     chosen = None if target is None else sheet.find(target, "--target")
     if sheet.names is None or schema.names is None:
         return _by_position(sheet, schema.count, layout, chosen)
-    wanted = [str(name).strip() if sheet.is_text else str(name) for name in schema.names]
     position = {name: k for k, name in enumerate(sheet.names)}
+    spelling = {plainly(name): name for name in sheet.names} if sheet.is_text else {}
+
+    def in_file(name: str) -> str:
+        return name if name in position else spelling.get(plainly(name), name)
+
+    wanted = [in_file(str(name)) for name in schema.names]
+    if len(set(wanted)) < len(wanted):
+        raise ValueError(
+            f"The model has features whose names {sheet.path} cannot tell apart, such as "
+            f"{Counter(wanted).most_common(1)[0][0]!r:.80}. Use Parquet."
+        )
     absent = [name for name in wanted if name not in position]
     if absent:
         raise ValueError(
             f"{sheet.path} lacks {len(absent)} of the model's features: {listing(absent)}. "
             f"Its columns are {listing(sheet.names)}."
         )
-    sheet.require_unique([*wanted, layout.target or "\0"])
+    trained = [] if layout.target is None else [in_file(layout.target)]
+    sheet.require_unique(wanted + trained)
     features = [position[name] for name in wanted]
     if chosen in features:
         raise ValueError(f"--target is {target!r}, which is one of the model's features.")
-    if chosen is not None or layout.target is not None:
-        return Roles(features, position.get(layout.target or "") if chosen is None else chosen)
+    if chosen is not None or trained:
+        return Roles(features, position.get(trained[0]) if chosen is None else chosen)
     spare = set(map(position.get, filter(None, sheet.names))) - set(features)
     return Roles(features, spare.pop() if len(spare) == 1 else None)
 

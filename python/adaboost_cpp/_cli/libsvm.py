@@ -1,6 +1,5 @@
 """libsvm files. They say neither how many features there are nor where their numbering starts."""
 
-import codecs
 import io
 from dataclasses import dataclass
 from typing import Any
@@ -47,7 +46,7 @@ def read_libsvm(path: str, content: bytes) -> SparseRows:
     from sklearn.datasets import load_svmlight_file
 
     try:
-        stream = io.BytesIO(content.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n"))
+        stream = io.BytesIO(content.replace(b"\r", b"\n"))
         matrix, targets = load_svmlight_file(stream, zero_based=True)
     except (ValueError, OverflowError) as error:
         raise ValueError(
@@ -60,4 +59,4 @@ def read_libsvm(path: str, content: bytes) -> SparseRows:
             f"{path} has the index {matrix.shape[1] - 1:,}; the limit is {_core.MAX_FEATURES:,}."
         )
     column = pa.chunked_array([targets])
-    return SparseRows(path, matrix, Sheet(path, [column], ["label"], False, "row {}".format))
+    return SparseRows(path, matrix, Sheet(path, [column], ["label"], "row {}".format))

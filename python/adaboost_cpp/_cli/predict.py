@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.dataset import Dataset, read_for_model
-from adaboost_cpp._cli.output import check_destination, deliver, spell_label
+from adaboost_cpp._cli.output import check_destination, deliver, spell_label, tell
 from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._model import Model
 
@@ -22,6 +22,11 @@ def run(options: argparse.Namespace) -> None:
     data = read_for_model(options)
     if options.probabilities and data.model.classes is None:
         raise ValueError("--probabilities needs classes, but the model is a regression.")
+    if (row := data.sheet.after_gap) is not None and not options.keep:
+        tell(
+            f"warning: {data.sheet.path}, {data.sheet.locate(row)}: an empty row above gets no "
+            "prediction, so the output is shorter from here on. --keep can name the rows."
+        )
     columns = _kept_columns(data) + _predictions(data)
     header = _as_fields(pa.array([name for name, _ in columns], _TEXT), options.verbatim)
     rows = _lines([fields for _, fields in columns])
@@ -33,8 +38,8 @@ def _kept_columns(data: Dataset) -> list[tuple[str, Cells]]:
     for k in data.sheet.find_all(data.options.keep, "--keep"):
         cells = data.sheet.columns[k].cast(_TEXT).combine_chunks()
         cells = pc.utf8_trim_whitespace(cells) if data.sheet.is_text else cells
-        name = data.sheet.names[k] if data.sheet.names else str(k)
-        columns.append((name, pc.fill_null(_as_fields(cells, data.options.verbatim), "")))
+        fields = pc.fill_null(_as_fields(cells, data.options.verbatim), "")
+        columns.append((data.sheet.name(k), fields))
     return columns
 
 

@@ -14,13 +14,25 @@ class Sheet:
     columns: Sequence[Cells]
     """Arrow columns. Those of a text file hold strings, with null for an empty cell."""
     names: Sequence[str] | None
-    is_text: bool
     locate: Callable[[int], str]
     """Says where a row stands in the file, for a message."""
+    delimiter: str | None = None
+    """That of a text file."""
+    after_gap: int | None = None
+    """The first row that follows one of empty cells, which was left out."""
+    row_labels: int = 0
+    """How many of the last columns are the index of a pandas frame."""
+
+    @property
+    def is_text(self) -> bool:
+        return self.delimiter is not None
 
     @property
     def rows(self) -> int:
         return len(self.columns[0])
+
+    def name(self, k: int) -> str:
+        return self.names[k] if self.names else str(k)
 
     def title(self, k: int) -> str:
         return f"column {self.names[k]!r:.80}" if self.names and self.names[k] else f"column {k}"

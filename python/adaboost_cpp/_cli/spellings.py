@@ -1,5 +1,7 @@
 """How values are spelled in text files, in patterns that both Python and Arrow read."""
 
+import unicodedata
+
 # Missing among numbers or times. In a column of text they are words like any other. A dash is not
 # among them, since accounts use it for zero.
 MISSING = [
@@ -21,3 +23,14 @@ TIME = (
 )
 # Digits that a number would not give back: 007, 1E3, or more than a double holds.
 CODE = r"^[-+]?(0\d|\d+[eE]\d+$|\d{16})"
+
+
+def plainly(word: str) -> str:
+    """Equal for text that looks the same, however its accents and spaces are stored."""
+    return unicodedata.normalize("NFC", word).replace("\u00a0", " ").strip()
+
+
+def loosely(word: str) -> str:
+    """Equal for text that a typist or a spreadsheet may have changed, as from 007 to 7."""
+    folded = unicodedata.normalize("NFKC", word).casefold().strip()
+    return folded.lstrip("0").removesuffix(".0").removesuffix(".")

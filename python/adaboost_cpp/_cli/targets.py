@@ -1,5 +1,6 @@
 """The column to predict, and the rows' weights."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -8,17 +9,18 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from adaboost_cpp._cli import spellings
-from adaboost_cpp._cli.columns import Reader
+from adaboost_cpp._cli.columns import Reader, decoded, is_measure
 from adaboost_cpp._cli.output import spell_label
+from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._types import Array, Floats
 
-MOST_CLASSES_BY_DEFAULT = 20
+_MOST_CLASSES_BY_DEFAULT = 20
 _AS_CLASSES = " If the values are classes, pass --task classification."
 
 
 def finite_numbers(reader: Reader, advice: str = "") -> Floats:
     cells = reader.numbers(advice)
-    if not _is_numeric(cells.type):
+    if not (is_measure(cells.type) or types.is_boolean(cells.type)):
         raise reader.fault(pc.is_valid(cells), f"which is no number.{advice}")
     numbers: Floats = cells.cast(pa.float64(), safe=False).to_numpy()
     if not np.isfinite(numbers).all():
@@ -35,32 +37,45 @@ def read_weights(reader: Reader) -> Floats:
     return weights
 
 
-def read_new_target(reader: Reader, task: str | None, *, is_text: bool) -> tuple[str, Array]:
+def read_new_target(reader: Reader, task: str | None) -> tuple[str, Array]:
     """Return the task, if it was open, and the target in the form that the task needs."""
     if task == "regression":
         return task, finite_numbers(reader, _AS_CLASSES)
-    if is_text and (reader.if_numbers is None or not pc.count(reader.if_numbers).as_py()):
-        if task is None and reader.mostly(spellings.NUMERAL) and not reader.has_codes():
-            reader.refuse_as_numbers(_AS_CLASSES)
-    elif not reader.has_codes() if is_text else _is_measure(reader.cells.type):
+    if _holds_quantities(reader, task):
         numbers = finite_numbers(reader)
         whole = bool((numbers == np.floor(numbers)).all())
-        if task is None and not (whole and len(np.unique(numbers)) <= MOST_CLASSES_BY_DEFAULT):
+        if task is None and not (whole and len(np.unique(numbers)) <= _MOST_CLASSES_BY_DEFAULT):
             return "regression", numbers
         if whole and np.abs(numbers).max() < 2**53:
             return "classification", numbers.astype(np.int64)
-    labels = _complete_labels(reader)
-    if _is_measure(labels.type) and not types.is_integer(labels.type):
-        labels = labels.cast(pa.string())
+    labels = _fractions_as_text(_complete_labels(reader))
+    if reader.is_from_text:
+        counts = sorted(pc.value_counts(labels).to_pylist(), key=lambda each: each["counts"])
+        usual = {spellings.loosely(each["values"]): each["values"] for each in counts}
+        reader.warn_of_twin(labels, set(usual.values()), "which makes a class apart from")
     return "classification", labels.to_numpy()
+
+
+def _holds_quantities(reader: Reader, task: str | None) -> bool:
+    if not reader.is_from_text:
+        return is_measure(reader.cells.type)
+    if reader.has_codes():
+        return False
+    if reader.if_numbers is not None and pc.count(reader.if_numbers).as_py():
+        return True
+    if task is None and reader.mostly(spellings.NUMERAL):
+        reader.refuse_as_numbers(_AS_CLASSES)
+    return False
 
 
 def class_positions(reader: Reader, classes: Array) -> Array:
     """Each row's position among the classes, or -1. A label is read as the classes' type."""
-    labels = _complete_labels(reader)
+    labels = _complete_labels(reader, set(map(spell_label, classes)))
     if classes.dtype.kind in "biuf" and reader.holds_text and reader.if_numbers is not None:
         finite_numbers(reader)
         labels = reader.if_numbers
+    elif isinstance(classes[0], str):
+        labels = _fractions_as_text(labels)
     encoded = labels.combine_chunks().dictionary_encode()
     found = positions_of(encoded.dictionary.to_pylist(), classes)
     return np.asarray(np.array(found, dtype=np.int64)[encoded.indices.to_numpy()])
@@ -76,19 +91,15 @@ def positions_of(labels: list[Any], classes: Array) -> list[int]:
     return [position.get(label, position.get(str(label), -1)) for label in labels]
 
 
-def _complete_labels(reader: Reader) -> Any:
-    labels = reader.text if reader.holds_text else reader.cells
-    if types.is_dictionary(labels.type):
-        labels = labels.cast(labels.type.value_type)
+def _complete_labels(reader: Reader, known: Collection[str] = ()) -> Cells:
+    labels = decoded(reader.words(known))
     missing = pc.is_null(labels, nan_is_null=True)
     if pc.any(missing).as_py():
         raise reader.fault(missing, "but each row needs a label. Drop such rows.")
     return labels
 
 
-def _is_measure(kind: Any) -> bool:
-    return any(test(kind) for test in (types.is_integer, types.is_floating, types.is_decimal))
-
-
-def _is_numeric(kind: Any) -> bool:
-    return _is_measure(kind) or bool(types.is_boolean(kind))
+def _fractions_as_text(labels: Cells) -> Cells:
+    """The estimators take no fractions for classes."""
+    has_fractions = is_measure(labels.type) and not types.is_integer(labels.type)
+    return labels.cast(pa.string()) if has_fractions else labels

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from adaboost_cpp import _format
@@ -20,7 +19,7 @@ from adaboost_cpp._cli.libsvm import SparseRows
 from adaboost_cpp._cli.output import check_destination, spell_label, tell
 from adaboost_cpp._cli.reading import read_file
 from adaboost_cpp._cli.sheet import Sheet, listing
-from adaboost_cpp._input.schema import learn_schema
+from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._saved_parameters import write_parameters
 from adaboost_cpp._types import Array, Floats, TableLike
@@ -34,6 +33,10 @@ class _Training:
     layout: Layout
     categorical: list[int]
     weights: Floats | None = None
+
+    def as_in_file(self, schema: Schema) -> Schema:
+        """An Arrow table needs names, even where the file has none."""
+        return schema if self.sheet.names else replace(schema, names=None)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -49,7 +52,7 @@ def run(options: argparse.Namespace) -> None:
         else _dense(found, named, options)
     )
     reader = Reader(data.sheet, data.target, options)
-    task, y = targets.read_new_target(reader, task, is_text=data.sheet.is_text)
+    task, y = targets.read_new_target(reader, task)
     if data.categorical:
         given["categorical_features"] = data.categorical
     if given.get("class_weight", "balanced") != "balanced":
@@ -63,9 +66,8 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError(parameters.in_terms_of_options(str(error))) from error
     model = estimator._built_in("train")
     section = {"parameters": write_parameters(estimator._parameters()), "seed": estimator._seed}
-    _format.write(
-        options.output, model._core, model._schema, model._classes, section, vars(data.layout)
-    )
+    schema = data.as_in_file(model._schema)
+    _format.write(options.output, model._core, schema, model._classes, section, vars(data.layout))
     if not options.quiet:
         _summarise(model, data, options.task is None)
 
@@ -81,7 +83,7 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
     while width > 1 and sheet.is_blank(width - 1):
         width -= 1
     sheet = replace(sheet, columns=sheet.columns[:width], names=sheet.names and sheet.names[:width])
-    target = sheet.find(options.target or "-1", "--target")
+    target = sheet.find(options.target or str(-1 - sheet.row_labels), "--target")
     weights = None if options.weights is None else sheet.find(options.weights, "--weights")
     unused = {*sheet.find_all(options.ignore, "--ignore"), *([] if weights is None else [weights])}
     if target in unused:
@@ -101,9 +103,10 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
         reader = Reader(sheet, k, options)
         return reader.new_categories() if k in categorical else reader.guess()
 
-    columns = dataset.convert_all(convert, features, sheet.rows)
+    names = [sheet.name(k) for k in features]
+    sheet.require_unique(names)
     return _Training(
-        _frame(columns, sheet, features),
+        pa.table(dataset.convert_all(convert, features, sheet.rows), names),
         sheet,
         target,
         Layout(
@@ -124,15 +127,6 @@ def _unnamed_columns(sheet: Sheet, taken: set[int]) -> set[int]:
                 "if the first row is a title, pass --skip-rows."
             )
     return unnamed
-
-
-def _frame(columns: list[Any], sheet: Sheet, features: list[int]) -> TableLike:
-    if sheet.names is None:
-        # Only pandas has tables whose columns have types but no names.
-        return pd.DataFrame({k: column.to_pandas() for k, column in enumerate(columns)})
-    names = [sheet.names[k] for k in features]
-    sheet.require_unique(names)
-    return pa.table(columns, names)
 
 
 def _sparse(rows: SparseRows, named: list[str], options: argparse.Namespace) -> _Training:
@@ -163,7 +157,11 @@ def _class_weights(text: str, classes: Array) -> dict[Any, float]:
 def _validation(data: _Training, y: Array, options: argparse.Namespace) -> dict[str, Any]:
     schema = learn_schema(read_table(data.X, "X", check_precision=False), data.categorical)
     classes = np.unique(y)
-    X, sheet, target = dataset.read_like(options.validation, options, schema, classes, data.layout)
+    X, sheet, target = dataset.read_like(
+        options.validation, options, data.as_in_file(schema), classes, data.layout
+    )
+    if schema.names is not None and isinstance(X, pa.Table):
+        X = X.rename_columns(schema.names)
     if target is None:
         raise ValueError(f"{sheet.path} has no column for the target.")
     reader = Reader(sheet, target, options)
@@ -186,9 +184,9 @@ def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
     unused = ", ".join(map(data.sheet.title, data.layout.unused[:8]))
     left_out = f" (without {unused}{', ...' * (len(data.layout.unused) > 8)})" if unused else ""
     size = f"{_count(data.sheet.rows, 'row')}, {_count(model.n_features, 'feature')}{left_out}"
-    tell(
-        f"{task}: {size}; {_count(model.n_estimators, 'tree')} (stop reason: {model.stop_reason})."
-    )
+    trees = f"{_count(model.n_estimators, 'tree')} (stop reason: {model.stop_reason})"
+    categories = [model.feature_names[k] for k in model._schema.categorical]
+    tell(f"{task}: {size}; {trees}." + f" Categories: {listing(categories)}." * bool(categories))
 
 
 def _count(number: int, noun: str) -> str:
