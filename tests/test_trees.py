@@ -39,6 +39,10 @@ def assert_same_as_scikit_learns(ours, theirs, X):
     assert (ours.get_depth(), ours.get_n_leaves()) == (theirs.get_depth(), theirs.get_n_leaves())
     assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-9)
     assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-9)
+    assert_array_equal(ours.tree_.compute_node_depths(), theirs.tree_.compute_node_depths())
+    assert_allclose(
+        *(each.tree_.compute_feature_importances(normalize=False) for each in (ours, theirs))
+    )
     assert_array_equal(ours.apply(X), theirs.apply(X))
     assert (ours.decision_path(X) != theirs.decision_path(X)).nnz == 0
     assert export_text(ours) == export_text(theirs)
