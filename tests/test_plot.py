@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from matplotlib import rc_context
+from matplotlib import pyplot, rc_context
 from matplotlib.figure import Figure
+from sklearn.pipeline import make_pipeline
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, RandomForestClassifier, plot
 from adaboost_cpp._plots.curves import training_error_bound
@@ -53,12 +54,82 @@ def test_error_curves():
     )
     found, errors = curves(ax), model.history_["error"]
     np.testing.assert_allclose(
-        1 - found["training"], list(model.staged_score(X[:300], y[:300], weights))
+        1 - found["training, weighted"], list(model.staged_score(X[:300], y[:300], weights))
     )
     np.testing.assert_allclose(1 - found["test"], list(model.staged_score(X[300:], y[300:])))
     np.testing.assert_allclose(
         found["bound on the training error"], np.cumprod(2 * np.sqrt(errors * (1 - errors)))
     )
+
+
+def test_curves_share_an_axes_and_need_no_training_rows():
+    X, y = smooth(200, classes=10)
+    ax = Figure().subplots()
+    plot.error_by_round(AdaBoostClassifier(max_depth=9, n_estimators=3).fit(X, y), X, y, ax=ax)
+    weak, ax2 = AdaBoostClassifier(n_estimators=3).fit(X, y), Figure().subplots()
+    for each in (ax, ax2):
+        plot.error_by_round(weak, X_test=X, y_test=y, ax=each)
+        assert each.get_ylim()[0] == 0 and each.get_ylim()[1] > curves(each)["test"].max()
+    # The bound is 1 throughout, which says nothing.
+    assert list(curves(ax2)) == ["test"]
+    with pytest.raises(ValueError, match="labels in fit were of another type"):
+        plot.error_by_round(weak, X_test=X, y_test=y.astype(str))
+
+
+def test_the_error_curve_settles_tied_votes_as_predict_does():
+    X, y = smooth(200, classes=3)
+    forest = RandomForestClassifier(12, min_samples_leaf=3, random_state=0).fit(X[:99], y[:99])
+    found = curves(plot.error_by_round(forest, X_test=X, y_test=y, ax=Figure().subplots()))
+    np.testing.assert_allclose(found["test"], [np.mean(p != y) for p in forest.staged_predict(X)])
+
+
+def test_many_rows_are_thinned_but_the_margins_keep_the_error_rate():
+    X, y = smooth(12_000, 2)
+    model = AdaBoostClassifier(algorithm="gentle", n_estimators=20).fit(X, y)
+    steps, shares = plot.margins(model, X, y, after=20, ax=Figure().subplots()).lines[0].get_data()
+    assert len(steps) < 2100
+    assert shares[np.searchsorted(steps, 0) - 1] == pytest.approx(1 - model.score(X, y), abs=1e-12)
+    figure = plot.first_rounds(model, X, y, rounds=1, figure=Figure())
+    assert sum(len(points.get_offsets()) for points in figure.axes[0].collections) == 5000
+    assert figure.legends[0].get_texts()[-1].get_text() == "5,000 of 12,000 rows"
+
+
+def test_long_names_stay_apart_and_inside_the_figure():
+    X, y = smooth(240, 2, classes=12)
+    labels = np.array([f"a class whose {k} is amid a rather long name" for k in range(12)])[y]
+    frame = pd.DataFrame(X, columns=[f"{'mean_of_the_sales_' * 3}{days}" for days in (30, 90)])
+    model = AdaBoostClassifier(algorithm="gentle", n_estimators=4).fit(frame, labels)
+    figure = plot.step_functions(model, range(2))
+    try:
+        figure.draw_without_rendering()
+        legend = figure.legends[0]
+        assert len({text.get_text() for text in legend.get_texts()}) == 13
+        assert [ax.get_xlabel()[-2:] for ax in figure.axes] == ["30", "90"]
+        assert all(figure.bbox.contains(*corner) for corner in legend.get_window_extent().corners())
+        assert figure.axes[0].bbox.height > 1.5 * figure.dpi
+    finally:
+        pyplot.close(figure)
+
+
+def test_chosen_classes_are_drawn_alone():
+    X, y = smooth(classes=3)
+    model = AdaBoostClassifier().fit(X, y)
+    whole, part = (
+        plot.step_functions(model, 0, classes=classes, figure=Figure()) for classes in (None, [2])
+    )
+    np.testing.assert_array_equal(
+        part.axes[0].lines[0].get_xydata(), whole.axes[0].lines[4].get_xydata()
+    )
+    assert part.legends[0].get_texts()[0].get_text() == "2"
+    with pytest.raises(ValueError, match="classes must list some of the fitted classes"):
+        plot.step_functions(model, classes=[3])
+
+
+def test_durations_are_drawn_in_a_unit_that_is_named():
+    frame = pd.DataFrame({"wait": pd.to_timedelta([1, 3, 5, 7], "h")})
+    model = AdaBoostClassifier().fit(frame, [0, 0, 1, 1])
+    (ax,) = plot.step_functions(model, figure=Figure()).axes
+    assert (ax.get_xlabel(), ax.lines[0].get_xdata()[1]) == ("wait (hours)", 4)
 
 
 def test_forests_and_regression_have_curves_but_no_bound():
@@ -143,3 +214,8 @@ def test_what_cannot_be_drawn_is_named():
         plot.error_by_round(model, X, y, X_test=X)
     with pytest.raises(TypeError, match="Margins are for an AdaBoostClassifier"):
         plot.margins(AdaBoostRegressor().fit(X, y), X, y)
+    with pytest.raises(ValueError, match="after must be a number of rounds from 1 to 50"):
+        plot.margins(model, X, y, after=[51])
+    for draw in (plot.error_by_round, plot.margins, plot.first_rounds):
+        with pytest.raises(TypeError, match="given the Pipeline of sklearn"):
+            draw(make_pipeline(model), X, y)

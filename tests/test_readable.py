@@ -105,3 +105,11 @@ def test_text_shows_each_kind_of_leaf(estimator, y, leaves):
     text = estimator.fit([[0], [0], [1], [1]], y).to_text()
     found = [line.split(" -> ")[1].replace("'", "") for line in text.splitlines() if " -> " in line]
     assert found == leaves
+
+
+@pytest.mark.parametrize("low", [0.3, 1.7e15, 2.0**53 - 8, 1e-300])
+def test_a_written_threshold_parts_the_values_as_the_model_does(low):
+    high = np.nextafter(np.nextafter(np.nextafter(low, np.inf), np.inf), np.inf)
+    model = AdaBoostClassifier().fit([[low], [high]], [0, 1])
+    for text in (model.to_text(), model.step_table()["step"][1]):
+        assert float(text.split("<= ")[1].split()[0]) == model[0].tree_.threshold[0]

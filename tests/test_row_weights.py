@@ -139,3 +139,9 @@ def test_a_heavy_row_is_not_thereby_hard():
         AdaBoostClassifier().fit(X[source], y[source]).hardest_rows(X[source], y[source], count=1.0)
     )
     assert set(weighted[:20]) == set(pd.unique(source[repeated])[:20])
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_no_row_is_accused_if_none_was_harder(algorithm):
+    X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+    assert not len(AdaBoostClassifier(algorithm=algorithm).fit(X, y).hardest_rows(X, y))

@@ -100,7 +100,8 @@ class Reweights:
     ) -> Array:
         """Return the positions of the rows that boosting struggled with, the hardest first.
 
-        Wrong labels and outliers are usually among them.
+        Wrong labels and outliers are usually among them. If no row was harder than another, as
+        when the first tree makes no error, there are none.
 
         Parameters
         ----------

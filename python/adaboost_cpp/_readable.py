@@ -3,15 +3,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from adaboost_cpp import _explain
+from adaboost_cpp._model import Model
 from adaboost_cpp._types import Floats
-
-if TYPE_CHECKING:
-    from adaboost_cpp._model import Model
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class StepFunction:
     scores: Floats
 
 
-def step_functions(model: "Model") -> list[StepFunction]:
+def step_functions(model: Model) -> list[StepFunction]:
     explainer = _explain.explainer_of(model)
     if (largest := int(np.diff(model._trees["tree_start"]).max())) > 3:
         raise ValueError(
@@ -37,7 +35,7 @@ def step_functions(model: "Model") -> list[StepFunction]:
     ]
 
 
-def step_table(model: "Model") -> dict[str, list[Any]]:
+def step_table(model: Model) -> dict[str, list[Any]]:
     functions, names = step_functions(model), _explain.feature_names(model)
     base = _explain.explainer_of(model).base_values().tolist()
     rows = [(None, "base", math.nan, math.nan, None, *base)]
@@ -54,7 +52,7 @@ def step_table(model: "Model") -> dict[str, list[Any]]:
 
 
 def _steps(
-    model: "Model", function: StepFunction
+    model: Model, function: StepFunction
 ) -> Iterator[tuple[str, float, float, str | None] | None]:
     """None stands for a step that no value reaches."""
     feature, nan = function.feature, math.nan
@@ -72,37 +70,35 @@ def _steps(
     yield "missing", nan, nan, None
 
 
-def categories_of(model: "Model", feature: int, codes: Any) -> list[Any]:
+def categories_of(model: Model, feature: int, codes: Any) -> list[Any]:
     keys = model._schema.categories.get(feature)
     return [int(code) if keys is None else keys[int(code)] for code in codes]
 
 
-def as_time(model: "Model", feature: int, number: Any) -> Any:
-    """The dates that the core's numbers stand for; None for any other feature."""
-    if model._schema.kinds.get(feature) != "datetime":
-        return None
-    return np.floor(np.clip(number, -(2.0**62), 2.0**62)).astype(np.int64).astype("M8[us]")
+def as_time(microseconds: Any) -> Any:
+    return np.floor(np.clip(microseconds, -(2.0**62), 2.0**62)).astype(np.int64).astype("M8[us]")
 
 
-def _spell(model: "Model", feature: int, threshold: float) -> str:
-    if math.isfinite(threshold):
-        if (time := as_time(model, feature, threshold)) is not None:
-            return str(np.datetime_as_string(time, unit="auto"))
-        if model._schema.kinds.get(feature) == "duration":
-            return f"{threshold / 1e6:.15g} s"
-    return f"{threshold:.15g}"
+def _spell(model: Model, feature: int, threshold: float) -> str:
+    """With every digit that it takes to put each value on its side."""
+    kind = model._schema.kinds.get(feature) if math.isfinite(threshold) else None
+    if kind == "datetime":
+        return str(np.datetime_as_string(as_time(threshold), unit="auto"))
+    if kind == "duration":
+        return f"{str(threshold / 1e6).removesuffix('.0')} s"
+    return str(threshold).removesuffix(".0")
 
 
 def _quote(value: Any) -> str:
     return repr(str(value)) if isinstance(value, str) else str(value)
 
 
-def to_text(model: "Model") -> str:
+def to_text(model: Model) -> str:
     return "".join(f"{line}\n" for line in _Listing(model).lines())
 
 
 class _Listing:
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Model) -> None:
         self._model = model
         self._trees = {name: array.tolist() for name, array in model._trees.items()}
         self._width = len(self._trees["value"]) // len(self._trees["feature"])

@@ -18,6 +18,17 @@ if TYPE_CHECKING:
 Watch = Callable[[int, Floats], None]
 
 
+def read_rounds(rounds: Any, argument: str, least: int, most: int) -> Array:
+    wanted = np.asarray(rounds)
+    valid = wanted.dtype.kind in "iu" and wanted.size
+    if not (valid and least <= wanted.min() and wanted.max() <= most):
+        raise ValueError(
+            f"{argument} must be a number of rounds from {least} to {most}, or a list of them, "
+            f"but it is {rounds!r:.80}."
+        )
+    return wanted
+
+
 def row_weights(
     estimator: "BaseAdaBoost",
     X: TableLike,
@@ -26,12 +37,7 @@ def row_weights(
     after: int | Sequence[int] | None,
 ) -> Floats:
     last = estimator.n_estimators_
-    wanted = np.asarray(last if after is None else after)
-    if wanted.dtype.kind not in "iu" or not wanted.size or wanted.min() < 0 or wanted.max() > last:
-        raise ValueError(
-            f"after must be a number of rounds from 0 to {last}, or a list of them, "
-            f"but it is {after!r:.80}."
-        )
+    wanted = read_rounds(last if after is None else after, "after", 0, last)
     found = dict.fromkeys(wanted.ravel().tolist(), np.empty(0))
 
     def keep(rounds: int, weights: Floats) -> None:
@@ -47,10 +53,6 @@ def row_weights(
 def hardest_rows(
     estimator: "BaseAdaBoost", X: TableLike, y: Any, sample_weight: Any, count: float
 ) -> Array:
-    """By a row's mean weight over the rounds, relative to its first.
-
-    The last weights tell less: deep trees end up fitting wrong labels, too.
-    """
     whole = isinstance(count, Integral)
     if (
         isinstance(count, bool)
@@ -61,29 +63,39 @@ def hardest_rows(
             f"count must be at least 1, or a fraction above 0 and up to 1.0, "
             f"but it is {count!r:.80}."
         )
+    rows, hardness = _hardness(estimator, X, y, sample_weight)
+    if np.allclose(hardness, hardness[0], rtol=1e-9, atol=0):
+        # As after a first tree without error. Any order would accuse rows at random.
+        return rows[:0]
+    most = int(count) if whole else max(1, round(float(count) * len(rows)))
+    return np.asarray(rows[np.argsort(-hardness, kind="stable")[:most]])
+
+
+def _hardness(
+    estimator: "BaseAdaBoost", X: TableLike, y: Any, sample_weight: Any
+) -> tuple[Array, Floats]:
+    """The rows that have weight, and their mean weight over the rounds, relative to their first.
+
+    The last weights tell less: deep trees end up fitting wrong labels, too.
+    """
     first = total = np.empty(0)
 
     def add(rounds: int, weights: Floats) -> None:
         nonlocal first, total
-        first, total = (
-            (weights, np.zeros(len(weights))) if rounds == 0 else (first, total + weights)
-        )
+        if rounds == 0:
+            first, total = weights, np.zeros(len(weights))
+        else:
+            total += weights
 
     replay(estimator, X, y, sample_weight, add)
     rows, model = np.flatnonzero(first), estimator._fitted
-    if model.algorithm == "logit":
-        # Its weights do not grow with the miss, so the mean lead of the row's own class stands in.
-        own = targets.positions_in(
-            np.asarray(model.classes), targets.read_labels(y, len(first), "y")
-        )
-        stages = model.staged_raw_score(X, n_jobs=estimator.n_jobs)
-        hardness = -np.asarray(
-            sum(leads(scores, own, model._count_classes()) for scores in stages)
-        )[rows]
-    else:
-        hardness = total[rows] / first[rows]
-    most = int(count) if whole else max(1, round(float(count) * len(rows)))
-    return np.asarray(rows[np.argsort(-hardness, kind="stable")[:most]])
+    if model.algorithm != "logit":
+        return rows, total[rows] / first[rows]
+    # Its weights do not grow with the miss, so the mean lead of the row's own class stands in.
+    classes = np.asarray(model.classes)
+    own = targets.positions_in(classes, targets.read_labels(y, len(first), "y"))
+    stages = model.staged_raw_score(X, n_jobs=estimator.n_jobs)
+    return rows, -np.asarray(sum(leads(scores, own, len(classes)) for scores in stages))[rows]
 
 
 def leads(scores: Floats, own: Array, classes: int) -> Floats:
@@ -130,5 +142,6 @@ def replay(
             return
     raise ValueError(
         "X, y and sample_weight must be those of the fit, and the parameters unchanged, but these "
-        "do not give its errors. For other rows, use margins or the residuals."
+        "do not give its errors. For other rows, use margins, the residuals, or a plot's "
+        "X_test."
     )

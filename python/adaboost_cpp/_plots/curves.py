@@ -1,5 +1,6 @@
 """How the errors and the margins change with the rounds."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -8,16 +9,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input import targets
-from adaboost_cpp._plots.canvas import axes_or_new
+from adaboost_cpp._plots.canvas import axes_or_new, require_estimator
+from adaboost_cpp._scoring import Accuracy
 from adaboost_cpp._types import Floats, TableLike
+from adaboost_cpp._weights import read_rounds
+
+_MOST_STEPS = 2000
 
 
 def error_by_round(
     estimator: Any,
-    X: TableLike,
-    y: Any,
+    X: TableLike = None,
+    y: Any = None,
     sample_weight: Any = None,
     *,
     X_test: TableLike = None,
@@ -27,15 +33,16 @@ def error_by_round(
     """Plot the error after each round, with the bound that theory puts on the training error.
 
     The error is the share of wrong labels, or the root mean squared error. Regression, forests
-    and SAMME.R with many classes have no bound.
+    and SAMME.R with many classes have no bound, and one that never falls below 1 is left out.
 
     Parameters
     ----------
     estimator : fitted AdaBoost or forest
-    X, y, sample_weight :
-        Those of the fit. Rows count with the weights that boosting started from.
+    X, y, sample_weight : default=None
+        Those of the fit. Rows count with the weights that boosting started from, and the legend
+        says so if those differ.
     X_test, y_test : default=None
-        Other rows, for a second curve.
+        Other rows, which all count alike.
     ax : Axes, default=None
 
     Examples
@@ -46,59 +53,62 @@ def error_by_round(
     >>> ax.lines[0].get_ydata().round(2)
     array([0.3, 0.3, 0. ])
     """
+    require_estimator(estimator, "error_by_round")
     if (X_test is None) != (y_test is None):
         raise ValueError("X_test and y_test go together.")
     model = estimator._fitted
-    if hasattr(estimator, "row_weights"):
-        sample_weight = estimator.row_weights(X, y, sample_weight, after=0)
-    curves = {"training": _errors(estimator, X, y, sample_weight)}
+    curves = {} if X is None else _training_curve(estimator, X, y, sample_weight)
     if X_test is not None:
         curves["test"] = _errors(estimator, X_test, y_test, None)
     if "validation_error" in model.history:
-        curves["validation"] = model.history["validation_error"]
+        label = "validation" if estimator.class_weight is None else "validation, weighted"
+        curves[label] = model.history["validation_error"]
+    if not curves:
+        raise ValueError("There is nothing to plot. Pass X and y, or X_test and y_test.")
 
     ax = axes_or_new(ax)
     rounds = np.arange(1, model.n_estimators + 1)
     marker = "o" if len(rounds) <= 20 else ""
     for label, errors in curves.items():
         ax.plot(rounds, errors, marker=marker, label=label)
-    if (bound := training_error_bound(model)) is not None:
+    if (bound := training_error_bound(model)) is not None and bound.min() < 1:
         ax.plot(
             rounds, bound, "--", color="0.4", marker=marker, label="bound on the training error"
         )
-    regression = model.classes is None
+    # Fixed limits would cut off the curves of another model on the same Axes.
+    ax.update_datalim([(1, 0)])
+    ax.lines[-1].sticky_edges.y[:] = [0]
     ax.set(
         xlabel="round" if "error" in model.history else "trees",
-        ylabel="root mean squared error" if regression else "error rate",
-        ylim=(0, None),
+        ylabel="root mean squared error" if model.classes is None else "error rate",
     )
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1))
     ax.legend(frameon=False)
     return ax
 
 
+def _training_curve(estimator: Any, X: TableLike, y: Any, weights: Any) -> dict[str, Floats]:
+    if hasattr(estimator, "row_weights"):
+        weights = estimator.row_weights(X, y, weights, after=0)
+    errors = _errors(estimator, X, y, weights)
+    counted = np.ones(1) if weights is None else np.asarray(weights, dtype=float)
+    alike = np.allclose(counted[counted > 0], counted.max(), atol=0)
+    return {"training" if alike else "training, weighted": errors}
+
+
 def _errors(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
-    model = estimator._fitted
-    errors: list[Any] = []
-    for scores in estimator._model_for(X).staged_raw_score(X, n_jobs=estimator.n_jobs):
-        if not errors:
-            weights = targets.read_weights(sample_weight, len(scores), "sample_weight")
-            if model.classes is None:
-                expected = targets.read_targets(y, len(scores), "y")
-            else:
-                expected = targets.positions_in(
-                    model.classes, targets.read_labels(y, len(scores), "y")
-                )
-        if model.classes is None:
-            errors.append(math.sqrt(np.average((scores - expected) ** 2, weights=weights)))
-        else:
-            chosen = (
-                scores.argmax(axis=1)
-                if scores.ndim == 2
-                else (scores > 0) * (len(model.classes) - 1)
-            )
-            errors.append(np.average(chosen != expected, weights=weights))
-    return np.array(errors)
+    model = estimator._model_for(X)
+    output = _core.RAW_SCORE if model.classes is None else _core.CLASS_INDEX
+    later = model._stages(X, output, estimator.n_jobs)
+    first = next(later)
+    stages, rows = itertools.chain([first], later), targets.require_rows(len(first), "X")
+    if model.classes is not None:
+        accuracy = Accuracy(model.classes, y, sample_weight, rows)
+        return np.array([1 - accuracy.of_positions(stage) for stage in stages])
+    expected = targets.read_targets(y, rows, "y")
+    weights = targets.read_weights(sample_weight, rows, "sample_weight")
+    squares: Floats = np.array([np.average((s - expected) ** 2, weights=weights) for s in stages])
+    return np.sqrt(squares)
 
 
 def training_error_bound(model: Ensemble) -> Floats | None:
@@ -148,6 +158,7 @@ def margins(
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['after round 3', 'after round 50']
     """
+    require_estimator(estimator, "margins")
     if not hasattr(estimator, "margins"):
         raise TypeError(f"Margins are for an AdaBoostClassifier, not {type(estimator).__name__}.")
     last = estimator.n_estimators_
@@ -155,16 +166,23 @@ def margins(
         after = sorted({math.ceil(last / part) for part in (1, 10, 100)})
     curves = [
         (count, np.sort(estimator.truncate(count).margins(X, y)))
-        for count in np.ravel(after).tolist()
+        for count in read_rounds(after, "after", 1, last).ravel().tolist()
     ]
-    if not curves or not len(curves[0][1]):
-        raise ValueError("There is nothing to plot: after is empty, or X has no rows.")
+    rows = targets.require_rows(len(curves[0][1]), "X")
     ax = axes_or_new(ax)
     low = min(0, *(values[0] for _, values in curves))
     high = max(0, *(values[-1] for _, values in curves))
     for count, values in curves:
-        shares = np.arange(len(values) + 1) / len(values)
-        ax.step([low, *values, high], [*shares, 1], where="post", label=f"after round {count}")
+        # More steps than pixels only cost time. Those on both sides of 0 stay exact.
+        evenly = np.linspace(0, rows - 1, min(rows, _MOST_STEPS)).round().astype(np.intp)
+        at_zero = np.searchsorted(values, [0, np.nextafter(0, 1)])
+        kept = np.union1d(evenly, np.clip([*(at_zero - 1), *at_zero], 0, rows - 1))
+        ax.step(
+            [low, *values[kept], high],
+            [0, *((kept + 1) / rows), 1],
+            where="post",
+            label=f"after round {count}",
+        )
     ax.axvline(0, color="0.7", linewidth=0.8, zorder=0)
     ax.set(xlabel="margin", ylabel="cumulative share of rows")
     ax.legend(frameon=False)

@@ -11,11 +11,22 @@ from adaboost_cpp import _core
 from adaboost_cpp._explain import feature_names
 from adaboost_cpp._input import targets
 from adaboost_cpp._model import Model
-from adaboost_cpp._plots.canvas import PLAIN, class_colours, legend_below, panels, shorten
+from adaboost_cpp._plots.canvas import (
+    PLAIN,
+    axis_title,
+    class_colours,
+    panels,
+    require_estimator,
+    short_names,
+)
 from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._weights import read_rounds
 
 _GRID = 300
+_MOST_POINTS = 5000
+_MOST_PANELS = 64
 _MARKERS = "os^DvP"
+_SPLIT_STYLE: dict[str, Any] = {"color": "0.15", "linestyle": "--", "linewidth": 1}
 
 
 def first_rounds(
@@ -30,7 +41,8 @@ def first_rounds(
     """Draw a panel per round for a classifier of two numeric features.
 
     A point's area is the weight that the round's tree was fitted on. Dashed lines are that tree's
-    splits, and the shading is what all rounds so far predict.
+    splits, and the shading is what all rounds so far predict. Of more than 5,000 rows, a sample is
+    drawn.
 
     Parameters
     ----------
@@ -48,6 +60,7 @@ def first_rounds(
     >>> len(plot.first_rounds(AdaBoostClassifier().fit(X, y), X, y, rounds=3).axes)
     3
     """
+    require_estimator(estimator, "first_rounds")
     model = estimator._built_in("first_rounds")
     if model.classes is None or not hasattr(estimator, "row_weights"):
         raise TypeError(
@@ -60,67 +73,76 @@ def first_rounds(
         )
     shown = _rounds_to_show(rounds, model.n_estimators)
     weights = estimator.row_weights(X, y, sample_weight, after=[count - 1 for count in shown])
-    points = np.asarray(model._matrix(X.toarray() if hasattr(X, "tocsr") else X), dtype=float)
+    points = _points(model, X)
     labels = targets.positions_in(model.classes, targets.read_labels(y, len(points), "y"))
-    drawn = np.isfinite(points).all(axis=1) & (weights[0] > 0)
-    if not drawn.any():
+    rows = np.flatnonzero(np.isfinite(points).all(axis=1) & (weights[0] > 0))
+    if not len(rows):
         raise ValueError("X has no row with two finite values, so there is nothing to draw.")
-    points, labels, weights = points[drawn], labels[drawn], weights[:, drawn]
+    if len(rows) > _MOST_POINTS:
+        rows = np.random.default_rng(0).choice(rows, _MOST_POINTS, replace=False)
 
-    colours, names = class_colours(len(model.classes)), feature_names(model)
-    ticks = [_grid(column) for column in points.T]
-    area = min(1500, 450 / weights.max())
-    figure, axes = panels(figure, len(shown), (2.7, 2.7), sharex=True, sharey=True)
-    for ax, count, own in zip(axes, shown, weights, strict=True):
+    colours = class_colours(len(model.classes))
+    legend = _legend(model, colours, len(rows), int(np.count_nonzero(weights[0])))
+    figure, axes = panels(figure, len(shown), (2.8, 2.8), legend, sharex=True, sharey=True)
+    ticks = [_grid(column) for column in points[rows].T]
+    weights = weights[:, rows] / weights[:, rows].sum(axis=1).max()
+    areas = weights * min(1500, 450 / weights.max())
+    for ax, count, own in zip(axes, shown, areas, strict=True):
         _shade(ax, model, count, ticks, colours)
         _draw_splits(ax, model, count - 1, ticks)
-        for k, colour in enumerate(colours):
-            # The outline keeps the lightest points in sight.
-            mine = labels == k
-            ax.scatter(
-                points[mine, 0],
-                points[mine, 1],
-                s=area * own[mine],
-                color=colour,
-                marker=_marker(k),
-                alpha=0.75,
-                linewidths=1,
-                zorder=3,
-            )
+        _draw_points(ax, points[rows], labels[rows], own, colours)
         error, alpha = (model.history[name][count - 1] for name in ("error", "alpha"))
-        ax.set_title(f"round {count}: error {error:.2f}, alpha {alpha:.2f}", fontsize="medium")
-        ax.set_xlabel(shorten(names[0]), **PLAIN)
-        ax.set_ylabel(shorten(names[1]), **PLAIN)
-        ax.label_outer()
-    handles = [
-        Line2D([], [], color=colour, marker=_marker(k), linestyle="")
-        for k, colour in enumerate(colours)
-    ]
-    handles.append(Line2D([], [], color="0.15", linestyle="--", linewidth=1))
-    legend_below(
-        figure, handles, [*(shorten(str(label)) for label in model.classes), "this round's split"]
-    )
+        ax.set_title(f"round {count}: error {error:.2g}, alpha {alpha:.2f}", fontsize="medium")
+    _name_axes(axes, feature_names(model))
     return figure
+
+
+def _rounds_to_show(rounds: Any, last: int) -> list[int]:
+    is_count = isinstance(rounds, int | np.integer) and rounds >= 1
+    shown = read_rounds(range(1, min(rounds, last) + 1) if is_count else rounds, "rounds", 1, last)
+    if shown.size > _MOST_PANELS:
+        raise ValueError(f"rounds asks for {shown.size} panels; the limit is {_MOST_PANELS}.")
+    return list(map(int, shown.flat))
+
+
+def _points(model: Model, X: TableLike) -> Floats:
+    matrix = model._matrix(X)
+    if not isinstance(matrix, np.ndarray):
+        matrix = model._matrix((X if hasattr(X, "tocsr") else X.sparse.to_coo()).toarray())
+    return np.asarray(matrix, dtype=float)
+
+
+def _legend(model: Model, colours: Floats, drawn: int, rows: int) -> list[tuple[Line2D, str]]:
+    legend = [
+        (Line2D([], [], color=colours[k], marker=_marker(k), linestyle=""), name)
+        for k, name in enumerate(short_names(np.asarray(model.classes), 30))
+    ]
+    legend.append((Line2D([], [], **_SPLIT_STYLE), "this round's split"))
+    if drawn < rows:
+        legend.append((Line2D([], [], linestyle=""), f"{drawn:,} of {rows:,} rows"))
+    return legend
 
 
 def _marker(position: int) -> str:
     return _MARKERS[position % len(_MARKERS)]
 
 
-def _rounds_to_show(rounds: Any, last: int) -> list[int]:
-    shown = (
-        list(range(1, min(rounds, last) + 1)) if isinstance(rounds, int | np.integer) else rounds
-    )
-    if (
-        np.ndim(shown) != 1
-        or not 1 <= len(shown) <= 64
-        or not all(count in range(1, last + 1) for count in shown)
-    ):
-        raise ValueError(
-            f"rounds must be a number from 1 to 64, or a list of at most 64 rounds "
-            f"from 1 to {last}, but it is {rounds!r:.80}."
-        )
-    return list(map(int, shown))
+def _draw_points(ax: Axes, points: Floats, labels: Array, areas: Floats, colours: Floats) -> None:
+    for k in np.unique(labels):
+        own = labels == k
+        # The outline keeps the lightest points in sight.
+        style: Any = {"color": colours[k], "marker": _marker(k), "alpha": 0.75, "linewidths": 1}
+        ax.scatter(points[own, 0], points[own, 1], areas[own], zorder=3, **style)
+
+
+def _name_axes(axes: list[Axes], names: list[str]) -> None:
+    """On the left of each row, and below each column, also where the last row is short."""
+    columns = axes[0].get_gridspec().ncols  # type: ignore[union-attr]
+    for ax in axes[::columns]:
+        ax.set_ylabel(axis_title(names[1]), **PLAIN)
+    for ax in axes[-columns:]:
+        ax.set_xlabel(axis_title(names[0]), **PLAIN)
+        ax.tick_params(labelbottom=True)
 
 
 def _grid(values: Floats) -> Floats:
@@ -152,5 +174,5 @@ def _draw_splits(ax: Axes, model: Model, tree: int, ticks: list[Floats]) -> None
         line, left, right = box.copy(), box.copy(), box.copy()
         line[feature], left[feature, 1], right[feature, 0] = cut, cut, cut
         if box[feature, 0] < cut < box[feature, 1]:
-            ax.plot(*line, "--", color="0.15", linewidth=1, scalex=False, scaley=False)
+            ax.plot(*line, scalex=False, scaley=False, **_SPLIT_STYLE)
         stack += [(root + trees["left"][node], left), (root + trees["right"][node], right)]

@@ -1,6 +1,7 @@
 """A model of stumps, one step function per feature."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,29 @@ from matplotlib.lines import Line2D
 
 from adaboost_cpp import _explain, _readable
 from adaboost_cpp._model import Model
-from adaboost_cpp._plots.canvas import PLAIN, class_colours, legend_below, panels, shorten
+from adaboost_cpp._plots.canvas import (
+    PLAIN,
+    axis_title,
+    class_colours,
+    panels,
+    require_estimator,
+    short_names,
+)
 from adaboost_cpp._readable import StepFunction
 from adaboost_cpp._types import Floats
 
 _MOST_FEATURES = 12
 _MOST_CATEGORIES = 15
+_MOST_BARS = 4
+_MICROSECONDS = {"days": 86400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6}
 
 
 def step_functions(
-    estimator: Any, features: Sequence[str | int] | None = None, *, figure: Figure | None = None
+    estimator: Any,
+    features: Sequence[str | int] | None = None,
+    *,
+    classes: Sequence[Any] | None = None,
+    figure: Figure | None = None,
 ) -> Figure:
     """Plot what each feature adds to the raw score of a model of stumps, as in `step_table`.
 
@@ -29,6 +43,8 @@ def step_functions(
     estimator : fitted estimator or Model, of stumps
     features : list of names or positions, default=None
         None takes the 12 most important.
+    classes : list of labels, default=None
+        Of more than two classes, those whose scores to draw. None takes all.
     figure : Figure, default=None
 
     Examples
@@ -38,28 +54,58 @@ def step_functions(
     >>> plot.step_functions(AdaBoostClassifier().fit(X, y)).axes[0].get_xlabel()
     'x0'
     """
-    model = estimator if isinstance(estimator, Model) else estimator._built_in("step_functions")
-    names, outputs = _explain.feature_names(model), _explain.output_names(model)
-    functions = _choose(model, _readable.step_functions(model), features)
-    colours = class_colours(functions[0].scores.shape[1])
-    figure, axes = panels(figure, len(functions), (3.0, 2.6), sharey=True)
+    if isinstance(estimator, Model):
+        model = estimator
+    else:
+        require_estimator(estimator, "step_functions")
+        model = estimator._built_in("step_functions")
+    outputs = _choose_outputs(model, classes)
+    functions = [
+        replace(function, scores=function.scores[:, outputs])
+        for function in _choose(model, _readable.step_functions(model), features)
+    ]
+    colours, names = class_colours(len(outputs)), _explain.feature_names(model)
+    numeric = [not function.categorical for function in functions]
+    legend = _legend(model, outputs, colours, with_missing=any(numeric))
+    size = (3.0, 2.6 if all(numeric) else 3.3)
+    figure, axes = panels(figure, len(functions), size, legend, sharey=True)
     for ax, function in zip(axes, functions, strict=True):
+        ax.set_xlabel(axis_title(names[function.feature]), **PLAIN)
         (_draw_categories if function.categorical else _draw_steps)(ax, model, function, colours)
         ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
-        ax.set_xlabel(shorten(names[function.feature]), **PLAIN)
-    classes = model.classes
-    toward = (
-        f" toward {shorten(str(classes[1]))}" if classes is not None and len(classes) == 2 else ""
-    )
+    two = model.classes is not None and len(model.classes) == 2
+    toward = f" toward {short_names(np.asarray(model.classes), 24)[1]}" if two else ""
     figure.supylabel(f"score{toward}", fontsize="medium", **PLAIN)
-    handles = [Line2D([], [], color=colour) for colour in colours] if outputs else []
-    labels = list(map(shorten, outputs or []))
-    if not all(function.categorical for function in functions):
-        handles.append(Line2D([], [], color="0.3" if outputs else colours[0], linestyle=":"))
-        labels.append("if the value is missing")
-    if handles:
-        legend_below(figure, handles, labels)
     return figure
+
+
+def _legend(
+    model: Model, outputs: list[int], colours: Floats, *, with_missing: bool
+) -> list[tuple[Line2D, str]]:
+    names = short_names(_explain.output_names(model) or [], 30)
+    legend = [
+        (Line2D([], [], color=colour), names[k])
+        for k, colour in zip(outputs, colours, strict=True)
+        if names
+    ]
+    if with_missing:
+        dotted = Line2D([], [], color="0.3" if names else colours[0], linestyle=":")
+        legend.append((dotted, "if the value is missing"))
+    return legend
+
+
+def _choose_outputs(model: Model, classes: Sequence[Any] | None) -> list[int]:
+    labels = [] if _explain.output_names(model) is None else list(np.asarray(model.classes))
+    if classes is None:
+        return list(range(len(labels) or 1))
+    if not labels:
+        raise ValueError("classes is for a model of more than two classes; this has one score.")
+    wanted = [classes] if np.isscalar(classes) else list(classes)
+    if not wanted or any(label not in labels for label in wanted):
+        raise ValueError(
+            f"classes must list some of the fitted classes, but it is {classes!r:.80}."
+        )
+    return list(map(labels.index, wanted))
 
 
 def _choose(
@@ -73,7 +119,7 @@ def _choose(
     else:
         names, chosen = _explain.feature_names(model), []
         flat = np.zeros((2, len(_explain.explainer_of(model).base_values())))
-        for feature in [features] if isinstance(features, str | int) else features:
+        for feature in [features] if isinstance(features, str | int | np.integer) else features:
             if feature not in (names if isinstance(feature, str) else range(len(names))):
                 raise ValueError(
                     f"features has {feature!r}, which is neither the name of a feature nor a "
@@ -95,14 +141,7 @@ def _draw_steps(ax: Axes, model: Model, function: StepFunction, colours: Floats)
     inner = marks[first:last]
     edges: Any = np.array([0.0, 1.0])
     if len(inner):
-        timed = model._schema.kinds.get(function.feature) == "datetime"
-        room = 0.12 * (inner[-1] - inner[0]) or (86400e6 if timed else abs(inner[0]) / 2 or 1)
-        edges = np.array([inner[0] - room, *inner, inner[-1] + room])
-        ax.locator_params(axis="x", nbins=4)
-        if timed:
-            edges = _readable.as_time(model, function.feature, edges)
-            ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))  # type: ignore[no-untyped-call]
-            ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        edges = _fit_axis(ax, model._schema.kinds.get(function.feature), inner)
     else:
         ax.set_xticks([0.5], ["any value"])
     for column, colour in zip(scores.T, colours, strict=True):
@@ -111,21 +150,42 @@ def _draw_steps(ax: Axes, model: Model, function: StepFunction, colours: Floats)
     ax.set_xlim(edges[0], edges[-1])
 
 
+def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
+    """Returns the steps' edges in the axis's unit, with some room at both ends."""
+    low, high = thresholds[[0, -1]]
+    room = 0.12 * (high - low) or (_MICROSECONDS["days"] if kind == "datetime" else abs(low) or 1)
+    edges = np.array([low - room, *thresholds, high + room])
+    if kind == "datetime":
+        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        return _readable.as_time(edges)
+    ax.locator_params(axis="x", nbins=4)
+    if kind != "duration":
+        return edges
+    longest = np.abs(edges).max()
+    unit = next((name for name, size in _MICROSECONDS.items() if longest >= 3 * size), "seconds")
+    ax.xaxis.label.set_text(f"{ax.get_xlabel()} ({unit})")
+    return edges / _MICROSECONDS[unit]
+
+
 def _draw_categories(ax: Axes, model: Model, function: StepFunction, colours: Floats) -> None:
     """Of many categories, those that differ most from an unseen one."""
-    scores, categories = (
-        function.scores,
-        _readable.categories_of(model, function.feature, function.marks),
-    )
+    scores = function.scores
+    categories = _readable.categories_of(model, function.feature, function.marks)
     distance = np.abs(scores[:-2] - scores[-2]).max(axis=1)
     shown = np.argsort(-distance, kind="stable")[:_MOST_CATEGORIES]
     shown = shown[np.argsort(scores[shown, 0], kind="stable")]
+    labels = [*short_names((categories[k] for k in shown), 18), "(other)"]
     if len(shown) < len(categories):
         ax.set_title(f"{len(shown)} of {len(categories)} categories", fontsize="small")
-    places, width = np.arange(len(shown) + 1), 0.8 / len(colours)
-    for k, colour in enumerate(colours):
-        ax.bar(places - 0.4 + (k + 0.5) * width, scores[[*shown, -2], k], width, color=colour)
-    labels = [shorten(str(categories[k]), 18) for k in shown] + ["(other)"]
-    ax.set_xticks(
-        places, labels, rotation=60, ha="right", rotation_mode="anchor", fontsize="x-small", **PLAIN
-    )
+        # The last bar does not stand for those that are left out.
+        labels[-1] = "(unseen)"
+    places, width = np.arange(len(labels)), 0.8 / len(colours)
+    for k, (heights, colour) in enumerate(zip(scores[[*shown, -2]].T, colours, strict=True)):
+        if len(colours) <= _MOST_BARS:
+            ax.bar(places - 0.4 + (k + 0.5) * width, heights, width, color=colour)
+        else:
+            ax.plot(places, heights, ".", color=colour)
+    crowded = len(labels) * max(map(len, labels)) > 30
+    slanted: Any = {"rotation": 60, "ha": "right", "rotation_mode": "anchor", "fontsize": "x-small"}
+    ax.set_xticks(places, labels, **PLAIN | (slanted if crowded else {}))
