@@ -64,6 +64,7 @@ add_library(adaboost_cpp STATIC
   src/train/replay.cpp
   src/train/temperature.cpp
   src/train/train.cpp
+  src/train/training_loss.cpp
   src/train/validation.cpp)
 add_library(adaboost_cpp::adaboost_cpp ALIAS adaboost_cpp)
 adaboost_cpp_configure(adaboost_cpp)

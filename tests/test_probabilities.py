@@ -35,7 +35,7 @@ def regret(model, X, y, weights=None):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize(("classes", "depth", "rate"), [(2, 1, 1), (4, 3, 0.2), (3, None, 0.5)])
+@pytest.mark.parametrize(("classes", "depth", "rate"), [(2, 1, 1), (4, 3, 0.2), (3, None, 0.5), (12, 1, 1)])
 def test_the_estimate_agrees_with_the_oracle(algorithm, classes, depth, rate):
     X, y = smooth(90, classes=classes)
     X[-10:], y[-10:] = X[:10], y[:10]
@@ -46,6 +46,8 @@ def test_the_estimate_agrees_with_the_oracle(algorithm, classes, depth, rate):
     expected = temperature.estimates(
         algorithm, X.tolist(), y.tolist(), weights.tolist(), rate, model.history_, leaves
     )
+    if algorithm == "samme.r" and classes > 2:
+        expected = temperature.capped(expected, model.staged_raw_score(X), y, weights)
     np.testing.assert_allclose(model.history_["temperature"], list(expected), rtol=1e-9)
 
 
@@ -67,6 +69,13 @@ def test_the_estimate_is_near_the_best_temperature(algorithm, rows, classes, dep
         algorithm=algorithm, max_depth=depth, n_estimators=rounds, learning_rate=rate
     ).fit(X[:rows], y[:rows])
     assert regret(model, X[rows:], y[rows:]) < 1.2
+
+
+@pytest.mark.parametrize(("rows", "sampling"), [(3000, None), (3000, "balanced"), (7000, None)])
+def test_samme_r_stumps_on_many_classes_are_not_far_too_sure(rows, sampling):
+    X, y = smooth(rows + 1500, classes=20)
+    model = AdaBoostClassifier(algorithm="samme.r", sampling=sampling, random_state=0)
+    assert regret(model.fit(X[:rows], y[:rows]), X[rows:], y[rows:]) < 1.05
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -36,3 +36,24 @@ def estimates(algorithm, X, y, weights, rate, history, leaves):
             yield math.log(1 + 0.025 * (len(shares) - 1) * (rows / splits) ** 2) / (2 * steps)
         else:
             yield 1 / (a * rate * (earlier + 1) / (1 + rate * earlier) + b * noise)
+
+
+def capped(temperatures, stages, y, weights):
+    """SAMME.R with many classes: `stages` holds, for each round, the training rows' raw scores."""
+    steps, due = 0, 1
+    for rounds, (temperature, scores) in enumerate(zip(temperatures, stages, strict=True), 1):
+        if rounds == due:
+            steps, due = 0, rounds + rounds // 4 + 1
+            while steps < 40 and loss_grows(temperature / math.exp((steps + 0.5) / 4), scores, y, weights):
+                steps += 1
+        yield temperature / math.exp(steps / 4)
+
+
+def loss_grows(temperature, scores, y, weights):
+    def loss(heat):
+        return sum(
+            weight * math.log(sum(math.exp(2 * heat * (score - row[label])) for score in row))
+            for row, label, weight in zip(scores, y, weights, strict=True)
+        )
+
+    return loss(temperature * 1.000001) > loss(temperature)

@@ -71,6 +71,8 @@ Thermometer::Thermometer(const Examples& examples, const Options& options,
     : classes_(static_cast<double>(examples.classes.size())),
       effective_classes_(count_effective_classes(examples, options)) {
   if (distinct_rows) rows_ = static_cast<double>(*distinct_rows) + extra_rows;
+  if (options.algorithm == Algorithm::samme_r && classes_ > 2)
+    training_loss_.emplace(examples, options.sampling == Sampling::balanced);
 }
 
 double Thermometer::add_round(const History& history, Fitted& learner) {
@@ -84,12 +86,14 @@ double Thermometer::add_round(const History& history, Fitted& learner) {
   total_rate_ += rate;
   total_step_ += alpha * lead;
   noise_ += alpha * trusted_lead(lead, history) * noise_per_step(splits, history.error.back());
+  if (training_loss_) training_loss_->add_round(learner, alpha);
   // A perfect learner's weight is set to outvote the others, and says nothing about the odds.
   if (history.error.back() == 0)
     return portable_log(odds_of_perfect_learner(splits)) / (2 * total_step_);
   const Constants constants = constants_of(history.algorithm, !rows_);
   const double noise = noise_ / power(effective_classes_, constants.class_exponent);
-  return 1 / (constants.progress * progress + constants.noise * noise);
+  const double estimate = 1 / (constants.progress * progress + constants.noise * noise);
+  return training_loss_ ? training_loss_->cap(estimate) : estimate;
 }
 
 // A flexible learner keeps its edge over guessing, so the edge can stand in for the splits.

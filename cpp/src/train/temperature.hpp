@@ -15,6 +15,7 @@
 #include "adaboost_cpp/model.hpp"
 #include "boost/fitted.hpp"
 #include "data/examples.hpp"
+#include "train/training_loss.hpp"
 
 namespace adaboost_cpp {
 
@@ -38,6 +39,7 @@ class Thermometer {
   double total_rate_ = 0;
   double total_step_ = 0;
   double noise_ = 0;
+  std::optional<TrainingLoss> training_loss_;
 };
 
 /// scikit-learn takes the softmax of `decision_function / (K - 1)`.
