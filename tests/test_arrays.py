@@ -227,3 +227,14 @@ def test_python_makes_no_copy_of_floats(form):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.size
+
+
+@pytest.mark.parametrize("form", [list, lambda rows: np.array(rows, dtype=object)])
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [(7, 7), (True, 1), (np.float32(0.5), 0.5), (None, np.nan), ("2.5", 2.5), (-np.inf, -np.inf)],
+)
+def test_a_cell_of_another_type_after_rows_of_plain_numbers(form, cell, value):
+    first, y = [[0.25, 1], [3.0, 2]], [0.0, 1.0, 5.0]
+    expected = AdaBoostRegressor().fit(np.array([*first, [value, 1]]), y)
+    assert_identical(AdaBoostRegressor().fit(form([*first, [cell, 1]]), y), expected)

@@ -148,3 +148,9 @@ def test_a_learners_own_error_reaches_the_caller_and_spares_the_old_model():
     with pytest.raises(ValueError, match="GaussianNB does not accept missing"):
         model.fit(X * np.nan, y)
     assert model.model_ is before
+
+
+def test_the_tree_option_that_bars_an_algorithm_is_named():
+    tree = DecisionTreeClassifier(max_depth=1, class_weight="balanced")
+    with pytest.raises(ValueError, match=r"'SAMME.R' needs.*class_weight='balanced'"):
+        AdaBoostClassifier(tree, algorithm="SAMME.R").fit(*smooth())

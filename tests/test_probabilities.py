@@ -35,7 +35,9 @@ def regret(model, X, y, weights=None):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize(("classes", "depth", "rate"), [(2, 1, 1), (4, 3, 0.2), (3, None, 0.5), (12, 1, 1)])
+@pytest.mark.parametrize(
+    ("classes", "depth", "rate"), [(2, 1, 1), (4, 3, 0.2), (3, None, 0.5), (12, 1, 1)]
+)
 def test_the_estimate_agrees_with_the_oracle(algorithm, classes, depth, rate):
     X, y = smooth(90, classes=classes)
     X[-10:], y[-10:] = X[:10], y[:10]

@@ -60,7 +60,7 @@ def test_r_squared_of_a_constant_follows_scikit_learn():
 
 
 @pytest.mark.parametrize("kind", [AdaBoostClassifier, AdaBoostRegressor])
-@pytest.mark.parametrize("form", [np.array, pd.DataFrame])
+@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, pd.DataFrame])
 def test_a_column_is_scored_without_a_warning(kind, form):
     X, y = smooth()
     model = kind(n_estimators=2).fit(X, y)
@@ -95,3 +95,16 @@ def test_a_subclass_is_scored_by_its_own_predictions():
             return 1 - super().predict(X)
 
     assert Contrary().fit([[0], [1]], [0, 1]).score([[0], [1]], [0, 1]) == 0
+
+
+@pytest.mark.parametrize("unit", [2.0**-700, 2.0**1015])
+def test_the_unit_of_targets_and_weights_leaves_the_score(unit):
+    X, y = smooth(classes=0)
+    weights = 1.0 + np.arange(300) % 4
+    plain, scaled = (
+        AdaBoostRegressor(n_estimators=3).fit(X, y * scale).score(X, y * scale, weights * scale)
+        for scale in (1, unit)
+    )
+    assert scaled == pytest.approx(plain, rel=1e-12)
+    model = AdaBoostClassifier(n_estimators=3).fit(X, y > 0)
+    assert model.score(X, y > 0, weights * unit) == model.score(X, y > 0, weights)

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, RandomForestClassifier
 
 from support import ALGORITHMS, assert_identical, messy, smooth
 
@@ -253,3 +253,31 @@ def test_what_cannot_validate_or_be_continued_is_refused():
     with pytest.raises(ValueError, match="same algorithm"):
         model.set_params(n_estimators=9, algorithm="real").fit(X, y)
     assert model.n_estimators_ == 5
+
+
+@pytest.mark.parametrize("kind", [AdaBoostClassifier, RandomForestClassifier])
+def test_a_warm_start_with_no_room_for_a_tree_says_that_it_learns_nothing(kind):
+    X, y = smooth(50)
+    model = kind(n_estimators=3, warm_start=True).fit(X, y)
+    with pytest.warns(UserWarning, match="without increasing n_estimators"):
+        model.fit(X, 1 - y)
+
+
+@pytest.mark.parametrize(("first", "then"), [("from_dtype", [1]), ([1], None), ([0], [0, 1])])
+def test_a_warm_start_refuses_other_categorical_features(first, then):
+    X, y = smooth(50)
+    X = np.abs(X).round()
+    model = AdaBoostClassifier(n_estimators=2, warm_start=True, categorical_features=first)
+    with pytest.raises(ValueError, match="whether column 1 is categorical"):
+        model.fit(X, y).set_params(n_estimators=4, categorical_features=then).fit(X, y)
+
+
+def test_a_warm_start_draws_with_a_seed_that_is_given_late():
+    X, y = smooth()
+
+    def continued(seed):
+        model = AdaBoostClassifier(n_estimators=2, warm_start=True).fit(X, y)
+        return model.set_params(n_estimators=6, subsample=0.3, random_state=seed).fit(X, y)
+
+    assert_identical(continued(1), continued(1))
+    assert (continued(1).estimator_errors_ != continued(2).estimator_errors_).any()

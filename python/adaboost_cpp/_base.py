@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 
 from adaboost_cpp import _core, _format, _threadpool, _views
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit import foreign, native, parameters
+from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.rows import Rows, Supervision, Validation, supervise_classes
 from adaboost_cpp._input import targets
 from adaboost_cpp._inspection import Explains
@@ -24,6 +24,10 @@ from adaboost_cpp._types import Array, Floats, Path, TableLike
 from adaboost_cpp._warnings import warn_caller
 
 _Self = TypeVar("_Self", bound="BaseTrees")
+_NOTHING_TO_ADD = (
+    "Warm-start fitting without increasing n_estimators does not fit new trees: the model has {} "
+    "already. Raise n_estimators, or set warm_start=False to start again."
+)
 
 _threadpool.register()
 
@@ -51,7 +55,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
     def _parameters(self) -> dict[str, Any]:
         defaults = self._defaults()
         given = {name: getattr(self, name) for name in defaults}
-        parameters.check_parameters(given, defaults)
+        ranges.check_parameters(given, defaults)
         return given
 
     def _supervise(
@@ -79,7 +83,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         given = self._parameters()
         tree = parameters.tree_parameters(given, self._defaults())
         earlier = getattr(self, "model_", None) if given["warm_start"] else None
-        seed = parameters.draw_seed(given, tree) if earlier is None else self._seed
+        seed = parameters.draw_seed(given, tree, None if earlier is None else self._seed)
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
 
@@ -96,6 +100,8 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         supervision = self._supervise(given, y, weights, rows, validation, seed)
         if earlier is not None:
             _check_continuation(earlier, supervision, built_in=tree is not None)
+            if earlier.n_estimators == self.n_estimators:
+                warn_caller(_NOTHING_TO_ADD.format(self.n_estimators))
         options = (
             parameters.forest_options(given, seed, supervision.training.count())
             if "bootstrap" in given

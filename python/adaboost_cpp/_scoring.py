@@ -3,6 +3,7 @@
 scikit-learn's metrics give the same numbers, but their checks take far longer than a prediction.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -65,10 +66,14 @@ class Accuracy:
 class RSquared:
     def __init__(self, y: Any, sample_weight: Any, rows: int) -> None:
         self._weights = _read_weights(sample_weight, rows)
-        self._y = targets.read_targets(_flat(y), rows, "y")
+        y = targets.read_targets(_flat(y), rows, "y")
+        # Scaling by a power of two is exact, and keeps the squares in range whatever the unit.
+        self._scale = 0.5 ** max(math.frexp(max(y.max(), -y.min()))[1], -1000)
+        self._y = y * self._scale
         self._spread = self._sum_of_squares(self._y - np.average(self._y, weights=self._weights))
 
     def of(self, predicted: Floats) -> float:
+        predicted = predicted * self._scale
         if not self._spread:
             # R² is undefined for a constant y, and scikit-learn has conventions for that.
             return float(r2_score(self._y, predicted, sample_weight=self._weights))
@@ -80,11 +85,13 @@ class RSquared:
 
 
 def _read_weights(sample_weight: Any, rows: int) -> Floats | None:
-    return targets.read_weights(sample_weight, targets.require_rows(rows, "X"), "sample_weight")
+    weights = targets.read_weights(sample_weight, targets.require_rows(rows, "X"), "sample_weight")
+    return None if weights is None else weights / weights.max()
 
 
 def _flat(y: Any) -> Any:
     """scikit-learn's metrics take a column without the warning that `fit` gives."""
+    y = as_array(y) if isinstance(y, list | tuple) else y
     return as_array(y)[:, 0] if getattr(y, "shape", ())[1:] == (1,) else y
 
 

@@ -44,7 +44,9 @@ def capped(temperatures, stages, y, weights):
     for rounds, (temperature, scores) in enumerate(zip(temperatures, stages, strict=True), 1):
         if rounds == due:
             steps, due = 0, rounds + rounds // 4 + 1
-            while steps < 40 and loss_grows(temperature / math.exp((steps + 0.5) / 4), scores, y, weights):
+            while steps < 40 and loss_grows(
+                temperature / math.exp((steps + 0.5) / 4), scores, y, weights
+            ):
                 steps += 1
         yield temperature / math.exp(steps / 4)
 

@@ -9,7 +9,7 @@ from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit.parameters import set_tree_options
 from adaboost_cpp._fit.rows import Supervision
-from adaboost_cpp._input.schema import learn_schema
+from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import intact_copy, read_table
 from adaboost_cpp._input.targets import require_rows
 from adaboost_cpp._model import Model
@@ -39,18 +39,24 @@ class Trainer:
         earlier: Ensemble | None,
         on_round: Callable[[], object] | None,
     ) -> Model:
-        table = self._table
-        set_tree_options(options, self._tree, supervision.training.count(), table.shape[1])
+        set_tree_options(options, self._tree, supervision.training.count(), self._table.shape[1])
         if isinstance(earlier, Model):
-            earlier._schema.check(table.shape[1], table.names, "X")
-            schema = earlier._schema.with_categories_of(table)
+            schema = earlier._schema.continued_on(self._table, self._categorical_features)
             start = recode(earlier._core, earlier._schema, schema)
         else:
-            schema, start = learn_schema(table, self._categorical_features), None
+            schema, start = learn_schema(self._table, self._categorical_features), None
         options.categorical_features = schema.categorical
-        matrix = schema.encode(table, "X", fitting=True)
+        return self.fit_trees(schema, supervision, options, start, on_round)
 
-        validation = None
+    def fit_trees(
+        self,
+        schema: Schema,
+        supervision: Supervision,
+        options: _core.Options,
+        start: _core.Model | None,
+        on_round: Callable[[], object] | None,
+    ) -> Model:
+        matrix, validation = schema.encode(self._table, "X", fitting=True), None
         if supervision.validation is not None:
             held = (
                 schema.encode(self._table_val, "X_val")

@@ -1,18 +1,17 @@
-"""Each parameter's range, and its way into the core's options."""
+"""From an estimator's parameters to the core's options."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
-from numbers import Integral, Real
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
 from adaboost_cpp import _core
+from adaboost_cpp._fit.ranges import LARGEST, check_tree_parameter
 from adaboost_cpp._warnings import warn_caller
 
-_LARGEST = 2**31 - 1
 TREE_PARAMETERS = (
     "criterion",
     "max_depth",
@@ -28,122 +27,6 @@ _TREE_DEFAULTS = {
 }
 
 
-class _Range(NamedTuple):
-    description: str
-    types: Any
-    holds: Callable[[Any], bool] = lambda _: True
-
-
-def _integer(low: int, high: int | None = None) -> _Range:
-    description = (
-        f"an integer of at least {low}" if high is None else f"an integer from {low} to {high}"
-    )
-    return _Range(description, Integral, lambda value: low <= value <= (high or value))
-
-
-def _one_of(*names: str) -> _Range:
-    listed = ", ".join(map(repr, names))
-    return _Range(f"one of {listed}" if names[1:] else listed, str, names.__contains__)
-
-
-_NONE = _Range("None", type(None))
-_FLAG = _Range("True or False", bool | np.bool_)
-_FRACTION = _Range("a fraction between 0 and 1", Real, lambda value: 0 < value < 1)
-_SHARE = _Range("a fraction above 0, up to 1", Real, lambda value: 0 < value <= 1)
-_ALGORITHM = _one_of("samme", "real", "gentle", "logit", "samme.r")
-
-_RANGES: dict[str, tuple[_Range, ...]] = {
-    "estimator": (
-        _NONE,
-        _Range(
-            "an object with fit and predict",
-            object,
-            lambda value: (
-                hasattr(value, "fit") and hasattr(value, "predict") and not isinstance(value, type)
-            ),
-        ),
-    ),
-    "n_estimators": (_integer(1, _LARGEST),),
-    "learning_rate": (
-        _Range(
-            "a positive number from 1e-100 to 1e100", Real, lambda value: 1e-100 <= value <= 1e100
-        ),
-    ),
-    "random_state": (_NONE, _integer(0, 2**32 - 1), _Range("a RandomState", np.random.RandomState)),
-    "algorithm": (_ALGORITHM._replace(holds=lambda value: _ALGORITHM.holds(value.lower())),),
-    "loss": (_one_of("linear", "square", "exponential"),),
-    "criterion": (_one_of("gini", "entropy", "log_loss", "error"),),
-    "splitter": (_one_of("exact", "hist", "grid"),),
-    "max_bins": (_integer(2, 255),),
-    "grid_steps": (_integer(1, _core.MAX_GRID_STEPS),),
-    "max_depth": (_NONE, _integer(1)),
-    "max_leaf_nodes": (_NONE, _integer(2)),
-    "min_samples_leaf": (_integer(1), _FRACTION),
-    "min_samples_split": (_integer(2), _SHARE._replace(types=float | np.floating)),
-    "min_weight_fraction_leaf": (
-        _Range("a fraction from 0 to 0.5", Real, lambda value: 0 <= value <= 0.5),
-    ),
-    "max_features": (_NONE, _integer(1), _SHARE, _one_of("sqrt", "log2")),
-    "categorical_features": (
-        _NONE,
-        _one_of("from_dtype"),
-        _Range(
-            "a list of names, positions or flags",
-            Collection,
-            lambda value: not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) == 1,
-        ),
-    ),
-    "class_weight": (_NONE, _one_of("balanced"), _Range("a dict from label to weight", Mapping)),
-    "sampling": (_NONE, _one_of("bootstrap", "balanced")),
-    "subsample": (_SHARE,),
-    "bootstrap": (_FLAG,),
-    "oob_score": (_FLAG, _Range("a function of y and the predictions", Callable)),
-    "max_samples": (_NONE, _integer(1), _SHARE),
-    "early_stopping": (_FLAG,),
-    "validation_fraction": (_FRACTION,),
-    "n_iter_no_change": (_integer(1, _LARGEST),),
-    "scoring": (_one_of("loss", "error"),),
-    "stop_at_zero_error": (_FLAG,),
-    "warm_start": (_FLAG,),
-    "calibration": (_one_of("auto", "logit", "sklearn"),),
-    "n_jobs": (
-        _NONE,
-        _Range("an integer other than 0", Integral, lambda value: 0 < abs(value) <= _LARGEST),
-    ),
-    "verbose": (_FLAG, _integer(0)),
-}
-_REGRESSION_RANGES = {
-    "criterion": (_one_of("squared_error"),),
-    "sampling": (_NONE, _one_of("bootstrap")),
-}
-
-
-class ParameterError(ValueError, TypeError):
-    """Both kinds at once, as scikit-learn's own is."""
-
-
-def check_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> None:
-    regression = "class_weight" not in given
-    ranges = _RANGES | _REGRESSION_RANGES if regression else _RANGES
-    for name, value in given.items():
-        if value is not defaults[name]:
-            _check_parameter(name, value, ranges[name])
-    for name in ("oob_score", "max_samples"):
-        if given.get(name) and not given["bootstrap"]:
-            raise ValueError(f"{name}={given[name]!r} needs bootstrap=True.")
-
-
-def _check_parameter(name: str, value: Any, ranges: tuple[_Range, ...]) -> None:
-    for allowed in ranges:
-        fits_type = isinstance(value, allowed.types) and (
-            allowed is _FLAG or not isinstance(value, bool)
-        )
-        if fits_type and allowed.holds(value):
-            return
-    wanted = ", or ".join(allowed.description for allowed in ranges)
-    raise ParameterError(f"The {name!r} parameter must be {wanted}, but it is {value!r:.200}.")
-
-
 def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any] | None:
     """Those of the built-in tree to grow, or None if the estimator must do its own fitting."""
     estimator = given.get("estimator")
@@ -156,7 +39,13 @@ def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str
                 f"{2**depth} leaves. Pass max_depth=None too."
             )
         return own
-    native = _parameters_of_tree(estimator, regression="loss" in given)
+    obstacle = _why_not_built_in(estimator, regression="loss" in given)
+    native = None if obstacle else _parameters_of_tree(estimator)
+    if obstacle and given.get("algorithm", "samme").lower() != "samme":
+        raise ValueError(
+            f"algorithm={given['algorithm']!r} needs the built-in trees, which cannot stand in for "
+            f"{obstacle}. Pass algorithm='samme', or do without it."
+        )
     for name in TREE_PARAMETERS + (_BINNING_PARAMETERS if native is None else ()):
         if name in given and _differs(given[name], defaults[name]):
             raise ValueError(
@@ -170,31 +59,35 @@ def _differs(value: Any, default: Any) -> bool:
     return value is not default and not np.array_equal(value, default)
 
 
-def _parameters_of_tree(estimator: Any, regression: bool) -> dict[str, Any] | None:
+def _why_not_built_in(estimator: Any, regression: bool) -> str | None:
     tree_class = DecisionTreeRegressor if regression else DecisionTreeClassifier
     if type(estimator) is not tree_class:
-        return None
-    defaults = _TREE_DEFAULTS[tree_class]
-    given = {name: getattr(estimator, name) for name in defaults}
-    if given["criterion"] not in (
-        ("squared_error",) if regression else ("gini", "entropy", "log_loss")
-    ):
-        return None
-    others = given.keys() - {*TREE_PARAMETERS, "random_state"}
-    if any(_differs(given[name], defaults[name]) for name in others):
-        return None
-    native = {name: given[name] for name in TREE_PARAMETERS}
+        return f"a {type(estimator).__name__}"
+    criteria = ("squared_error",) if regression else ("gini", "entropy", "log_loss")
+    if estimator.criterion not in criteria:
+        return f"a tree with criterion={estimator.criterion!r}"
+    for name, default in _TREE_DEFAULTS[tree_class].items():
+        value = getattr(estimator, name)
+        if name not in (*TREE_PARAMETERS, "random_state") and _differs(value, default):
+            return f"a tree with {name}={value!r}"
+    return None
+
+
+def _parameters_of_tree(estimator: Any) -> dict[str, Any]:
+    native = {name: getattr(estimator, name) for name in TREE_PARAMETERS}
     for name, value in native.items():
         if name != "criterion":
-            _check_parameter(f"estimator__{name}", value, _RANGES[name])
+            check_tree_parameter(name, value)
     return native
 
 
-def draw_seed(given: dict[str, Any], tree: dict[str, Any] | None) -> int:
+def draw_seed(given: dict[str, Any], tree: dict[str, Any] | None, earlier: int | None) -> int:
     """A fit that involves no chance leaves NumPy's global generator alone."""
     state = given["random_state"]
     if isinstance(state, int | np.integer):
         return int(state)
+    if earlier is not None:
+        return earlier
     by_chance = (
         tree is None
         or "bootstrap" in given
@@ -238,13 +131,13 @@ def set_tree_options(
     criterion = tree.get("criterion", "gini")
     # The core's squared error is Gini's gain on a pair of weights.
     options.criterion = {"log_loss": "entropy", "squared_error": "gini"}.get(criterion, criterion)
-    options.max_depth = min(tree["max_depth"] or 0, _LARGEST)
-    options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, _LARGEST)
+    options.max_depth = min(tree["max_depth"] or 0, LARGEST)
+    options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, LARGEST)
     least = tree["min_samples_leaf"]
-    options.min_samples_leaf = min(least if least >= 1 else math.ceil(least * rows), _LARGEST)
+    options.min_samples_leaf = min(least if least >= 1 else math.ceil(least * rows), LARGEST)
     least = tree.get("min_samples_split", 2)
     least = int(least) if isinstance(least, Integral) else math.ceil(least * rows)
-    options.min_samples_split = min(max(2, least), _LARGEST)
+    options.min_samples_split = min(max(2, least), LARGEST)
     options.min_weight_fraction_leaf = tree.get("min_weight_fraction_leaf", 0.0)
     drawn = tree["max_features"]
     if isinstance(drawn, str):

@@ -53,7 +53,7 @@ class Schema:
         if count != self.count:
             raise ValueError(
                 f"{argument} has {count} features, "
-                f"but AdaBoost is expecting {self.count} features as input."
+                f"but Model is expecting {self.count} features as input."
             )
 
     def encode(self, table: Table, argument: str, *, fitting: bool = False) -> Matrix:
@@ -131,6 +131,18 @@ class Schema:
             f"{column.title} has {clash[0]!r:.80}, but its categories in fit were of another "
             f"type, such as {clash[1]!r:.80}. Convert it."
         )
+
+    def continued_on(self, table: Table, categorical_features: Any) -> "Schema":
+        """For a warm start, whose earlier trees fix what each column is."""
+        self.check(table.shape[1], table.names, "X")
+        named = _named_columns(categorical_features, self.count, table.names or self.names)
+        was = set(self.categorical)
+        if changed := was if categorical_features is None else named - was:
+            raise ValueError(
+                f"warm_start cannot change whether column {min(changed)} is categorical, as "
+                f"categorical_features={categorical_features!r:.80} would. Fit anew."
+            )
+        return self.with_categories_of(table)
 
     def with_categories_of(self, table: Table) -> "Schema":
         """Adds the table's categories. They stay sorted, so codes depend on values alone."""

@@ -1,16 +1,25 @@
 """Any X, with its shape checked and its columns at hand."""
 
+import itertools
+import reprlib
+import struct
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._input.column import Column, as_array, column_of_array
-from adaboost_cpp._input.floats import float_type, may_lose_digits, require_distinct
+from adaboost_cpp._input.floats import (
+    float_type,
+    may_lose_digits,
+    reaches_rounding,
+    require_distinct,
+)
 from adaboost_cpp._input.frames import Frame, as_frame
 from adaboost_cpp._types import Array, Matrix, TableLike
 
@@ -105,19 +114,47 @@ def _plain_numbers(array: Array) -> Array | None:
 
 def _read_array(X: TableLike, argument: str) -> Table:
     try:
-        array = as_array(X)
+        array = _rows_of_numbers(X)
+        array = as_array(X) if array is None else array
     except ValueError as error:
         raise ValueError(f"{argument} is no table: its rows differ in length. {error}") from error
-    if array.ndim == 1 and len(array) and isinstance(array[0], list | tuple | np.ndarray):
-        raise ValueError(
-            f"{argument} is no table: its rows differ in length, or it is a column of rows. "
-            "Stack rows of one length."
-        )
+    _refuse_other_containers(X, array, argument)
     return Table(
         _checked_shape(array.shape, argument),
         cache(lambda k: column_of_array(f"Column {k} of {argument}", array[:, k])),
         _plain_numbers(array),
     )
+
+
+def _rows_of_numbers(X: TableLike) -> Array | None:
+    """Python's own numbers in lists or as objects, read several times as fast as NumPy would."""
+    if type(X) is np.ndarray and X.dtype == object and X.ndim == 2 and X.size:
+        rows = X.tolist() if set(map(type, X[0])) <= {float, int} else None
+    else:
+        rows = X if isinstance(X, list) and X and set(map(type, X)) <= {list, tuple} else None
+    if rows is None or not set(map(type, rows[0])) <= {float, int}:
+        return None
+    try:
+        packed = b"".join(itertools.starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
+    except (struct.error, OverflowError):
+        return None
+    array = np.frombuffer(packed).reshape(len(rows), len(rows[0]))
+    return None if reaches_rounding(array) else array
+
+
+def _refuse_other_containers(X: TableLike, array: Array, argument: str) -> None:
+    """Where the advice to reshape would mislead."""
+    first = array[0] if array.ndim == 1 and len(array) else None
+    if isinstance(first, list | tuple | np.ndarray):
+        raise ValueError(
+            f"{argument} is no table: its rows differ in length, or it is a column of rows. "
+            "Stack rows of one length."
+        )
+    if (not array.ndim and not isinstance(X, Real)) or isinstance(first, Mapping | np.void):
+        raise ValueError(
+            f"Expected 2D array for {argument}, got {reprlib.repr(X)}. "
+            "Pass an array, a list of rows, a sparse matrix or a data frame."
+        )
 
 
 def intact_copy(X: Any, argument: str) -> Any:

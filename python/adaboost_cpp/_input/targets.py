@@ -38,7 +38,7 @@ def read_labels(y: Any, rows: int, argument: str) -> Labels:
         if len(odd):
             raise ValueError(
                 f"Unknown label type: continuous. {argument} has {odd[0]}, which is no class. "
-                "For such a target, use AdaBoostRegressor."
+                "For such a target, use a regressor, such as AdaBoostRegressor."
             )
     try:
         classes, positions = _unique(values)
@@ -47,7 +47,7 @@ def read_labels(y: Any, rows: int, argument: str) -> Labels:
     if len(classes) > _core.MAX_CLASSES:
         raise ValueError(
             f"{argument} has {len(classes):,} classes; the limit is {_core.MAX_CLASSES:,}. "
-            "For a numeric target, use AdaBoostRegressor."
+            "For a numeric target, use a regressor, such as AdaBoostRegressor."
         )
     return Labels(classes, positions if codes is None else positions[codes])
 
@@ -154,7 +154,7 @@ def _refuse_missing(column: Column, argument: str) -> None:
 def _read_vector(y: Any, rows: int, argument: str) -> Column:
     if y is None:
         raise ValueError(
-            f"AdaBoost requires {argument} to be passed, but the target {argument} is None."
+            f"The estimator requires {argument} to be passed, but the target {argument} is None."
         )
     if hasattr(y, "tocsr"):
         raise TypeError(f"{argument} is sparse. Pass a dense array with one value per row.")
