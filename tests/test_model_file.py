@@ -54,10 +54,9 @@ REPLACEMENTS = [
 
 @pytest.fixture(params=["json", "orjson"])
 def path(request, tmp_path, monkeypatch):
-    """A file that is written and read by either library, whatever its size."""
-    if request.param == "orjson":
-        pytest.importorskip("orjson")
-        monkeypatch.setattr(_json, "_LARGE_BYTES", 0)
+    """A file that is written and read by either library."""
+    if request.param == "json":
+        monkeypatch.setattr(_json, "orjson", None)
     return tmp_path / "model.json"
 
 
@@ -104,6 +103,20 @@ def test_every_number_comes_back_bit_for_bit(algorithm, path):
     first = path.read_bytes()
     load(path).save(path)
     assert path.read_bytes() == first
+
+
+@pytest.mark.parametrize("piece", [1, 50])
+@pytest.mark.parametrize("layout", [{"separators": (",", ":")}, {"indent": 1, "sort_keys": True}])
+def test_a_file_means_the_same_in_any_layout_and_in_pieces(path, monkeypatch, layout, piece):
+    frame, y = mixed_table()
+    frame = frame.rename(columns={"a": '"left":[1,2]', "b": "NaN"})
+    estimator = AdaBoostClassifier(n_estimators=5, max_depth=3).fit(frame, y)
+    estimator.save(path)
+    notes = {"notes": {"weight": [0.5], "left": [[1], "]"], "rows": ["a]"], "gain": ['"]']}}
+    path.write_text(json.dumps(notes | json.loads(path.read_text()), **layout))
+    monkeypatch.setattr(_json, "_PIECE_BYTES", piece)
+    assert_identical(estimator, load(path))
+    assert Model.load(path).feature_names == tuple(frame)
 
 
 def test_any_double_comes_back(path):
@@ -200,11 +213,10 @@ def test_what_a_later_release_adds_does_not_stop_a_file_from_loading(document, p
         assert load(path).n_estimators_ == 3
 
 
-def test_a_model_of_any_size_loads_and_predicts_with_numpy_alone(tmp_path):
+def test_a_model_loads_and_predicts_with_numpy_alone(tmp_path):
     X, y = smooth()
-    estimator = AdaBoostClassifier(n_estimators=300, max_depth=4).fit(X, y)
+    estimator = AdaBoostClassifier(n_estimators=30, max_depth=4).fit(X, y)
     estimator.save(tmp_path / "model.json")
-    assert (tmp_path / "model.json").stat().st_size > _json._LARGE_BYTES
     program = (
         "import sys\n"
         "sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'narwhals', 'pandas', 'orjson']))\n"
@@ -283,6 +295,8 @@ def test_a_file_cut_anywhere_is_refused(document, path):
         (("trees", "feature", 0), 2**32 + 1, "'feature'"),
         (("trees", "threshold", 0), "0.5", "'threshold'"),
         (("trees", "threshold", 0), float("nan"), "NaN is no JSON number"),
+        (("trees", "threshold", 0), [0.5], "'threshold'"),
+        (("trees", "threshold", 0), {}, "'threshold'"),
         (("trees", "tree_start", -1), 2**31 - 1, "entries and should have"),
         (("trees", "value"), ..., "'value' is missing"),
         (("history", "alpha", 0), -1, "'alpha'"),

@@ -1,9 +1,7 @@
 """The model file: one JSON document of plain arrays. docs/model-format.md describes it."""
 
-import contextlib
 import json
 import pathlib
-import struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +14,11 @@ from adaboost_cpp._types import Array, Path
 
 FORMAT = "adaboost_cpp"
 VERSION = 1
-_INFINITIES = {"inf": np.inf, "-inf": -np.inf}
 # Arrays that count as empty where a file lacks them. Any array that a later release adds goes here.
 _OPTIONAL_ARRAYS = {"cover"}
+_HISTORY, _TREES = _core.History().arrays(), _core.Trees().arrays()
+# The features have "categories" too, and those must not be rounded.
+_NUMERIC_KEYS = sorted({*_HISTORY, *_TREES} - {"categories"})
 
 
 class Saved(NamedTuple):
@@ -62,9 +62,9 @@ def from_document(document: Any) -> tuple[_core.Model, Schema]:
     history = _core.History(
         _name(document, "algorithm"),
         _name(document, "stop_reason"),
-        _read_arrays(_field(document, "history", dict), _core.History().arrays()),
+        _read_arrays(_field(document, "history", dict), _HISTORY),
     )
-    trees = _core.Trees(_read_arrays(_field(document, "trees", dict), _core.Trees().arrays()))
+    trees = _core.Trees(_read_arrays(_field(document, "trees", dict), _TREES))
     core = _core.Model(schema.count, history, trees)
     _check_dictionaries(core, schema)
     return core, schema
@@ -86,7 +86,7 @@ def write(
 def read(path: Path) -> Saved:
     content = pathlib.Path(path).read_bytes()
     try:
-        document = _json.decode(content)
+        document = _json.decode(content, _NUMERIC_KEYS)
         core, schema = from_document(document)
         classes = _read_classes(document, core.history.arrays()["classes"])
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
@@ -121,22 +121,16 @@ def _expect(condition: bool, name: str) -> None:
 def _read_arrays(given: dict[str, Any], templates: dict[str, Array]) -> dict[str, Array]:
     given = {name: [] for name in _OPTIONAL_ARRAYS} | given
     return {
-        name: _read_array(name, _field(given, name, list | np.ndarray), template.dtype)
+        name: _read_array(name, _field(given, name, list | bytes | np.ndarray), template.dtype)
         for name, template in templates.items()
     }
 
 
-def _read_array(name: str, values: list[Any] | Array, dtype: np.dtype[Any]) -> Array:
-    if isinstance(values, np.ndarray):
-        return values
-    # struct refuses fractions, text and overflow, and takes half of NumPy's time.
-    pack = struct.Struct(f"{len(values)}{dtype.char}").pack
-    with contextlib.suppress(struct.error, OverflowError):
-        return np.frombuffer(pack(*values), dtype)
-    values = [_INFINITIES.get(value) if type(value) is str else value for value in values]
-    with contextlib.suppress(struct.error, OverflowError):
-        return np.frombuffer(pack(*values), dtype)
-    raise ValueError(f"The model is damaged: {name!r} has a bad entry.")
+def _read_array(name: str, values: list[Any] | bytes | Array, dtype: np.dtype[Any]) -> Array:
+    try:
+        return values if isinstance(values, np.ndarray) else _json.read_array(values, dtype)
+    except ValueError as error:
+        raise ValueError(f"The model is damaged: {name!r} has a bad entry.") from error
 
 
 def _read_schema(features: dict[str, Any]) -> Schema:

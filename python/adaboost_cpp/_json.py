@@ -1,74 +1,97 @@
 """JSON text for a model's document.
 
-`json` defines what a file means. Nearly all of a large file is numbers, which orjson handles
-several times faster, so it gets those where it is installed and the file repays importing it.
+Nearly all of a file is arrays of numbers. orjson handles those, or `json` where NumPy alone is
+installed. The rest always goes through `json`, which keeps huge integers and lone surrogates.
 """
 
 import contextlib
 import json
-from importlib import import_module
+import re
+import struct
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 
 from adaboost_cpp._types import Array
 
-NUMERIC_SECTIONS = ("history", "trees")
-_LARGE_BYTES = 256 * 1024
-_BYTES_PER_NUMBER = 8
+try:
+    import orjson
+except ImportError:
+    orjson = None  # type: ignore[assignment]
+
+_NUMERIC_SECTIONS = ("history", "trees")
+_INFINITIES = {"inf": np.inf, "-inf": -np.inf}
+# Reading a large array in one piece takes twice the time and three times the memory.
+_PIECE_BYTES = 2**15
 
 
 def encode(document: dict[str, Any]) -> bytes:
     parts: list[bytes] = []
     for name, section in document.items():
-        text = _encode_arrays(section) if name in NUMERIC_SECTIONS else _encode_plain(section)
+        text = _encode_arrays(section) if name in _NUMERIC_SECTIONS else _encode_plain(section)
         parts += [b"," if parts else b"{", _dumps(name), b":", text]
     return b"".join([*parts, b"}\n"])
 
 
-def decode(content: bytes) -> Any:
-    """No array of the numeric sections holds true or false, which Python would take for 1 or 0."""
-    if orjson := _orjson_for(len(content)):
-        # It refuses lone surrogates, which are fine in a name.
-        with contextlib.suppress(orjson.JSONDecodeError):
-            document = orjson.loads(content)
-            if isinstance(document, dict) and _is_ordinary(document, content):
-                return document
-    document = json.loads(content, parse_constant=_refuse_constant)
-    for section in map(document.get, NUMERIC_SECTIONS) if isinstance(document, dict) else ():
-        for name, values in section.items() if isinstance(section, dict) else ():
-            if isinstance(values, list) and bool in set(map(type, values)):
-                raise ValueError(f"The model is damaged: {name!r:.80} has a bad entry.")
-    return document
+def decode(content: bytes, arrays: Collection[str]) -> Any:
+    """Numbers under a key named in `arrays` are left as text, for `read_array`."""
+    texts: list[bytes] = []
+
+    def set_aside(found: re.Match[bytes]) -> bytes:
+        text = found[2]
+        # Nesting, a word such as true or NaN, or a bracket in a string. A pattern would be slow.
+        if any(sign in text for sign in b"[tlNI\\") or (b'"' in text and text.count(b'"') % 2):
+            return found[0]
+        texts.append(text)
+        return b'"%b":NaN' % found[1]
+
+    def put_back(_: str) -> bytes:
+        if not texts:
+            raise ValueError("The model is damaged: Infinity or NaN is no JSON number.")
+        return texts.pop()
+
+    # A string cannot hold this, since its quotes would be escaped.
+    rest = re.sub(rb'"(%b)": ?\[([^]]*)\]' % "|".join(arrays).encode(), set_aside, content)
+    texts.reverse()
+    return json.loads(rest, parse_constant=put_back)
 
 
-def _orjson_for(size: int) -> Any:
+def read_array(values: list[Any] | bytes, dtype: np.dtype[Any]) -> Array:
+    """Raises ValueError for an entry that the type cannot hold."""
+    if isinstance(values, bytes):
+        return np.concatenate([_pack(piece, dtype) for piece in _pieces(values)])
+    if bool in set(map(type, values)):
+        raise ValueError("A truth value is no number.")
+    return _pack(values, dtype)
+
+
+def _pieces(text: bytes) -> Iterator[list[Any]]:
+    start = 0
+    while start <= len(text):
+        end = text.find(b",", start + _PIECE_BYTES)
+        end = len(text) if end < 0 else end
+        yield (orjson or json).loads(b"[%b]" % text[start:end])
+        start = end + 1
+
+
+def _pack(values: list[Any], dtype: np.dtype[Any]) -> Array:
+    # struct refuses fractions, text and overflow, and takes half of NumPy's time.
+    pack = struct.Struct(f"{len(values)}{dtype.char}").pack
+    with contextlib.suppress(struct.error, OverflowError):
+        return np.frombuffer(pack(*values), dtype)
+    values = [_INFINITIES.get(value) if type(value) is str else value for value in values]
     try:
-        return import_module("orjson") if size >= _LARGE_BYTES else None
-    except ImportError:
-        return None
-
-
-def _is_ordinary(document: dict[str, Any], content: bytes) -> bool:
-    """Whether orjson's reading stands, judged without a pass over the numbers."""
-    rest = _dumps({name: part for name, part in document.items() if name not in NUMERIC_SECTIONS})
-    # orjson rounds integers beyond 64 bits to floats, which would change a label or a category.
-    may_be_rounded = b"e+" in rest
-    return not may_be_rounded and all(
-        content.count(word) == rest.count(word) for word in (b"true", b"false")
-    )
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"The model is damaged: {name} is no JSON number.")
+        return np.frombuffer(pack(*values), dtype)
+    except (struct.error, OverflowError) as error:
+        raise ValueError(str(error)) from error
 
 
 def _encode_arrays(arrays: dict[str, Array]) -> bytes:
     spelled = {name: _spell_infinities(array) for name, array in arrays.items()}
-    if orjson := _orjson_for(_BYTES_PER_NUMBER * sum(map(len, arrays.values()))):
-        text: bytes = orjson.dumps(spelled, option=orjson.OPT_SERIALIZE_NUMPY)
-        return text
-    return _dumps(spelled)
+    if orjson is None:
+        return _dumps(spelled)
+    return orjson.dumps(spelled, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def _spell_infinities(array: Array) -> Array | list[Any]:
