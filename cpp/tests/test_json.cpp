@@ -116,6 +116,19 @@ TEST_CASE("saving keeps a file's permissions, and writes through a link") {
   CHECK(fs::is_symlink(link));
   CHECK((fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write)));
   CHECK(json::load(file).model().history().algorithm == Algorithm::real);
+
+  fs::remove(file);
+  json::save(link, described_model());
+  CHECK(fs::is_regular_file(file));
+}
+
+TEST_CASE("a read-only file is not replaced" * doctest::skip(geteuid() == 0)) {
+  const Folder folder;
+  const fs::path file = folder.path / "model.json";
+  json::save(file, described_model());
+  fs::permissions(file, fs::perms::owner_read);
+  CHECK_THROWS_AS(json::save(file, described_model(Algorithm::real)), fs::filesystem_error);
+  CHECK(json::load(file).text() == described_model().text());
 }
 
 TEST_CASE("a write that fails halfway leaves the old file and nothing else") {

@@ -39,12 +39,15 @@ inline std::string read_file(const fs::path& path) {
 
 /// A reader, or a crash, finds either the old file or the new one. Permissions and links stay.
 inline void replace_file(const fs::path& path, const std::string& text) {
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));
+  fs::path target = fs::absolute(path);
   const fs::file_status old = fs::status(target);
   if (fs::exists(old) && !fs::is_regular_file(old))
     throw fs::filesystem_error("Cannot save the model over what is not a plain file", path,
                                std::make_error_code(std::errc::invalid_argument));
   const auto check = [&](bool succeeded) { check_errno(succeeded, "Cannot save the model", path); };
+  // A rename would replace a file that is read-only, and a link in place of its target.
+  check(!fs::exists(old) || access(target.c_str(), W_OK) == 0);
+  while (fs::is_symlink(target)) target = target.parent_path() / fs::read_symlink(target);
   std::random_device random;
   const fs::path draft =
       target.parent_path() / ("." + std::to_string(random()) + std::to_string(random()) + ".tmp");
