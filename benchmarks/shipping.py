@@ -1,6 +1,6 @@
 """Times the model file, the exports and the command line, each beside a peer.
 
-    python benchmarks/shipping.py [file] [exports] [command]
+    python benchmarks/shipping.py [file] [exports] [predict] [train]
 
 A ratio is the peer's time over ours. Needs the bench and test extras, skl2onnx and a C compiler.
 """
@@ -10,33 +10,36 @@ import pickle
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, tree
+from sklearn import ensemble
+from timing import best_time, sklearn_adaboost
 
-from adaboost_cpp import AdaBoostClassifier, Model, load
+from adaboost_cpp import AdaBoostClassifier, RandomForestClassifier, load
 
 _SCORE_ROWS = """
 void score_rows(const double *x, long rows, double *out) {
   for (long k = 0; k < rows; ++k) model_predict_proba(x + k * MODEL_N_FEATURES, out + 2 * k);
 }
 """
-_PANDAS_SCRIPT = """
-import pickle, sys, pandas
-model = pickle.load(open(sys.argv[1], "rb"))
-pandas.Series(model.predict(pandas.read_csv(sys.argv[2]).to_numpy())).to_csv(index=False)
-"""
-_LIGHTGBM_SCRIPT = """
+# LightGBM starts quickest when it finds none of its optional packages.
+_LIGHTGBM = """
 import sys
 sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib", "dask", "pyarrow"]))
 import lightgbm
+"""
+_STUMPS = {"objective": "binary", "num_leaves": 2, "verbose": -1}
+_LIGHTGBM_PREDICT = f"""{_LIGHTGBM}
 lightgbm.Booster(model_file=sys.argv[1]).predict(sys.argv[2], data_has_header=True)
 """
+_LIGHTGBM_TRAIN = f"""{_LIGHTGBM}
+rows = lightgbm.Dataset(sys.argv[2], params={{"header": True, "label_column": 0}})
+lightgbm.train({_STUMPS}, rows, 200).save_model(sys.argv[1])
+"""
+_TABLES = [(100, 20), (1_000_000, 20), (400, 10_000)]
 
 
 def generate(rows: int, features: int = 20) -> tuple[Any, Any]:
@@ -45,54 +48,52 @@ def generate(rows: int, features: int = 20) -> tuple[Any, Any]:
     return X, (X[:, 0] + X[:, 1] * X[:, 2] + np.sin(2 * X[:, 3]) + rng.normal(size=rows) > 0) * 1
 
 
-def fit_both(trees: int, depth: int, features: int = 20) -> tuple[Any, Any]:
+def fit_both(trees: int, depth: int | None, features: int = 20) -> tuple[str, Any, Any]:
+    """Without a depth, forests."""
+    if depth is None:
+        X, y = generate(20_000, 5)
+        peer = ensemble.RandomForestClassifier(trees, n_jobs=-1).fit(X, y)
+        return f"a forest of {trees}", RandomForestClassifier(trees).fit(X, y), peer
     X, y = generate(1000, features)
-    peer = ensemble.AdaBoostClassifier(
-        tree.DecisionTreeClassifier(max_depth=depth), n_estimators=trees
-    )
-    return AdaBoostClassifier(n_estimators=trees, max_depth=depth).fit(X, y), peer.fit(X, y)
-
-
-def best_time(job: Callable[[], object], repeats: int = 5) -> float:
-    times = []
-    while len(times) < repeats and sum(times) < 2:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    ours = AdaBoostClassifier(n_estimators=trees, max_depth=depth).fit(X, y)
+    return f"{trees:,} trees of depth {depth}", ours, sklearn_adaboost(trees, depth).fit(X, y)
 
 
 def show(job: str, ours: float, peer: str, theirs: float) -> None:
     print(f"{job:42}{ours * 1e3:9.1f} ms   {peer:26}{theirs * 1e3:9.1f} ms{theirs / ours:8.1f}x")
 
 
-def time_file(folder: Path, depth: int) -> None:
-    ours, peer = fit_both(1000, depth, features=5)
+def time_file(folder: Path, trees: int, depth: int | None) -> None:
+    name, ours, peer = fit_both(trees, depth, features=5)
     path, pickled = folder / "model.json", folder / "model.pickle"
     pickling = best_time(lambda: pickled.write_bytes(pickle.dumps(peer)))
     unpickling = best_time(lambda: pickle.loads(pickled.read_bytes()))
-    saving, loading = best_time(lambda: ours.save(path), 20), best_time(lambda: load(path), 20)
-    show(f"save 1,000 trees, depth {depth}", saving, "pickle scikit-learn's", pickling)
+    saving, loading = best_time(lambda: ours.save(path)), best_time(lambda: load(path))
+    show(
+        f"save {name} ({path.stat().st_size / 1e6:.2g} MB)",
+        saving,
+        "pickle scikit-learn's",
+        pickling,
+    )
     show("load them", loading, "unpickle scikit-learn's", unpickling)
     show("save and load them", saving + loading, "unpickle scikit-learn's", unpickling)
     both = best_time(lambda: pickle.loads(pickle.dumps(ours)))
     show("pickle and unpickle them", both, "unpickle scikit-learn's", unpickling)
 
 
-def time_exports(folder: Path, depth: int) -> None:
+def time_exports(folder: Path, trees: int, depth: int | None) -> None:
     import onnxruntime
     import skl2onnx
 
-    ours, peer = fit_both(200, depth)
-    X = generate(20_000)[0]
+    name, ours, peer = fit_both(trees, depth)
+    X = generate(20_000, ours.n_features_in_)[0]
     narrow = X.astype(np.float32)
     convert = partial(skl2onnx.to_onnx, peer, narrow[:1], options={"zipmap": False})
-    show(
-        f"to_onnx, 200 trees, depth {depth}",
-        best_time(ours.to_onnx),
-        "skl2onnx",
-        best_time(convert),
-    )
+    converting = best_time(convert)
+    show(f"to_onnx, {name}", best_time(ours.to_onnx), "skl2onnx", converting)
+    show("to_c", best_time(ours.to_c), "skl2onnx", converting)
+    if depth is None:
+        return
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     own, other = (
@@ -110,40 +111,54 @@ def time_exports(folder: Path, depth: int) -> None:
     show("compiled C, the same rows", running, "skl2onnx's graph", theirs)
 
 
-def time_command(folder: Path, rows: int) -> None:
-    import lightgbm
+def process(*arguments: object) -> float:
+    command = [sys.executable, *map(str, arguments)]
+    return best_time(partial(subprocess.run, command, check=True, capture_output=True), 2, most=3)
+
+
+def write_csv(path: Path, X: Any) -> Path:
     import pyarrow.csv
 
-    def process(*arguments: object) -> float:
-        command = [sys.executable, *map(str, arguments)]
-        return best_time(partial(subprocess.run, command, check=True, capture_output=True), 3)
+    table = pyarrow.table({f"x{k}": x for k, x in enumerate(X.T)})
+    # LightGBM takes no quotes around names.
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none"))
+    return path
 
-    ours, peer = fit_both(200, 1)
-    data, model = folder / "data.csv", folder / "model"
-    columns = generate(rows)[0].T
-    pyarrow.csv.write_csv(pyarrow.table({f"x{k}": x for k, x in enumerate(columns)}), data)
-    ours.save(model)
-    assert Model.load(model).n_estimators == 200
+
+def time_predict(folder: Path, rows: int, features: int) -> None:
+    import lightgbm
+
+    data, model = write_csv(folder / "data.csv", generate(rows, features)[0]), folder / "model"
+    X, y = generate(1000, features)
+    AdaBoostClassifier(n_estimators=200).fit(X, y).save(model)
     own = process("-m", "adaboost_cpp", "predict", model, data)
-    job = f"predict, {rows:,} rows of 20, whole process"
-    model.write_bytes(pickle.dumps(peer))
-    show(job, own, "pandas and scikit-learn", process("-c", _PANDAS_SCRIPT, model, data))
-    stumps = {"objective": "binary", "num_leaves": 2, "verbose": -1}
-    lightgbm.train(stumps, lightgbm.Dataset(*generate(1000)), 200).save_model(model)
-    show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_SCRIPT, model, data))
+    job = f"predict, {rows:,} x {features:,}, whole process"
+    lightgbm.train(_STUMPS, lightgbm.Dataset(X, y), 200).save_model(model)
+    show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_PREDICT, model, data))
+
+
+def time_train(folder: Path, rows: int, features: int) -> None:
+    X, y = generate(rows, features)
+    data, model = write_csv(folder / "data.csv", np.column_stack([y, X])), folder / "model"
+    own = process(
+        "-m", "adaboost_cpp", "train", data, "-o", model, "--target=0", "--n-estimators=200"
+    )
+    job = f"train, {rows:,} x {features:,}, whole process"
+    show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_TRAIN, model, data))
 
 
 def main() -> None:
     parts = {
-        "file": (time_file, (1, 4)),
-        "exports": (time_exports, (1, 4)),
-        "command": (time_command, (100, 1_000_000)),
+        "file": (time_file, [(200, 1), (1000, 1), (1000, 4), (100, None)]),
+        "exports": (time_exports, [(200, 1), (200, 4), (100, None)]),
+        "predict": (time_predict, _TABLES),
+        "train": (time_train, _TABLES),
     }
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
             measure, sizes = parts[name]
             for size in sizes:
-                measure(Path(folder), size)
+                measure(Path(folder), *size)
 
 
 if __name__ == "__main__":

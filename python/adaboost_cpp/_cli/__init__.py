@@ -4,6 +4,7 @@ A file becomes a `sheet` of cells, `columns` gives those their types, and `datas
 features and the target. Each command imports only what it needs.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -22,9 +23,10 @@ _REPORTED = (ValueError, TypeError, OSError, ImportError, MemoryError, NotImplem
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     if arguments is None:
-        # The process is ours alone, and short.
+        # The process is ours alone, and so short that collecting garbage only costs time.
         sys.meta_path.insert(0, _WithoutPandas())
         gc.disable()
+        atexit.register(gc.freeze)
     options = parse(sys.argv[1:] if arguments is None else arguments)
     try:
         with warnings.catch_warnings():

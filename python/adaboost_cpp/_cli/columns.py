@@ -118,14 +118,23 @@ class Reader:
         casts = (_cast(cells, kind) for kind in _TIMES)
         return next((times for times in casts if times is not None), None)
 
-    def matches(self, pattern: str) -> Cells:
-        return pc.match_substring_regex(self._values, pattern)
+    @cached_property
+    def tally(self) -> Cells:
+        """The distinct "values" of the text, in order of appearance, and their "counts"."""
+        return pc.value_counts(self.text.drop_null())
+
+    def _share(self, pattern: str) -> float:
+        values, counts = self.tally.flatten()
+        present = pc.invert(pc.is_in(values, pa.array(spellings.MISSING, values.type)))
+        matches = pc.match_substring_regex(values, pattern)
+        found, total = (pc.sum(counts.filter(mask), min_count=0) for mask in (matches, present))
+        return float(found.as_py() / (total.as_py() or 1))
 
     def mostly(self, pattern: str) -> bool:
-        return bool((pc.mean(self.matches(pattern)).as_py() or 0) > 0.5)
+        return self._share(pattern) > 0.5
 
     def has_codes(self) -> bool:
-        return _any(self.matches(spellings.CODE))
+        return self._share(spellings.CODE) > 0
 
     def numbers(self, advice: str = "") -> Cells:
         if not self.holds_text:
@@ -171,9 +180,11 @@ class Reader:
 
     def words(self, known: Collection[str] = ()) -> Cells:
         """The text, with one spelling for cells that look the same: a known one, or the first."""
-        if not self.is_from_text or (not known and pc.all(pc.string_is_ascii(self.text)).as_py()):
+        if not self.is_from_text:
+            return self.cells
+        distinct = self.tally.field("values")
+        if not known and pc.all(pc.string_is_ascii(distinct)).as_py():
             return self.text
-        distinct = pc.unique(self.text).drop_null()
         spelling, found = {spellings.plainly(word): word for word in known}, distinct.to_pylist()
         chosen = [
             word if word in known else spelling.setdefault(spellings.plainly(word), word)
@@ -244,7 +255,8 @@ def _without(cells: Cells, mask: Cells) -> Cells:
 def _cast(cells: Cells, kind: Any) -> Cells | None:
     try:
         # A cast that fails takes long over it, so the first cells go ahead.
-        cells[:_HEAD].cast(kind)
+        if len(cells) > _SAMPLE:
+            cells[:_HEAD].cast(kind)
         return cells.cast(kind)
     except pa.ArrowInvalid:
         return None

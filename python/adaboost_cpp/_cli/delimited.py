@@ -20,7 +20,8 @@ from adaboost_cpp._cli.sheet import Cells, Sheet
 
 # On a tie the earlier wins: commas and spaces also occur within numbers and words.
 _DELIMITERS = "\t;|, "
-_SAMPLE_ROWS = 200
+# The layout is judged by the first rows: fewer of them where they are long.
+_MOST_SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 20, 200_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,13 @@ class _Text:
         return ((line, cells) for line, cells in self.rows() if any(cells))
 
     def sample(self) -> list[tuple[int, list[str]]]:
-        return list(islice(self.filled_rows(), _SAMPLE_ROWS))
+        rows, size = [], 0
+        for line, cells in islice(self.filled_rows(), _MOST_SAMPLE_ROWS):
+            rows.append((line, cells))
+            size += len(cells) + sum(map(len, cells))
+            if size > _SAMPLE_CHARACTERS and len(rows) >= _LEAST_SAMPLE_ROWS:
+                break
+        return rows
 
     def checked_rows(self, width: int) -> Iterator[list[str]]:
         for line, cells in self.rows(strict=True):

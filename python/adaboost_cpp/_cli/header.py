@@ -40,7 +40,7 @@ def has_header(path: str, rows: list[list[str]], expected: Expected) -> bool:
             is_data = True
         elif (cell in words and cell not in named) or cell in below:
             familiar += 1
-        elif 2 * sum(map(is_value, below)) > len(below):
+        elif not above_values and 2 * sum(map(is_value, below)) > len(below):
             above_values = True
     is_data |= not above_values and familiar >= (1 if words else len(first) / 2)
     if above_values != is_data and not _counts_up(first):

@@ -21,7 +21,6 @@ from adaboost_cpp._cli.reading import read_file
 from adaboost_cpp._cli.sheet import Sheet, listing
 from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import read_table
-from adaboost_cpp._saved_parameters import write_parameters
 from adaboost_cpp._types import Array, Floats, TableLike
 
 
@@ -65,7 +64,7 @@ def run(options: argparse.Namespace) -> None:
     except (ValueError, TypeError) as error:
         raise ValueError(parameters.in_terms_of_options(str(error))) from error
     model = estimator._built_in("train")
-    section = {"parameters": write_parameters(estimator._parameters()), "seed": estimator._seed}
+    section = {"parameters": estimator._saved_parameters(), "seed": estimator._seed}
     schema = data.as_in_file(model._schema)
     _format.write(options.output, model._core, schema, model._classes, section, vars(data.layout))
     if not options.quiet:
