@@ -4,7 +4,9 @@ import math
 import string
 from collections.abc import Iterable, Sequence
 
-from adaboost_cpp._types import Array
+import numpy as np
+
+from adaboost_cpp._types import Floats
 
 # Without quotes and backslashes, the ? of trigraphs, or the * and / of comments.
 _HARMLESS = set((string.ascii_letters + string.digits + " _-+.,:;=<>()[]&%#!|~^").encode())
@@ -29,8 +31,11 @@ def double(value: float) -> str:
     return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}"
 
 
-def doubles(values: Array) -> list[str]:
-    return list(map(double, values.tolist()))
+def doubles(values: Floats) -> list[str]:
+    """Each distinct value is spelled once. They are compared by their bits, to keep -0."""
+    bits, places = np.unique(values.view(np.int64), return_inverse=True)
+    spelled = np.array(list(map(double, bits.view(np.float64).tolist())), dtype=object)
+    return list(spelled[places])
 
 
 def label(value: bytes | float | int) -> str:
@@ -46,8 +51,9 @@ def integer_type(largest: int) -> str:
     return next(f"int_least{bits}_t" for bits in (8, 16, 32, 64) if largest < 2 ** (bits - 1))
 
 
-def records(*fields: Iterable[object]) -> list[str]:
-    return ["{" + ", ".join(map(str, record)) + "}" for record in zip(*fields, strict=True)]
+def records(form: str, *fields: Iterable[object]) -> list[str]:
+    """`form` has a %s for each field."""
+    return [form % record for record in zip(*fields, strict=True)]
 
 
 def braces(items: Sequence[object]) -> str:

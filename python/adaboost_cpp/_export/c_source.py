@@ -84,7 +84,7 @@ def _add_texts(source: _Source, plan: Plan) -> None:
     # C has no empty arrays, and no feature has this number.
     features, sizes, texts, codes = zip(*entries or [(plan.n_features, 0, b"", -1)], strict=True)
     source.add(parts.TEXT_TYPE)
-    records = spell.records(features, sizes, map(spell.text, texts), codes)
+    records = spell.records("{%s, %s, %s, %s}", features, sizes, map(spell.text, texts), codes)
     source.table("${name}_text", "texts", records)
     source.add(parts.CATEGORY)
 
@@ -92,14 +92,15 @@ def _add_texts(source: _Source, plan: Plan) -> None:
 def _add_walk(source: _Source, plan: Plan) -> None:
     splits = plan.splits
     missing = np.where(splits.missing_left, splits.left, splits.right)
-    links = spell.records(splits.right.tolist(), splits.left.tolist(), missing.tolist())
-    fields = [spell.doubles(splits.threshold), splits.feature.tolist(), links]
+    numbers = [splits.feature, splits.right, splits.left, missing]
     has_sets = len(splits.members) > 0
     if has_sets:
-        fields += [splits.member_start[:-1].tolist(), splits.member_start[1:].tolist()]
+        numbers += [splits.member_start[:-1], splits.member_start[1:]]
         source.table("double", "members", spell.doubles(splits.members))
     source.add(parts.SPLIT_TYPE, range=source.fill(parts.MEMBER_RANGE) if has_sets else "")
-    source.table("${name}_split", "splits", spell.records(*fields) or ["{0, 0, {-1, -1, -1}}"])
+    form = "{%s, %s, {%s, %s, %s}" + ", %s, %s" * has_sets + "}"
+    records = spell.records(form, spell.doubles(splits.threshold), *map(np.ndarray.tolist, numbers))
+    source.table("${name}_split", "splits", records or ["{0, 0, {-1, -1, -1}}"])
     source.indices("roots", plan.roots)
     source.add(parts.MEMBER_TEST if has_sets else parts.THRESHOLD_TEST)
     source.add(parts.WALK)
