@@ -4,12 +4,14 @@ import io
 import json
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from commands import Command, customers
+from manual import blocks, run_shell
 from sklearn import metrics
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, load
@@ -287,6 +289,21 @@ def test_predict_reads_a_pipe_without_scikit_learn_or_pandas(run):
     text = Path("new.csv").read_text(encoding="utf-8")
     output = run_python("-c", program, "predict", "model.json", "-", input=text, encoding="utf-8")
     assert output == run(*PREDICT).output
+
+
+@pytest.mark.skipif(
+    not Path(sysconfig.get_path("scripts"), "adaboost-cpp").exists(), reason="It is not installed."
+)
+def test_the_manual_runs_in_a_shell(tmp_path):
+    for seed, name in enumerate(["customers", "held_out", "new"]):
+        frame = customers(seed=seed).rename_axis("id")
+        frame.to_csv(tmp_path / f"{name}.csv", index=name == "new")
+    printed = run_shell("".join(blocks("command-line.md", "sh")), tmp_path)
+    assert "accuracy: " in printed and "importances:" in printed
+    predicted, model = pd.read_csv(tmp_path / "predictions.csv"), load(tmp_path / "model.json")
+    assert predicted["id"].tolist() == frame.index.tolist()
+    assert predicted["prediction"].tolist() == model.predict(frame.drop(columns="plan")).tolist()
+    assert (tmp_path / "model.onnx").read_bytes() == model.to_onnx().SerializeToString()
 
 
 def test_training_needs_no_pandas(run):

@@ -1,15 +1,13 @@
-"""C++ programs, built against the installed package, agree with Python."""
+"""C++ programs, built against the installed package as the manual says, agree with Python."""
 
 import json
-import os
 import re
-import subprocess
-import sysconfig
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from manual import ROOT, blocks, run, run_shell
 
 import adaboost_cpp
 from adaboost_cpp import (
@@ -22,7 +20,6 @@ from adaboost_cpp import (
 
 from support import ALGORITHMS, assert_identical, estimator_for, messy, smooth
 
-ROOT = Path(__file__).parents[1]
 KEPT = ROOT / "tests" / "models"
 
 pytestmark = pytest.mark.skipif(
@@ -31,39 +28,40 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def run(*command, **options):
-    # The environment that has the cmake package need not be active.
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    done = subprocess.run(
-        command, capture_output=True, encoding="utf-8", env=os.environ | {"PATH": path}, **options
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def manual_as_program():
-    blocks = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text("utf-8"), re.DOTALL)
-    lines = "".join(blocks).splitlines(keepends=True)
+    lines = "".join(blocks("cpp.md", "cpp")).splitlines(keepends=True)
     includes = [line for line in lines if line.startswith("#include")]
     return "".join([*includes, "int main() {\n", *(s for s in lines if s not in includes), "}\n"])
 
 
 @pytest.fixture(scope="module")
-def programs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cpp")
-    (folder / "manual.cpp").write_text(manual_as_program(), "utf-8")
-    package = f"-Dadaboost_cpp_DIR={adaboost_cpp.get_cmake_dir()}"
-    version = f"-DVERSION={adaboost_cpp.__version__}"
-    run("cmake", "-S", ROOT / "cpp/tests/installed", "-B", folder, package, version)
-    run("cmake", "--build", folder, "--parallel", "2")
+def clone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    (folder / "examples").symlink_to(ROOT / "examples")
     return folder
 
 
-@pytest.fixture
-def json_programs(programs):
-    if not (programs / "predict_rows").exists():
+@pytest.fixture(scope="module")
+def examples_output(clone):
+    """Of the shell blocks that use the package. .ci/sanitizers covers the others."""
+    scripts = [block for block in blocks("cpp.md", "sh") if "import adaboost_cpp" in block]
+    settings = "export CMAKE_BUILD_PARALLEL_LEVEL=2 CXXFLAGS='-Wall -Wextra -Wpedantic -Werror'\n"
+    return run_shell(settings + "".join(scripts), clone)
+
+
+@pytest.fixture(scope="module")
+def json_programs(clone, examples_output):
+    folder = clone / "build" / "example"
+    if not (folder / "predict_rows").exists():
         pytest.skip("nlohmann/json is not installed.")
-    return programs
+    (clone / "predict_rows").symlink_to(folder / "predict_rows")
+    (clone / "manual.cpp").write_text(manual_as_program(), "utf-8")
+    (clone / "manual.cmake").write_text("".join(blocks("cpp.md", "cmake")), "utf-8")
+    package = f"-Dadaboost_cpp_DIR={adaboost_cpp.get_cmake_dir()}"
+    version = f"-DVERSION={adaboost_cpp.__version__}"
+    run("cmake", "-S", ROOT / "cpp/tests/installed", "-B", clone, package, version)
+    run("cmake", "--build", clone, "--parallel", "2")
+    return clone
 
 
 def mixed_frame(rows, classes, seed):
@@ -110,9 +108,9 @@ def assert_cpp_agrees(programs, estimator, frame, path):
         np.testing.assert_allclose(answers["probabilities"], probabilities, rtol=0, atol=1e-9)
 
 
-def test_the_example_trains_and_predicts(programs):
-    accuracy = re.search(r"test accuracy: (\S+)", run(programs / "train_and_predict"))
-    assert float(accuracy[1]) > 0.95
+def test_the_example_trains_and_predicts_with_cmake_and_without(examples_output):
+    with_cmake, without = re.findall(r"test accuracy: (\S+)", examples_output)
+    assert float(with_cmake) == float(without) > 0.95
 
 
 def test_get_include_has_every_header():
@@ -123,7 +121,7 @@ def test_get_include_has_every_header():
 
 
 def test_the_manual_runs_and_python_reads_its_model(json_programs, tmp_path):
-    assert run(json_programs / "manual", cwd=tmp_path).endswith('"yes"\n')
+    assert run(json_programs / "my_program", cwd=tmp_path).endswith('"yes"\n')
     row = pd.DataFrame({"age": [44], "city": ["Oslo"]})
     assert load(tmp_path / "model.json").predict(row).tolist() == ["yes"]
 

@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from manual import blocks
 from runners import assert_exports_agree, c_library, compile_c, onnx_session, run_c, run_onnx
 from sklearn.linear_model import LogisticRegression
 
@@ -267,6 +268,14 @@ def test_two_optimised_models_link_into_one_program_without_libraries(tmp_path):
     assert subprocess.check_output([tmp_path / "main"], text=True) == "y 5"
     with pytest.raises(AssertionError, match="without -ffast-math"):
         compile_c("-ffast-math", "-fsyntax-only", tmp_path / "a.c")
+
+
+def test_the_manuals_c_program_gets_the_label_that_it_expects(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("".join(blocks("export.md", "python")), {})
+    (tmp_path / "main.c").write_text("".join(blocks("export.md", "c")))
+    compile_c("main.c", "-o", "main")
+    assert subprocess.run([tmp_path / "main"]).returncode == 0
 
 
 @pytest.mark.parametrize("name", ["", "1st", "a b", "a;int b", "é", "a\n", None])

@@ -8,12 +8,11 @@ set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 
-add_subdirectory(../../../examples/cpp examples)
-
 find_package(adaboost_cpp ${VERSION} EXACT CONFIG REQUIRED OPTIONAL_COMPONENTS json)
 if(adaboost_cpp_json_FOUND)
   add_executable(write_model write_model.cpp)
   target_link_libraries(write_model PRIVATE adaboost_cpp::json)
-  add_executable(manual ${PROJECT_BINARY_DIR}/manual.cpp)
-  target_link_libraries(manual PRIVATE adaboost_cpp::json)
+  # The C++ and the CMake of docs/cpp.md.
+  add_executable(my_program ${PROJECT_BINARY_DIR}/manual.cpp)
+  include(${PROJECT_BINARY_DIR}/manual.cmake)
 endif()
