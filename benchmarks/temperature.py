@@ -129,6 +129,7 @@ def main() -> None:
     everything = pd.DataFrame(observe(given.folder, range(given.seed, given.seed + given.draws)))
     perfect, ordinary = everything[everything.perfect], everything[~everything.perfect]
     groups = dict(list(ordinary.groupby("algorithm")))
+    # "As shipped" includes SAMME.R's cap, which the fitted rule leaves out.
     # Trees stand in for foreign learners, with their splits and rows hidden.
     groups["foreign"] = groups["samme"].assign(noise=groups["samme"].edges)
     print("Regret: median / 90th / 99th percentile")

@@ -17,7 +17,7 @@ from support import assert_identical, smooth
 LIBRARIES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "arrow": pa.table}
 each_library = pytest.mark.parametrize("library", LIBRARIES.values(), ids=LIBRARIES)
 # Short and long columns are read in different ways.
-each_length = pytest.mark.parametrize("repeats", [12, 200])
+each_length = pytest.mark.parametrize("repeats", [12, 1050])
 
 
 def in_pandas(dtype):

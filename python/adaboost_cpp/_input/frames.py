@@ -59,7 +59,10 @@ class _Pandas(Frame):
         self._dtypes = native.dtypes.tolist()
 
     def column(self, k: int, title: str) -> Column:
-        return series.read_pandas(title, self._native.iloc[:, k])
+        label = self.columns[k]
+        # By name is quicker, but other labels may have a special meaning to pandas.
+        own = self._native[label] if type(label) is str else self._native.iloc[:, k]
+        return series.read_pandas(title, own)
 
     def numeric_types(self) -> dict[int, np.dtype[Any]]:
         return {

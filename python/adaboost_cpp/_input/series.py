@@ -16,6 +16,7 @@ from adaboost_cpp._input.column import (
 
 # Up to here, a Python dictionary finds the distinct values sooner than the table's library does.
 _FEW_ROWS = 500
+_FEW_POLARS_ROWS = 4000
 
 
 def is_instance(value: Any, library: str, name: str) -> bool:
@@ -71,7 +72,7 @@ def read_polars(title: str, series: Any) -> Column:
             return Column(title, series.to_numpy())
         return column_with_gaps(title, series.drop_nulls().to_numpy(), series.is_null().to_numpy())
     declared = name in ("Categorical", "Enum")
-    if len(series) <= _FEW_ROWS or not (declared or name == "String"):
+    if len(series) <= _FEW_POLARS_ROWS or not (declared or name == "String"):
         column = column_of_objects(title, series.to_list())
     else:
         values = series.unique().drop_nulls().cast(polars.String)
