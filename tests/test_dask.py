@@ -135,6 +135,8 @@ def test_a_frame_gives_lazy_answers_with_its_index_and_an_ordinary_model(client,
     assert_same_model(model, AdaBoostClassifier(n_estimators=5, splitter="hist").fit(X, y), X)
     labels, chances = model.predict(lazy).compute(), model.predict_proba(lazy).compute()
     assert labels.index.equals(X.index * 2) and labels.tolist() == model.predict(X).tolist()
+    model.predict(lazy).to_frame("label").to_parquet(tmp_path / "labels")
+    assert pd.read_parquet(tmp_path / "labels").label.tolist() == labels.tolist()
     assert chances.columns.tolist() == ["low", "mid", "top"]
     np.testing.assert_array_equal(chances, model.predict_proba(X))
     assert model.score(lazy, frame.y) == model.score(X, y)

@@ -59,7 +59,7 @@ def _cut_like(X: Any, other: Any, argument: str) -> Any:
     if X.npartitions != other.npartitions:
         raise ValueError(
             f"X has {X.npartitions} partitions, but {argument} has {other.npartitions}. "
-            "Take both from one frame, or partition them alike."
+            "Take both from one frame, without turning them into arrays, or partition them alike."
         )
     return other
 

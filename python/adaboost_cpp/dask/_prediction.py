@@ -72,7 +72,10 @@ def _answer_frame(X: Any, question: _Question, partition_info: Any = None) -> An
         values = question.answer(X)
     if values.ndim == 2:
         return pd.DataFrame(values, X.index, question.model.classes)
-    return pd.Series(values, X.index, dtype=object if values.dtype.kind in "OSU" else None)
+    labels = values.dtype.kind in "OSU"
+    # Dask cannot tell what a column of objects holds, and so cannot write it to Parquet.
+    text = labels and all(isinstance(label, str) for label in np.asarray(question.model.classes))
+    return pd.Series(values, X.index, dtype="string" if text else object if labels else None)
 
 
 def accuracy(model: Ensemble, X: Any, y: Any, weights: Any, n_jobs: int | None) -> float:
