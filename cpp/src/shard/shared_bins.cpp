@@ -8,6 +8,12 @@
 namespace adaboost_cpp {
 namespace {
 
+// The edges do not depend on the cells. Every cell travels, even an empty one, so short columns get
+// fewer of them than on one machine.
+int shared_precision(const Examples& examples) {
+  return quantile_precision((examples.size() + examples.rows_elsewhere) / 16);
+}
+
 // Columns go in groups, which share their exchanges and their pass over the pieces.
 template <class Value>
 class GroupBinner {
@@ -82,7 +88,7 @@ class GroupBinner {
         samples[k * cell_sample + i] = values_[k * rows_ + i * rows_ / cell_sample];
     peers_.add(samples);
     peers_.exchange();
-    const int precision = quantile_precision(rows_ + examples_.rows_elsewhere);
+    const int precision = shared_precision(examples_);
     each_column([&](std::size_t k) {
       Value sample[cell_sample];
       for (std::size_t i = 0; i < cell_sample; ++i)
@@ -133,10 +139,11 @@ Binned bin_shard(const Table& table, std::span<const Matrix> pieces, const Optio
 
   std::vector<Feature> features = blank_features(table, options);
   Buffer<Code> codes(features.size() * table.rows());
-  // Short columns are cheap to hold, and their time goes into round trips.
+  // Short columns are cheap to hold and to send, and their time goes into round trips.
   const std::size_t mean_rows = (table.rows() + table.examples().rows_elsewhere) / peers.count();
-  const std::size_t group = std::clamp<std::size_t>(
-      std::max(std::size_t(most_threads), (std::size_t{1} << 23) / mean_rows), 4, 16);
+  const std::size_t group =
+      std::clamp<std::size_t>(std::max(std::size_t(most_threads), (std::size_t{1} << 23) / mean_rows),
+                              4, std::min(8192 >> shared_precision(table.examples()), 128));
   const auto bin_all = [&](auto binner) {
     for (std::size_t first = 0; first < features.size(); first += group)
       binner.bin(std::span(features).subspan(first, std::min(group, features.size() - first)),
