@@ -18,12 +18,14 @@ from support import arrays_of, assert_equivalent
 
 @contextmanager
 def connect(workers, processes=False, **options):
-    quiet = {
+    settings = {
         "distributed.worker.profile.enabled": False,
+        # Partitions then stay with the worker that a test takes away.
+        "distributed.scheduler.work-stealing": False,
         "distributed.admin.system-monitor.gil.enabled": False,
     }
     with (
-        dask.config.set(quiet),
+        dask.config.set(settings),
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,

@@ -179,6 +179,16 @@ def test_data_that_comes_back_changed_is_reported(strike):
             DaskAdaBoostClassifier().fit(X.map_blocks(noise), y)
 
 
+@pytest.mark.parametrize("changed", [1, 2], ids=["labels", "weights"])
+def test_labels_or_weights_that_come_back_in_another_order_are_reported(strike, changed):
+    with connect(2) as client:
+        data = spread_evenly(client, *smooth(100), np.arange(100) % 2 + 1)
+        data[changed] = data[changed].map_blocks(lambda b: np.random.default_rng().permutation(b))
+        strike({0: lambda: close_workers(client)})
+        with pytest.raises(RuntimeError, match="came out differently"):
+            DaskAdaBoostClassifier().fit(*data)
+
+
 def test_a_cluster_without_workers_is_reported(strike):
     with connect(2) as client:
 

@@ -141,9 +141,9 @@ Binned bin_shard(const Table& table, std::span<const Matrix> pieces, const Optio
   Buffer<Code> codes(features.size() * table.rows());
   // Short columns are cheap to hold and to send, and their time goes into round trips.
   const std::size_t mean_rows = (table.rows() + table.examples().rows_elsewhere) / peers.count();
-  const std::size_t group =
-      std::clamp<std::size_t>(std::max(std::size_t(most_threads), (std::size_t{1} << 23) / mean_rows),
-                              4, std::min(8192 >> shared_precision(table.examples()), 128));
+  const std::size_t group = std::clamp<std::size_t>(
+      std::max(std::size_t(most_threads), (std::size_t{1} << 23) / mean_rows), 4,
+      std::min(8192 >> shared_precision(table.examples()), 128));
   const auto bin_all = [&](auto binner) {
     for (std::size_t first = 0; first < features.size(); first += group)
       binner.bin(std::span(features).subspan(first, std::min(group, features.size() - first)),

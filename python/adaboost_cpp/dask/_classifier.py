@@ -212,5 +212,8 @@ def _each_new_round(on_round: Callable[[], object] | None) -> Callable[[int], No
 def _weigh_errors(part: Partition, plan: Plan, model: Ensemble) -> tuple[float, float]:
     _, labels, weights = plan.encode(part)
     wrong = model.predict(part.X, n_jobs=1) != plan.classes[labels]
-    weights = np.ones(len(labels)) if weights is None else weights / plan.largest_weight
+    if weights is None:
+        weights = np.ones(len(labels))
+    elif plan.class_factors is None:
+        weights = weights / plan.largest_weight
     return float(weights @ wrong), float(weights.sum())

@@ -134,16 +134,28 @@ def _weigh_classes(
     return labels.classes[kept], tuple(map(int, rows[kept])), factors, largest
 
 
-def _hash_rows(parts: list[Partition], buckets: int, plan: Plan) -> list[Array]:
+class _Bucket(NamedTuple):
+    hashes: Array
+    checksum: int
+
+
+def _hash_rows(parts: list[Partition], count: int, plan: Plan) -> list[_Bucket]:
     """Equal rows meet in one bucket, so the buckets' counts of distinct rows add up."""
-    dealt = [[np.empty(0, dtype=np.uint64)] * buckets] + [
-        _core.hash_into_buckets(piece.matrix, piece.weights, buckets, plan.threads())
-        for piece in map(plan.encode, parts)
-        if piece.weights is None or piece.weights.any()
+    dealt, checksum = [[np.empty(0, dtype=np.uint64)] * count], 0
+    for matrix, labels, weights in map(plan.encode, parts):
+        if weights is not None and not weights.any():
+            continue
+        dealt.append(_core.hash_into_buckets(matrix, weights, count, plan.threads()))
+        # The first feature ties a label and a weight to their row, in whatever order rows come.
+        known = np.array([matrix[:, 0], labels, *([] if weights is None else [weights])]).T
+        for hashes in dealt[-1] + _core.hash_into_buckets(known, weights, 1, plan.threads()):
+            checksum += int(hashes.sum())
+    return [
+        _Bucket(np.concatenate(arrays), 0 if k else checksum)
+        for k, arrays in enumerate(zip(*dealt, strict=True))
     ]
-    return [np.concatenate(bucket) for bucket in zip(*dealt, strict=True)]
 
 
-def _count_hashes(arrays: list[Array], plan: Plan) -> tuple[int, int]:
-    hashes = np.concatenate(arrays)
-    return _core.count_distinct(hashes, plan.threads()), int(hashes.sum())
+def _count_hashes(buckets: list[_Bucket], plan: Plan) -> tuple[int, int]:
+    arrays, checksums = zip(*buckets, strict=True)
+    return _core.count_distinct(np.concatenate(arrays), plan.threads()), sum(checksums)

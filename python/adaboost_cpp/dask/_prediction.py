@@ -7,10 +7,10 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
-from sklearn.metrics import accuracy_score
 
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.table import names_of
+from adaboost_cpp._scoring import Accuracy
 from adaboost_cpp._types import Array
 from adaboost_cpp.dask._partitions import (
     Partition,
@@ -96,5 +96,6 @@ def _count_right(question: _Question, *fields: Any) -> tuple[float, float]:
         total = part.X.shape[0] if weights is None else weights.sum()
         if not total:
             return 0, 0
-        predicted = question.answer(part.X)
-        return accuracy_score(part.y, predicted, normalize=False, sample_weight=weights), total
+        classes, rows = np.asarray(question.model.classes), part.X.shape[0]
+        right = total * Accuracy(classes, part.y, weights, rows).of_labels(question.answer(part.X))
+        return round(right) if weights is None else right, total
