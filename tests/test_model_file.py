@@ -55,8 +55,7 @@ REPLACEMENTS = [
 @pytest.fixture(params=["json", "orjson"])
 def path(request, tmp_path, monkeypatch):
     """A file that is written and read by either library."""
-    if request.param == "json":
-        monkeypatch.setattr(_json, "orjson", None)
+    monkeypatch.setattr(_json, "_LEAST_FOR_ORJSON", 0 if request.param == "orjson" else np.inf)
     return tmp_path / "model.json"
 
 

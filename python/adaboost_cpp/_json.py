@@ -9,21 +9,19 @@ import json
 import re
 import struct
 from collections.abc import Collection, Iterator
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from adaboost_cpp._types import Array
 
-try:
-    import orjson
-except ImportError:
-    orjson = None  # type: ignore[assignment]
-
 _NUMERIC_SECTIONS = ("history", "trees")
 _INFINITIES = {"inf": np.inf, "-inf": -np.inf}
 # Reading a large array in one piece takes twice the time and three times the memory.
 _PIECE_BYTES = 2**15
+# A few small trees import nothing but NumPy.
+_LEAST_FOR_ORJSON = 500
 
 
 def encode(document: dict[str, Any]) -> bytes:
@@ -67,12 +65,20 @@ def read_array(values: list[Any] | bytes, dtype: np.dtype[Any]) -> Array:
 
 
 def _pieces(text: bytes) -> Iterator[list[Any]]:
-    start = 0
+    start, library = 0, _orjson_for(len(text)) or json
     while start <= len(text):
         end = text.find(b",", start + _PIECE_BYTES)
         end = len(text) if end < 0 else end
-        yield (orjson or json).loads(b"[%b]" % text[start:end])
+        yield library.loads(b"[%b]" % text[start:end])
         start = end + 1
+
+
+def _orjson_for(size: int) -> Any:
+    """`size` counts bytes of text, or numbers."""
+    try:
+        return import_module("orjson") if size >= _LEAST_FOR_ORJSON else None
+    except ImportError:
+        return None
 
 
 def _pack(values: list[Any], dtype: np.dtype[Any]) -> Array:
@@ -89,9 +95,9 @@ def _pack(values: list[Any], dtype: np.dtype[Any]) -> Array:
 
 def _encode_arrays(arrays: dict[str, Array]) -> bytes:
     spelled = {name: _spell_infinities(array) for name, array in arrays.items()}
-    if orjson is None:
-        return _dumps(spelled)
-    return orjson.dumps(spelled, option=orjson.OPT_SERIALIZE_NUMPY)
+    if orjson := _orjson_for(sum(map(len, arrays.values()))):
+        return bytes(orjson.dumps(spelled, option=orjson.OPT_SERIALIZE_NUMPY))
+    return _dumps(spelled)
 
 
 def _spell_infinities(array: Array) -> Array | list[Any]:
