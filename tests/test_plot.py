@@ -111,6 +111,12 @@ def test_long_names_stay_apart_and_inside_the_figure():
         pyplot.close(figure)
 
 
+def test_the_figure_says_when_features_are_left_out():
+    model = AdaBoostClassifier(n_estimators=200).fit(*smooth(300, 13))
+    title = plot.step_functions(model, figure=Figure()).get_suptitle()
+    assert title == "the 12 most important of 13 features in use"
+
+
 def test_chosen_classes_are_drawn_alone():
     X, y = smooth(classes=3)
     model = AdaBoostClassifier().fit(X, y)

@@ -60,9 +60,10 @@ def step_functions(
         require_estimator(estimator, "step_functions")
         model = estimator._built_in("step_functions")
     outputs = _choose_outputs(model, classes)
+    used = _readable.step_functions(model)
     functions = [
         replace(function, scores=function.scores[:, outputs])
-        for function in _choose(model, _readable.step_functions(model), features)
+        for function in _choose(model, used, features)
     ]
     colours, names = class_colours(len(outputs)), _explain.feature_names(model)
     numeric = [not function.categorical for function in functions]
@@ -73,6 +74,9 @@ def step_functions(
         ax.set_xlabel(axis_title(names[function.feature]), **PLAIN)
         (_draw_categories if function.categorical else _draw_steps)(ax, model, function, colours)
         ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
+    if features is None and len(functions) < len(used):
+        title = f"the {len(functions)} most important of {len(used)} features in use"
+        figure.suptitle(title, fontsize="medium")
     two = model.classes is not None and len(model.classes) == 2
     toward = f" toward {short_names(np.asarray(model.classes), 24)[1]}" if two else ""
     figure.supylabel(f"score{toward}", fontsize="medium", **PLAIN)
