@@ -327,8 +327,11 @@ def test_the_index_of_a_parquet_file_is_not_the_default_target(run):
     assert "classification of column 'plan'" in run(*TRAIN, "data.parquet").errors
 
 
-def test_fractions_in_parquet_are_the_same_classes_later(run):
-    pd.DataFrame({"x": [1, 2], "y": np.float32([0.1, 0.3])}).to_parquet("data.parquet")
+@pytest.mark.parametrize(
+    "labels", [np.float32([0.1, 0.3]), pd.to_datetime([1, 2], utc=True), pd.to_timedelta([1, 2])]
+)
+def test_labels_in_parquet_are_the_same_classes_later(run, labels):
+    pd.DataFrame({"x": [1, 2], "y": labels}).to_parquet("data.parquet")
     run(*TRAIN, "data.parquet", "--task", "classification")
     assert "accuracy: 1\n" in run("evaluate", "model.json", "data.parquet").output
 

@@ -264,10 +264,11 @@ def test_saving_keeps_links_permissions_and_pipes(tmp_path):
         (b"[1]", "not an adaboost_cpp model"),
         (b'{"learner": {}, "version": [3, 2, 0]}', "not an adaboost_cpp model"),
         (b'{"format": "adaboost_cpp", "version": 2}', "newer format version 2.*Upgrade"),
+        (b'{"left":[' * 200_000, "nested too deeply"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"a":' * 100_000 + b"1" + b"}" * 100_000, "nested too deeply"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_foreign_file_is_named_as_such(content, message, path):
     path.write_bytes(content)

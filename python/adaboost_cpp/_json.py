@@ -49,8 +49,9 @@ def decode(content: bytes, arrays: Collection[str]) -> Any:
             raise ValueError("The model is damaged: Infinity or NaN is no JSON number.")
         return texts.pop()
 
-    # A string cannot hold this, since its quotes would be escaped.
-    rest = re.sub(rb'"(%b)": ?\[([^]]*)\]' % "|".join(arrays).encode(), set_aside, content)
+    # A string cannot hold this, since its quotes would be escaped. The end is optional, so that a
+    # file without it is scanned only once.
+    rest = re.sub(rb'"(%b)": ?\[([^]]*)\]?' % "|".join(arrays).encode(), set_aside, content)
     texts.reverse()
     return json.loads(rest, parse_constant=put_back)
 

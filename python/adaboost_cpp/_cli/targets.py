@@ -77,7 +77,11 @@ def class_positions(reader: Reader, classes: Array) -> Array:
     elif isinstance(classes[0], str):
         labels = _fractions_as_text(labels)
     encoded = labels.combine_chunks().dictionary_encode()
-    found = positions_of(encoded.dictionary.to_pylist(), classes)
+    # Python's own times have no nanoseconds, so those are compared as NumPy gives them.
+    distinct = encoded.dictionary
+    found = positions_of(
+        (distinct.to_numpy(False) if classes.dtype.kind in "mM" else distinct).tolist(), classes
+    )
     return np.asarray(np.array(found, dtype=np.int64)[encoded.indices.to_numpy()])
 
 
