@@ -7,6 +7,7 @@ add_library(adaboost_cpp STATIC
   src/data/binning.cpp
   src/data/distinct.cpp
   src/data/examples.cpp
+  src/data/ranking.cpp
   src/data/sorted_bins.cpp
   src/data/sparse.cpp
   src/data/table.cpp
@@ -16,14 +17,18 @@ add_library(adaboost_cpp STATIC
   src/learn/envelopes.cpp
   src/learn/grower.cpp
   src/learn/histograms.cpp
+  src/learn/methods.cpp
+  src/learn/node_order.cpp
   src/learn/node_rows.cpp
   src/learn/refiner.cpp
   src/learn/reweighting.cpp
   src/learn/search.cpp
   src/learn/shared_weights.cpp
+  src/learn/sieve.cpp
   src/learn/small_node.cpp
   src/learn/split.cpp
   src/learn/split_finder.cpp
+  src/learn/sweep.cpp
   src/learn/weights.cpp
   src/boost/confidence_rated.cpp
   src/boost/foreign_learner.cpp

@@ -158,7 +158,7 @@ void Binned::list_row_cells() {
   std::partial_sum(row_start_.begin(), row_start_.end(), row_start_.begin());
   row_cells_.reserve(row_start_.back());
   for (std::size_t slot = 0; slot < features_.size(); ++slot) {
-    const std::size_t first = layout_.blocks[slot / lanes].offset + slot % lanes;
+    const std::size_t first = layout_.cell(slot, 0);
     const Code* code = column(slot);
     for (const Row row : table_.entries(features_[slot].index).rows)
       row_cells_[row_start_[row + 1]++] = static_cast<std::uint32_t>(first + *code++ * lanes);

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "data/binning.hpp"
+#include "data/ranking.hpp"
 #include "data/table.hpp"
 #include "runtime/threads.hpp"
 
@@ -26,6 +28,10 @@ struct Layout {
   std::vector<std::uint32_t> slots;
   std::vector<Block> blocks;
   std::size_t cells = 0;
+
+  std::size_t cell(std::size_t position, std::size_t bin) const {
+    return blocks[position / lanes].offset + bin * lanes + position % lanes;
+  }
 
   /// Makes blocks for `slots`. `bins_of(position)` must not grow within a block.
   template <class BinsOf>
@@ -74,6 +80,13 @@ class Binned {
   }
   std::size_t slot_of_cell(std::size_t cell) const;
 
+  /// How many codes the earlier rows have.
+  std::size_t row_start(Row row) const {
+    return table_.sparse() ? row_start_[row] : row * features_.size();
+  }
+  /// Made at the first call, for fewer than 2^32 codes.
+  const Ranking& ranking(bool with_places, Threads& threads) const;
+
  private:
   template <class Value>
   void bin_dense(const Options& options, const std::vector<Ticks>& weights, Threads& threads);
@@ -90,6 +103,8 @@ class Binned {
   Buffer<Code> block_codes_;
   std::vector<std::size_t> row_start_;
   Buffer<std::uint32_t> row_cells_;
+  mutable std::mutex ranking_mutex_;
+  mutable std::optional<Ranking> ranking_;
 };
 
 }  // namespace adaboost_cpp

@@ -137,6 +137,13 @@ void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* cod
   list_bins(atoms_.atoms(), atoms_.has_missing(), feature);
   feature.openable =
       options_.splitter == Splitter::exact && !std::ranges::all_of(feature.bins, &Bin::single);
+  Row most = 0;
+  for (std::size_t code = 1; code < feature.bins.size(); ++code) {
+    const Bin& bin = feature.bins[code];
+    if (bin.rows <= most || (feature.openable && !bin.single())) continue;
+    most = bin.rows;
+    feature.mode_code = static_cast<Code>(code);
+  }
   atoms_.write_codes(codes);
   if (column.zeros) feature.zero_code = codes[column.values.size() - 1];
 }

@@ -22,9 +22,12 @@ struct Feature {
   bool has_missing = false;  ///< Rare categories count as missing.
   bool openable = false;     ///< The exact splitter may have to look inside a bin.
   Code zero_code = 0;        ///< In sparse data, the code of the rows that are not stored.
+  Code mode_code = 0;        ///< The fullest bin that is never opened, if there is one.
   std::vector<Bin> bins;     ///< By code; the first stands for the missing values.
   std::vector<double> grid;  ///< For the grid splitter: each bin's upper edge.
 
+  /// The bin whose rows a Ranking leaves out, or 0 for none.
+  Code gap_code() const { return zero_code ? zero_code : mode_code; }
   bool can_split() const { return bins.size() + has_missing + openable > 2; }
 };
 

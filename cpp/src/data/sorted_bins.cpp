@@ -11,9 +11,8 @@ SortedBins::SortedBins(const Binned& binned, Threads& threads)
       features_(binned.features().size()),
       scratch_(threads.count()) {
   const Table& table = binned.table();
-  const auto size_of = [&](const Feature& feature) -> std::size_t {
-    if (!feature.openable) return 0;
-    return table.sparse() ? table.entries(feature.index).rows.size() : table.rows();
+  const auto size_of = [&](const Feature& feature) {
+    return feature.openable ? table.stored_rows(feature.index).size() : 0;
   };
   std::size_t size = 0;
   for (const Feature& feature : binned.features()) size += size_of(feature);
@@ -61,7 +60,7 @@ std::span<const Entry> SortedBins::entries(BinRef bin) const {
 void SortedBins::group(std::size_t slot) {
   const Table& table = binned_.table();
   const Feature& feature = binned_.features()[slot];
-  const Rows rows = table.sparse() ? table.entries(feature.index).rows : table.examples().all();
+  const Rows rows = table.stored_rows(feature.index);
   Grouped& grouped = features_[slot];
   // Missing values come first, and fill whatever room the other bins leave.
   grouped.start.assign(feature.bins.size() + 1, static_cast<Row>(rows.size()));

@@ -28,6 +28,10 @@ class Table {
   };
   Entries entries(std::size_t feature) const;
   std::size_t stored() const { return columns_.view.stored; }
+  /// All rows if dense, and the non-zeros if sparse.
+  Rows stored_rows(std::size_t feature) const {
+    return sparse() ? entries(feature).rows : examples_.all();
+  }
 
   /// Writes the feature's value for row `rows[i]` to `out[i * stride]`.
   void gather(std::size_t feature, Rows rows, double* out, std::size_t stride = 1) const;

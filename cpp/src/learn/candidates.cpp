@@ -4,16 +4,10 @@
 #include <array>
 #include <bit>
 
+#include "runtime/raise_to.hpp"
+
 namespace adaboost_cpp {
 namespace {
-
-// Returns the least gain that can still tie with the best, with room for rounding in the bounds.
-double raise(std::atomic<double>& best, double gain, const Tally& tally) {
-  double known = best.load(std::memory_order_relaxed);
-  while (known < gain && !best.compare_exchange_weak(known, gain, std::memory_order_relaxed)) {
-  }
-  return std::max(known, gain) - 2 * tally.tolerance;
-}
 
 // Each step can be undone, so no two features get the same place.
 std::uint32_t shuffled(std::uint32_t column, std::uint32_t shuffle) {
@@ -49,8 +43,11 @@ void Collector::scan_block(const NodeCells& node, std::size_t index, std::atomic
 void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned lane_set,
                              bool missing_left, std::atomic<double>& best) {
   unsigned openable = 0;
-  for (std::size_t lane = 0; node.bounded && lane < block.used; ++lane)
-    openable |= lane_set & unsigned{node.feature(block.first + lane).openable} << lane;
+  for (std::size_t lane = 0; node.bounded && lane < block.used; ++lane) {
+    const Feature& feature = node.feature(block.first + lane);
+    openable |= lane_set & unsigned{feature.openable} << lane;
+    scorer_.close(lane, feature.mode_code - 1);
+  }
   for (std::size_t k = 0; k < node.histogram.size(); ++k) {
     const Ticks* missing = node.histogram[k].cells + block.offset;
     ScanChannel& channel = scorer_.channel(k);
@@ -64,7 +61,7 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
   double peak = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane)
     if (lane_set >> lane & 1) peak = std::max(peak, scores_.best_gain[lane]);
-  const double floor = raise(best, peak, node.tally);
+  const double floor = node.tally.floor_under(raise_to(best, peak));
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const bool bounded = (openable >> lane & 1) && scores_.best_bound[lane] >= floor;
     if (!bounded && (!(lane_set >> lane & 1) || scores_.best_gain[lane] < floor)) continue;
@@ -180,7 +177,7 @@ void Collector::scan_categories(const NodeCells& node, std::size_t position,
     }
     scorer_.scan(cuts, (1u << used) - 1, Scorer::gains, scores_);
     const double peak = *std::max_element(scores_.best_gain, scores_.best_gain + used);
-    const double floor = raise(best, peak, node.tally);
+    const double floor = node.tally.floor_under(raise_to(best, peak));
     for (std::size_t lane = 0; lane < used; ++lane) {
       if (scores_.best_gain[lane] < floor) continue;
       left_.assign(sums, 0);

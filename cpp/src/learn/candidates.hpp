@@ -24,8 +24,7 @@ struct NodeCells {
 
   /// The cell of sum `k`, for the feature at `position` in the layout.
   Ticks ticks(std::size_t k, std::size_t position, std::size_t bin) const {
-    const Block& block = layout.blocks[position / lanes];
-    return histogram[k].cells[block.offset + bin * lanes + position % lanes];
+    return histogram[k].cells[layout.cell(position, bin)];
   }
   bool occupied(std::size_t position, std::size_t bin) const {
     for (std::size_t k = 0; k < histogram.size(); ++k)

@@ -64,7 +64,7 @@ void DrawnNode::add_sparse(Rows rows, const Ticks* ticks, Ticks total, Ticks* ce
     const Rows all = entries_of(slot).rows;
     const Rows stored = within(all, {rows.front(), rows.back() + 1});
     const Code* codes = binned_.column(slot) + (stored.data() - all.data());
-    Ticks* own = cells + layout_.blocks[position / lanes].offset + position % lanes;
+    Ticks* own = cells + layout_.cell(position, 0);
     Ticks rest = total;
     for (std::size_t i = 0; i < stored.size(); ++i) {
       const Ticks amount = by_row_[stored[i]];

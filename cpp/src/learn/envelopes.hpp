@@ -30,9 +30,7 @@ class Envelopes {
   void measure(BinRef bin, const Ticks* run_ticks, std::size_t runs);
 
  private:
-  std::size_t cell_of(BinRef bin) const {
-    return layout_.blocks[bin.slot / lanes].offset + bin.bin * lanes + bin.slot % lanes;
-  }
+  std::size_t cell_of(BinRef bin) const { return layout_.cell(bin.slot, bin.bin); }
   double distance_from_root(std::size_t cell) const;
 
   const Layout& layout_;

@@ -33,7 +33,8 @@ void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<N
     weights.on_multiply([this, &weights] {
       pooled_.queue(histograms_.root(weights), binned_.layout().cells, *peers_);
     });
-  Histogram root = finder_.needs_histogram(rows.size(0)) ? histograms_.root(weights) : Histogram{};
+  Histogram root =
+      finder_.needs_histogram(nodes[0].tally) ? histograms_.root(weights) : Histogram{};
   finder_.start_tree(weights, nodes[0].tally.weight(), root, {random.bits(), 0});
   search(tree, 0, std::move(root));
   expand(tree);
@@ -50,7 +51,7 @@ void Grower::expand(Growth& tree) {
 }
 
 Histogram Grower::histogram_for(Growth& tree, std::size_t node) {
-  if (!finder_.needs_histogram(tree.rows.size(node))) return {};
+  if (!finder_.needs_histogram(tree.nodes[node].tally)) return {};
   return histograms_.build(tree.weights, tree.nodes[node].tally, tree.rows.rows(node));
 }
 
@@ -135,7 +136,7 @@ void Grower::divide(Growth& tree, std::size_t index) {
       searched[side] = false;
     }
     if (searched[side] && !measured && !bud.histogram.empty() &&
-        finder_.needs_histogram(child.tally.rows))
+        finder_.needs_histogram(child.tally))
       heirs[side].tally = &child.tally;
   }
   std::array<Histogram, 2> histograms;

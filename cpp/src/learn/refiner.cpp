@@ -20,11 +20,11 @@ void Refiner::enter(const Objective& objective, const Weights& weights, const Hi
   rows_ = rows;
   stamped_ = false;
   ++nodes_entered_;
-  in_branch_ = root.empty();
+  in_branch_ = root.empty() && !binned_.table().sparse();
 }
 
 // A node may have fewer rows in all than the whole table has in the bin. A branch is small too,
-// and sorting the table's bins again for each thread would not pay.
+// and sorting the table's bins again for each thread would not pay, unless they are sparse.
 bool Refiner::searches_own_rows(BinRef bin) const {
   return in_branch_ || rows_.size() < binned_.features()[bin.slot].bins[bin.bin].rows;
 }

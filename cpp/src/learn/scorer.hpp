@@ -17,6 +17,8 @@ struct Objective {
 
   /// Two classes alone in a node are a pair too.
   bool pairs(const Tally& tally) const { return paired || tally.weights().size() == 2; }
+  /// The least share of a node's weight that each side needs.
+  double min_share(double weight) const { return min_weight / weight - tie_tolerance; }
 };
 
 /// Gains as shares of the node's weight, at `bin * lanes + lane`.
@@ -30,6 +32,7 @@ class Scorer {
  public:
   void bind(const Objective& objective, const Tally& tally) {
     const double weight = tally.weight();
+    std::ranges::fill(scan_.closed, -1);
     channels_.resize(tally.sums.size());
     for (std::size_t k = 0; k < channels_.size(); ++k) {
       channels_[k].total = tally.sums[k].ticks;
@@ -41,11 +44,14 @@ class Scorer {
     scan_.channels = channels_.data();
     counted_ = tally.counted;
     scan_.min_rows = objective.min_rows;
-    min_share_ = objective.min_weight / weight - tie_tolerance;
+    min_share_ = objective.min_share(weight);
   }
 
   /// The caller sets `cells` and `start` for each sum of the tally.
   ScanChannel& channel(std::size_t k) { return channels_[k]; }
+
+  /// Until the next `bind`, this bin of the lane gets no bound.
+  void close(std::size_t lane, std::int64_t bin) { scan_.closed[lane] = bin; }
 
   /// `bounds_alone` ignores the least size of a leaf, for cells that have no true count of rows.
   enum Outputs { gains, gains_and_bounds, bounds_alone };

@@ -35,7 +35,7 @@ double Search::scan_edges(const NodeCells& node) {
                  collectors_[thread].scan_block(node, block, best);
                });
   // Timing decides what else a thread has listed, but not what passes this floor.
-  const double floor = best - 2 * node.tally.tolerance;
+  const double floor = node.tally.floor_under(best);
   candidates_.clear();
   for (std::size_t thread = 0; thread < collectors_.size(); ++thread)
     for (Candidate candidate : collectors_[thread].candidates()) {
@@ -54,7 +54,7 @@ double Search::open_bins(const NodeCells& node, Refiner& refiner, double best_ed
     opening_.push_back(&candidate);
     bins_.push_back(bin_of(node, candidate));
   }
-  const double floor = best_edge - 2 * node.tally.tolerance;
+  const double floor = node.tally.floor_under(best_edge);
   threads_.run(opening_.size(), refiner.prepare(bins_), [&](std::size_t task, std::size_t thread) {
     Candidate& candidate = *opening_[task];
     candidate.gain = refiner.best_gain(bins_[task], ticks(candidate), floor, thread);

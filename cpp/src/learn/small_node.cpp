@@ -1,7 +1,6 @@
 #include "learn/small_node.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
 namespace adaboost_cpp {
@@ -11,11 +10,10 @@ void SmallNode::build(const Weights& weights, const Tally& tally, Rows rows,
   rows_ = rows;
   layout_.slots.assign(slots.begin(), slots.end());
   layout_.arrange([&](std::size_t) { return rows.size() + 1; });
-  Ticks* cells = cells_.reserve(tally.sums.size() * layout_.cells);
+  make_planes(tally.sums.size());
   codes_.reserve(layout_.blocks.size() * rows.size() * lanes);
   Row* places = places_.reserve(tally.sums.size() * rows.size());
   Ticks* ticks = ticks_.reserve(tally.sums.size() * rows.size());
-  histogram_.clear();
   start_.assign(1, 0);
   for (const Sum& sum : tally.sums) {
     std::size_t end = start_.back();
@@ -27,7 +25,6 @@ void SmallNode::build(const Weights& weights, const Tally& tally, Rows rows,
       end += part.size();
     }
     start_.push_back(end);
-    histogram_.push_back({cells + histogram_.size() * layout_.cells, false});
   }
   threads_.run(
       layout_.blocks.size(), layout_.cells * (3 + rows.size() / 16),
@@ -50,23 +47,11 @@ void SmallNode::build_block(std::size_t index, Scratch& own) {
   }
 }
 
-void SmallNode::gather_keys(std::size_t slot, Rows rows, double* out, std::size_t stride,
-                            Buffer<Code>& scratch) const {
-  const Feature& feature = binned_.features()[slot];
-  if (exact_ && !feature.categorical)
-    return binned_.table().gather(feature.index, rows, out, stride);
-  const Code* codes = binned_.codes_of(slot, rows, scratch);
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    out[i * stride] = codes[i] ? codes[i] : std::numeric_limits<double>::quiet_NaN();
-}
-
-double SmallNode::key_of(std::size_t position, std::size_t bin) {
+double SmallNode::key_of(std::size_t position, std::size_t bin, bool) {
   const Code* codes = codes_.data() + position / lanes * rows_.size() * lanes + position % lanes;
   std::size_t place = 0;
   while (codes[place * lanes] != bin) ++place;
-  double key;
-  gather_keys(layout_.slots[position], rows_.subspan(place, 1), &key, 1, scratch_[0].codes);
-  return key;
+  return key_of_row(position, rows_[place]);
 }
 
 }  // namespace adaboost_cpp

@@ -5,25 +5,20 @@
 #include <span>
 #include <vector>
 
-#include "learn/histograms.hpp"
+#include "learn/own_bins.hpp"
 
 namespace adaboost_cpp {
 
-class SmallNode {
+class SmallNode final : public OwnBins {
  public:
   static constexpr std::size_t most_rows = 255;
 
-  /// With `exact`, rows are ranked by value; otherwise, and for categories, by bin.
   SmallNode(const Binned& binned, bool exact, Threads& threads)
-      : binned_(binned), exact_(exact), threads_(threads), scratch_(threads.count()) {}
+      : OwnBins(binned, exact), threads_(threads), scratch_(threads.count()) {}
 
   void build(const Weights& weights, const Tally& tally, Rows rows,
              std::span<const std::uint32_t> slots);
-
-  const Layout& layout() const { return layout_; }
-  const Histogram& histogram() const { return histogram_; }
-  /// The value, or the table's bin, that one of the node's occupied bins stands for.
-  double key_of(std::size_t position, std::size_t bin);
+  double key_of(std::size_t position, std::size_t bin, bool greatest) override;
 
  private:
   struct alignas(64) Scratch {
@@ -31,18 +26,11 @@ class SmallNode {
     Buffer<Code> codes;
   };
 
-  void gather_keys(std::size_t slot, Rows rows, double* out, std::size_t stride,
-                   Buffer<Code>& scratch) const;
   void build_block(std::size_t index, Scratch& own);
 
-  const Binned& binned_;
-  bool exact_;
   Threads& threads_;
   std::vector<Scratch> scratch_;
   Rows rows_;
-  Layout layout_;
-  Histogram histogram_;
-  Buffer<Ticks> cells_;
   Buffer<Code> codes_;
   std::vector<std::size_t> start_;  ///< Each sum's part of `places_` and `ticks_`.
   Buffer<Row> places_;

@@ -6,30 +6,6 @@
 namespace adaboost_cpp {
 namespace {
 
-// The most rows for which a node's own bins cost less than the table's. Costs are in nanoseconds.
-std::size_t small_node_limit(const Binned& binned, std::size_t drawn, bool selective) {
-  const Table& table = binned.table();
-  const std::size_t openable =
-      static_cast<std::size_t>(std::ranges::count_if(binned.features(), &Feature::openable));
-  // Each pair of classes scans all of the table's bins, but ranking a node's rows serves them all.
-  const std::size_t pairs = std::max<std::size_t>(1, table.examples().classes.size() / 2);
-  const std::size_t features = binned.features().size();
-  const std::size_t cells =
-      selective ? binned.layout().cells / features * drawn : binned.layout().cells;
-  const std::size_t entries =
-      selective && table.sparse() ? 2 * table.stored() / features * drawn : 0;
-  const std::size_t table_cost =
-      cells * (openable ? 2 * pairs : 1) + entries + std::min(openable, drawn) * 200;
-  const auto own_cost = [&](std::size_t rows) {
-    const std::size_t touched = table.sparse() ? rows * (table.stored() / table.rows() + 1) : drawn;
-    return ceil_div(std::min(drawn, touched), lanes) * lanes * rows *
-           (rows / 12 + (table.sparse() ? 12 : 4));
-  };
-  std::size_t rows = 1;
-  while (rows < SmallNode::most_rows && own_cost(rows + 1) < table_cost) ++rows;
-  return rows;
-}
-
 // How much more weight goes left than right, as a share of the node's; 0 for a tie.
 double left_excess(const Tally& tally, const std::vector<Ticks>& left) {
   double weight = 0;
@@ -44,14 +20,13 @@ double left_excess(const Tally& tally, const std::vector<Ticks>& left) {
 SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& threads)
     : binned_(binned),
       options_(options),
+      threads_(threads),
       search_(threads),
       small_(binned, options.splitter == Splitter::exact, threads),
       drawn_node_(binned),
       drawn_(std::min(binned.features().size(),
                       options.max_features ? std::size_t(options.max_features) : max_columns)),
-      selective_(is_forest(options.algorithm) && drawn_ > 0 &&
-                 3 * drawn_ <= binned.features().size()),
-      small_rows_(small_node_limit(binned, drawn_, selective_)),
+      methods_(binned, options, drawn_),
       deck_(binned.slots_by_column()),
       allowed_(deck_.size()) {
   if (options.splitter == Splitter::exact) refiner_.emplace(binned, threads);
@@ -59,6 +34,7 @@ SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& 
 
 void SplitFinder::start_tree(const Weights& weights, double root_weight, const Histogram& root,
                              Random random) {
+  if (methods_.sifts() && !sieve_) sieve_.emplace(binned_, options_, threads_);
   root_ = root;
   weights_ = &weights;
   objective_ = {weights.form() == Form::targets ? Criterion::gini : options_.criterion,
@@ -84,37 +60,43 @@ std::optional<FoundSplit> SplitFinder::find(const Tally& tally, Rows rows,
 
 std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const Tally& tally, Rows rows,
                                                   const Histogram& inherited) {
-  const bool small = selective_ ? rows.size() <= small_rows_ : inherited.empty();
   const bool all = slots.size() == deck_.size();
   const std::uint8_t* allowed = all ? nullptr : allowed_.data();
   const auto allow = [&](bool value) {
     for (std::size_t k = 0; !all && k < slots.size(); ++k) allowed_[slots[k]] = value;
   };
   allow(true);
-  if (small)
-    small_.build(*weights_, tally, rows,
-                 binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
-  else if (selective_)
-    drawn_node_.build(*weights_, tally, rows, slots);
-  const Layout& layout = small        ? small_.layout()
-                         : selective_ ? drawn_node_.layout()
-                                      : binned_.layout();
-  const Histogram& histogram = small        ? small_.histogram()
-                               : selective_ ? drawn_node_.histogram()
-                                            : inherited;
-  if (!small && refiner_) refiner_->enter(objective_, *weights_, root_, tally, histogram, rows);
   // Small nodes tie all the time. If the lowest feature won, a forest's trees would be more alike,
   // and the first columns would seem more important.
   const auto shuffle =
       static_cast<std::uint32_t>(is_forest(options_.algorithm) ? random_.bits() : 0);
+  const Method method = inherited.empty() ? methods_.of(tally) : Method::table;
+  OwnBins* own = make_own_bins(method, slots, allowed, tally, rows);
+  const bool drawn = !own && inherited.empty();
+  if (drawn) drawn_node_.build(*weights_, tally, rows, slots);
+  const Layout& layout = own ? own->layout() : drawn ? drawn_node_.layout() : binned_.layout();
+  const Histogram& histogram = own ? own->histogram() : drawn ? drawn_node_.histogram() : inherited;
+  static const Histogram no_root;
+  Refiner* refiner = !own && refiner_ ? &*refiner_ : nullptr;
+  if (refiner)
+    refiner->enter(objective_, *weights_, drawn ? no_root : root_, tally, histogram, rows);
   const NodeCells node{objective_,         tally,  binned_, layout, histogram, allowed,
-                       !small && refiner_, shuffle};
-  std::optional<Choice> choice = search_.find(node, node.bounded ? &*refiner_ : nullptr);
+                       refiner != nullptr, shuffle};
+  std::optional<Choice> choice = search_.find(node, refiner);
   allow(false);
   if (!choice) return std::nullopt;
-  return node.feature(choice->where.position).categorical
-             ? describe_categories(node, *choice, small)
-             : describe_threshold(node, *choice, small);
+  return node.feature(choice->where.position).categorical ? describe_categories(node, *choice, own)
+                                                          : describe_threshold(node, *choice, own);
+}
+
+OwnBins* SplitFinder::make_own_bins(Method method, Slots slots, const std::uint8_t* allowed,
+                                    const Tally& tally, Rows rows) {
+  if (method == Method::sieve && sieve_->build(objective_, *weights_, tally, rows, slots, allowed))
+    return &*sieve_;
+  if (method != Method::small) return nullptr;
+  small_.build(*weights_, tally, rows,
+               binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
+  return &small_;
 }
 
 SplitFinder::Slots SplitFinder::with_non_zeros(Rows rows, const std::uint8_t* allowed) {
@@ -129,7 +111,7 @@ SplitFinder::Slots SplitFinder::with_non_zeros(Rows rows, const std::uint8_t* al
   return present_;
 }
 
-FoundSplit SplitFinder::describe_threshold(const NodeCells& node, Choice& choice, bool small) {
+FoundSplit SplitFinder::describe_threshold(const NodeCells& node, Choice& choice, OwnBins* own) {
   const Candidate& where = choice.where;
   const Feature& feature = node.feature(where.position);
   const std::uint32_t slot = node.layout.slots[where.position];
@@ -144,13 +126,13 @@ FoundSplit SplitFinder::describe_threshold(const NodeCells& node, Choice& choice
   } else if (next == bins) {
     split.threshold = std::numeric_limits<double>::infinity();
   } else if (refiner_) {
-    split.threshold = small ? midpoint_of(small_.key_of(where.position, where.bin),
-                                          small_.key_of(where.position, next))
-                            : midpoint_of(refiner_->extreme({slot, where.bin}, true),
-                                          refiner_->extreme({slot, next}, false));
+    split.threshold = own ? midpoint_of(own->key_of(where.position, where.bin, true),
+                                        own->key_of(where.position, next, false))
+                          : midpoint_of(refiner_->extreme({slot, where.bin}, true),
+                                        refiner_->extreme({slot, next}, false));
   } else {
     const auto bin =
-        small ? static_cast<std::size_t>(small_.key_of(where.position, where.bin)) : where.bin;
+        own ? static_cast<std::size_t>(own->key_of(where.position, where.bin, true)) : where.bin;
     split.threshold = feature.grid.empty()
                           ? midpoint_of(feature.bins[bin].high, feature.bins[bin + 1].low)
                           : feature.grid[bin];
@@ -162,7 +144,7 @@ FoundSplit SplitFinder::describe_threshold(const NodeCells& node, Choice& choice
 }
 
 // The sides are named so that missing values, and with them unknown categories, go right.
-FoundSplit SplitFinder::describe_categories(const NodeCells& node, Choice& choice, bool small) {
+FoundSplit SplitFinder::describe_categories(const NodeCells& node, Choice& choice, OwnBins* own) {
   const Candidate& where = choice.where;
   const Feature& feature = node.feature(where.position);
   std::vector<Code> order;
@@ -175,8 +157,8 @@ FoundSplit SplitFinder::describe_categories(const NodeCells& node, Choice& choic
       choice.left[k] = node.tally.sums[k].ticks - choice.left[k];
   }
   Split split{feature.index, 0, false, {}};
-  for (const Code own : left) {
-    const auto bin = small ? static_cast<std::size_t>(small_.key_of(where.position, own)) : own;
+  for (const Code code : left) {
+    const auto bin = own ? static_cast<std::size_t>(own->key_of(where.position, code, true)) : code;
     split.categories.push_back(static_cast<std::int32_t>(feature.bins[bin].low));
   }
   std::ranges::sort(split.categories);

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "learn/drawn_node.hpp"
+#include "learn/methods.hpp"
 #include "learn/search.hpp"
+#include "learn/sieve.hpp"
 #include "learn/small_node.hpp"
 #include "learn/split.hpp"
 #include "runtime/random.hpp"
@@ -24,10 +26,8 @@ class SplitFinder {
   SplitFinder(const Binned& binned, const Options& options, Threads& threads);
 
   void start_tree(const Weights& weights, double root_weight, const Histogram& root, Random random);
-  bool needs_histogram(std::size_t rows) const {
-    return (!selective_ && rows > small_rows_) || binned_.table().examples().peers;
-  }
-  /// An empty histogram stands for a node that needs none.
+  bool needs_histogram(const Tally& tally) const { return methods_.of(tally) == Method::table; }
+  /// The histogram is empty if the node needs none.
   std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram);
 
  private:
@@ -35,19 +35,22 @@ class SplitFinder {
 
   std::optional<FoundSplit> find_among(Slots slots, const Tally& tally, Rows rows,
                                        const Histogram& histogram);
+  OwnBins* make_own_bins(Method method, Slots slots, const std::uint8_t* allowed,
+                         const Tally& tally, Rows rows);
   Slots with_non_zeros(Rows rows, const std::uint8_t* allowed);
-  FoundSplit describe_threshold(const NodeCells& node, Choice& choice, bool small);
-  FoundSplit describe_categories(const NodeCells& node, Choice& choice, bool small);
+  FoundSplit describe_threshold(const NodeCells& node, Choice& choice, OwnBins* own);
+  FoundSplit describe_categories(const NodeCells& node, Choice& choice, OwnBins* own);
 
   const Binned& binned_;
   const Options& options_;
+  Threads& threads_;
   Search search_;
   SmallNode small_;
   DrawnNode drawn_node_;
   std::optional<Refiner> refiner_;
+  std::optional<Sieve> sieve_;
   std::size_t drawn_;  ///< Features per draw.
-  bool selective_;     ///< Whether nodes build histograms of their drawn features alone.
-  std::size_t small_rows_;
+  Methods methods_;
 
   const Weights* weights_ = nullptr;
   Histogram root_;

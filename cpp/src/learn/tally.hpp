@@ -43,6 +43,9 @@ struct Tally {
     return total;
   }
 
+  /// The least gain that can still tie with the best, with room for rounding in the bounds.
+  double floor_under(double best) const { return best - 2 * tolerance; }
+
   /// Roughly how far rounding to ticks moves a sum over these rows.
   double rounding() const {
     double unit = 0;

@@ -38,7 +38,9 @@ struct Scan {
   Ticks min_rows;
   std::size_t bins;
   unsigned lane_set;  ///< A bit for each lane whose results are wanted.
-  double* scratch;    ///< Room for 3 * bins * lanes.
+  /// Per lane: a bin that needs no bound, or -1. A full bin's would pass every test.
+  std::int64_t closed[lanes];
+  double* scratch;  ///< Room for 3 * bins * lanes.
 
   double* gain;       ///< Per cell: the drop in impurity, or -1 where a side has too few rows.
   double* bound;      ///< Per cell: no split inside it gains more. May be null.

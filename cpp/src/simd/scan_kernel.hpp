@@ -76,10 +76,11 @@ struct Results {
   double* gains;
   double* bounds;
   const Ticks* counts = nullptr;
-  Longs rows{}, least{}, most{};
+  Longs until_closed, rows{}, least{}, most{};
   Doubles best_gain = splat(-1), best_bound = splat(-1);
 
-  Results(const Scan& scan, size_t lane) : gains(scan.gain), bounds(scan.bound) {
+  Results(const Scan& scan, size_t lane)
+      : gains(scan.gain), bounds(scan.bound), until_closed(load(scan.closed + lane)) {
     if (!counted) return;
     counts = scan.counts->cells;
     rows = load(scan.counts->start + lane);
@@ -97,6 +98,8 @@ struct Results {
     store(gains + cell, gain);
     best_gain = larger(best_gain, gain);
     if (!bounded) return;
+    bound = until_closed == 0 ? splat(-1) : bound;
+    until_closed -= 1;
     store(bounds + cell, bound);
     best_bound = larger(best_bound, bound);
   }

@@ -1,0 +1,91 @@
+#include "learn/methods.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "learn/small_node.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+std::size_t count_codes(const Binned& binned) {
+  return binned.row_start(static_cast<Row>(binned.table().rows()));
+}
+
+bool can_sift(const Binned& binned, const Options& options) {
+  const Algorithm algorithm = options.algorithm;
+  return options.criterion == Criterion::gini &&
+         (algorithm == Algorithm::samme || algorithm == Algorithm::samme_r ||
+          algorithm == Algorithm::forest) &&
+         std::ranges::none_of(binned.features(), &Feature::categorical) &&
+         count_codes(binned) < std::size_t{1} << 31;
+}
+
+// The mean size of the deepest nodes that are searched, as a share of the rows.
+double least_share(const Options& options) {
+  double share = options.max_depth ? std::ldexp(2, -options.max_depth) : 0;
+  if (options.max_leaf_nodes) share = std::max(share, 2.0 / options.max_leaf_nodes);
+  return share;
+}
+
+// A carried histogram costs a boosted tree's root only the rows that change, so it is kept longer.
+bool draws_few(const Options& options, std::size_t drawn, std::size_t features) {
+  return drawn > 0 && (is_forest(options.algorithm) ? 3 : 15) * drawn <= features;
+}
+
+}  // namespace
+
+Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn)
+    : shared_(binned.table().examples().peers),
+      sparse_(binned.table().sparse()),
+      selective_(draws_few(options, drawn, binned.features().size())),
+      rows_(static_cast<double>(binned.table().rows())),
+      drawn_(static_cast<double>(drawn)),
+      drawn_share_(drawn ? drawn_ / static_cast<double>(binned.features().size()) : 0),
+      codes_(static_cast<double>(count_codes(binned))),
+      cells_(static_cast<double>(binned.layout().cells) * (selective_ ? drawn_share_ : 1)) {
+  for (const Feature& feature : binned.features()) {
+    openable_ += feature.openable;
+    ranked_ += rows_ - feature.bins[feature.gap_code()].rows;
+  }
+  const auto classes = static_cast<double>(binned.table().examples().classes.size());
+  if (shared_ || !can_sift(binned, options) || (!sparse_ && classes < 7)) return;
+  const double rows = std::max(rows_ * least_share(options), std::min(rows_, 50.0));
+  const double sums = std::min(classes, rows);
+  sifts_ = 1.2 * sieve_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
+}
+
+Method Methods::of(const Tally& tally) const {
+  if (shared_) return Method::table;
+  const auto rows = static_cast<double>(tally.rows);
+  const auto sums = static_cast<double>(tally.weights().size());
+  const double table = table_cost(sums);
+  const double small = small_cost(rows, sums);
+  if (sifts_ && sieve_cost(rows, sums) < std::min(table, small)) return Method::sieve;
+  return small < table ? Method::small : selective_ ? Method::drawn : Method::table;
+}
+
+double Methods::features_touched(double rows) const {
+  return sparse_ ? std::min(drawn_, rows * (codes_ / rows_ + 1)) : drawn_;
+}
+
+double Methods::table_cost(double sums) const {
+  const double scanning = cells_ * sums * (openable_ == 0 ? 0.5 : sums > 2 ? 2.5 : 1);
+  const double opening = openable_ * (sparse_ ? 40 : 200);
+  return scanning + drawn_share_ * (opening + (selective_ && sparse_ ? 2 * codes_ : 0));
+}
+
+double Methods::small_cost(double rows, double sums) const {
+  if (rows > SmallNode::most_rows) return HUGE_VAL;
+  return std::ceil(features_touched(rows) / lanes) * lanes * rows *
+         (rows / 12 + (sparse_ ? 11 : 3) + sums / 2);
+}
+
+double Methods::sieve_cost(double rows, double sums) const {
+  const double listing = rows < rows_ ? std::min(4 * codes_ * rows / rows_, ranked_) : 0;
+  const double sweeping = ranked_ * rows / rows_ * (2 + 4 / sums);
+  return drawn_share_ * (listing + sweeping) + 20 * features_touched(rows) + 10 * rows +
+         ranked_ / 4000 + 1000;
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,40 @@
+// Which histogram a node's search scans. All give the same split, so only their cost decides.
+#pragma once
+
+#include "data/binned.hpp"
+#include "learn/tally.hpp"
+
+namespace adaboost_cpp {
+
+enum class Method {
+  table,  ///< The table's bins for all features, handed down from the parent or the last round.
+  drawn,  ///< The table's bins for the drawn features (drawn_node.hpp).
+  small,  ///< A bin for each of the node's values (small_node.hpp).
+  sieve,  ///< Bins between the thresholds that might win (sieve.hpp).
+};
+
+class Methods {
+ public:
+  /// `drawn` features are searched at a time.
+  Methods(const Binned& binned, const Options& options, std::size_t drawn);
+
+  Method of(const Tally& tally) const;
+  /// Whether enough nodes gain by the sieve to pay for sorting the table.
+  bool sifts() const { return sifts_; }
+
+ private:
+  // Rough times in nanoseconds, for a node with so many rows and sums.
+  double table_cost(double sums) const;
+  double small_cost(double rows, double sums) const;
+  double sieve_cost(double rows, double sums) const;
+  double features_touched(double rows) const;
+
+  bool shared_, sparse_, selective_;
+  double rows_, drawn_, drawn_share_;
+  double codes_, cells_;
+  double openable_ = 0;  ///< Features.
+  double ranked_ = 0;    ///< Items of the table's Ranking.
+  bool sifts_ = false;
+};
+
+}  // namespace adaboost_cpp

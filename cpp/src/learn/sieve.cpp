@@ -1,0 +1,147 @@
+#include "learn/sieve.hpp"
+
+#include <algorithm>
+
+#include "runtime/raise_to.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+std::size_t bin_between(std::span<const Prospect> cuts, std::uint32_t rank) {
+  if (rank == 0) return 0;
+  return 1 + std::size_t(std::ranges::lower_bound(cuts, rank, {}, &Prospect::top) - cuts.begin());
+}
+
+}  // namespace
+
+Sieve::Sieve(const Binned& binned, const Options& options, Threads& threads)
+    : OwnBins(binned, options.splitter == Splitter::exact),
+      threads_(threads),
+      order_(binned, options.max_depth != 1, threads),
+      sweeps_(threads.count()) {
+  const Examples& examples = binned.table().examples();
+  node_.labels = examples.label.data();
+  node_.shares.reserve(examples.size());
+  node_.totals.resize(examples.classes.size());
+  ticks_.reserve(examples.size());
+  plane_of_.resize(examples.classes.size());
+}
+
+bool Sieve::build(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows,
+                  std::span<const std::uint32_t> slots, const std::uint8_t* allowed) {
+  weigh(objective, weights, tally, rows);
+  order_.enter(rows, slots, allowed);
+  sift(tally);
+
+  cuts_.clear();
+  for (Cuts rest = prospects_; !rest.empty(); rest = rest.subspan(cuts_.back().size()))
+    cuts_.emplace_back(rest.begin(),
+                       std::ranges::upper_bound(rest, rest[0].feature, {}, &Prospect::feature));
+  std::ranges::sort(cuts_, std::greater(), [](Cuts cuts) { return cuts.size(); });
+  layout_.slots.clear();
+  for (const Cuts cuts : cuts_) layout_.slots.push_back(order_.slot(cuts[0].feature));
+  layout_.arrange([&](std::size_t position) { return cuts_[position].size() + 2; });
+  if (layout_.cells > binned_.layout().cells || (!cuts_.empty() && cuts_[0].size() > 1000))
+    return false;
+
+  std::ranges::fill(make_planes(tally.sums.size()), 0);
+  threads_.run(layout_.blocks.size(), cuts_.size() > lanes ? cuts_.size() * rows.size() : 0,
+               [&](std::size_t index, std::size_t thread) {
+                 const Block& block = layout_.blocks[index];
+                 for (std::size_t lane = 0; lane < block.used; ++lane)
+                   add_up(tally, block.first + lane, thread);
+               });
+  return true;
+}
+
+void Sieve::weigh(const Objective& objective, const Weights& weights, const Tally& tally,
+                  Rows rows) {
+  const double weight = tally.weight();
+  node_.tally = &tally;
+  node_.squares = 0;
+  node_.largest_share = 0;
+  node_.rounding = static_cast<double>(rows.size() + 16) * 0x1p-52;
+  node_.min_rows = static_cast<std::size_t>(objective.min_rows);
+  node_.min_share = objective.min_share(weight);
+  Ticks* ticks = listed_ticks_.reserve(rows.size());
+  for (std::size_t plane = 0; const Sum& sum : tally.weights()) {
+    const Rows own = within(rows, weights.ranges(sum.channel)[0]);
+    rows = rows.subspan(own.size());
+    weights.quantize(sum, own, ticks);
+    const double unit = sum.unit / weight;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      ticks_[own[i]] = ticks[i];
+      // A share's square must not underflow.
+      node_.shares[own[i]] = std::max(static_cast<double>(ticks[i]) * unit, 1e-100);
+    }
+    const Ticks largest = std::ranges::max(std::span(ticks, own.size()));
+    node_.largest_share = std::max(node_.largest_share, static_cast<double>(largest) * unit);
+    plane_of_[sum.channel] = plane++;
+    const double total = node_.totals[sum.channel] = sum.weight() / weight;
+    node_.squares += total * total;
+  }
+}
+
+void Sieve::sift(const Tally& tally) {
+  for (Sweep& sweep : sweeps_) sweep.start(node_);
+  std::atomic<double> best{0};
+  threads_.run(order_.features(), 2 * order_.size() + 20 * order_.features(),
+               [&](std::size_t feature, std::size_t thread) {
+                 Sweep& sweep = sweeps_[thread];
+                 sweep.run(feature, order_.items(feature, thread), order_.gap_rank(feature),
+                           best.load(std::memory_order_relaxed));
+                 raise_to(best, sweep.best());
+               });
+  // Timing decides what else a thread has listed, but not what passes this floor.
+  const double floor = tally.floor_under(best);
+  prospects_.clear();
+  for (const Sweep& sweep : sweeps_)
+    for (const Prospect& prospect : sweep.prospects())
+      if (prospect.bound >= floor) prospects_.push_back(prospect);
+  std::ranges::sort(prospects_, {}, [](const Prospect& prospect) {
+    return std::uint64_t{prospect.feature} << 32 | prospect.top;
+  });
+}
+
+void Sieve::add_up(const Tally& tally, std::size_t position, std::size_t thread) {
+  const Cuts cuts = cuts_[position];
+  const auto cell_of = [&](std::uint32_t rank) {
+    return layout_.cell(position, bin_between(cuts, rank));
+  };
+  std::size_t cell = cell_of(0);
+  std::uint32_t top = 0;
+  for (const Ranked item : order_.items(cuts[0].feature, thread)) {
+    if (item.rank > top) {
+      const std::size_t bin = bin_between(cuts, item.rank);
+      cell = layout_.cell(position, bin);
+      top = bin <= cuts.size() ? cuts[bin - 1].top : ~std::uint32_t{0};
+    }
+    histogram_[plane_of_[node_.labels[item.row]]].cells[cell] += ticks_[item.row];
+    if (tally.counted) ++histogram_.back().cells[cell];
+  }
+  // The rows in the gap hold whatever the others leave of the total.
+  const std::size_t gap = cell_of(order_.gap_rank(cuts[0].feature));
+  for (std::size_t k = 0; k < histogram_.size(); ++k) {
+    Ticks rest = tally.sums[k].ticks;
+    for (std::size_t bin = 0; bin < cuts.size() + 2; ++bin)
+      rest -= histogram_[k].cells[layout_.cell(position, bin)];
+    histogram_[k].cells[gap] += rest;
+  }
+}
+
+double Sieve::key_of(std::size_t position, std::size_t bin, bool greatest) {
+  const Cuts cuts = cuts_[position];
+  const std::span<const Ranked> all = order_.items(cuts[0].feature, 0);
+  const auto items = std::ranges::equal_range(
+      all, bin, {}, [&](Ranked item) { return bin_between(cuts, item.rank); });
+  const std::uint32_t gap_rank = order_.gap_rank(cuts[0].feature);
+  const bool has_gap = all.size() < node_.tally->rows && bin_between(cuts, gap_rank) == bin;
+  if (!items.empty()) {
+    const Ranked item = greatest ? items.back() : items.front();
+    if (!has_gap || (item.rank > gap_rank) == greatest) return key_of_row(position, item.row);
+  }
+  const Feature& feature = binned_.features()[layout_.slots[position]];
+  return exact_ ? feature.bins[feature.gap_code()].low : feature.gap_code();
+}
+
+}  // namespace adaboost_cpp
