@@ -10,7 +10,6 @@ import argparse
 import ctypes
 import pathlib
 import re
-import timeit
 from collections.abc import Callable
 from typing import Any
 
@@ -22,14 +21,11 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from timing import best_time
 
 from adaboost_cpp import AdaBoostClassifier
 
 ROUNDS = 200
-
-
-def seconds(job: Callable[[], Any], runs: int = 3) -> float:
-    return min(timeit.repeat(job, number=1, repeat=runs))
 
 
 def extra_bytes(job: Callable[[], Any]) -> int:
@@ -60,11 +56,11 @@ def adult(folder: pathlib.Path) -> None:
         ensemble.AdaBoostClassifier(n_estimators=ROUNDS, random_state=0),
     )
     ours = AdaBoostClassifier(n_estimators=ROUNDS)
-    own, peer = seconds(lambda: ours.fit(train, y), 9), seconds(lambda: theirs.fit(train, y), 1)
+    own, peer = best_time(lambda: ours.fit(train, y)), best_time(lambda: theirs.fit(train, y))
     print(f"Adult, from frame to model: {peer / own:.0f}x ({own:.3f} s and {peer:.1f} s)")
     print(f"  test accuracy {ours.score(test, y_test):.2%} and {theirs.score(test, y_test):.2%}")
     for rows in (test, test[:1]):
-        own, peer = (seconds(lambda: m.predict(rows)) for m in (ours, theirs))  # noqa: B023
+        own, peer = (best_time(lambda: m.predict(rows)) for m in (ours, theirs))  # noqa: B023
         print(f"  predict {len(rows):,}: {peer / own:.0f}x ({own * 1e3:.2f} ms)")
 
 
@@ -74,7 +70,7 @@ def sparse_matrix() -> None:
     y = X @ rng.normal(size=X.shape[1]) > 0
     theirs = ensemble.AdaBoostClassifier(n_estimators=timed_rounds, random_state=0)
     by_column = X.tocsc()
-    peer = seconds(lambda: theirs.fit(by_column, y), 1) * ROUNDS / len(theirs)
+    peer = best_time(lambda: theirs.fit(by_column, y)) * ROUNDS / len(theirs)
     print(f"Sparse; scikit-learn {peer:.0f} s, scaled up from {timed_rounds} rounds on CSC")
     for form in (X.tocsr(), by_column):
         size = form.data.nbytes + form.indices.nbytes + form.indptr.nbytes
@@ -85,7 +81,7 @@ def sparse_matrix() -> None:
 def cost(X: Any, y: Any) -> tuple[float, int]:
     model = AdaBoostClassifier(n_estimators=ROUNDS)
     extra = extra_bytes(lambda: model.fit(X, y))
-    return seconds(lambda: model.fit(X, y), 2) * ROUNDS / len(model), extra
+    return best_time(lambda: model.fit(X, y)) * ROUNDS / len(model), extra
 
 
 def growth() -> None:
