@@ -44,6 +44,7 @@ add_library(adaboost_cpp STATIC
   src/model/validate.cpp
   src/predict/coder.cpp
   src/predict/contributions.cpp
+  src/predict/deep.cpp
   src/predict/engines.cpp
   src/predict/lockstep.cpp
   src/predict/median.cpp
@@ -52,6 +53,7 @@ add_library(adaboost_cpp STATIC
   src/predict/router.cpp
   src/predict/stages.cpp
   src/predict/steps.cpp
+  src/predict/turns.cpp
   src/predict/walker.cpp
   src/explain/explainer.cpp
   src/explain/quadrature.cpp

@@ -1,5 +1,7 @@
 #include "adaboost_cpp/predictor.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <numeric>
 #include <optional>
 
@@ -7,9 +9,18 @@
 #include "model/scores.hpp"
 #include "predict/median.hpp"
 #include "predict/outputs.hpp"
+#include "runtime/buffer.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
+
+template <class Job>
+void without_gil(std::size_t rows, Job job) {
+  // Getting the GIL back can take longer than scoring a few rows.
+  std::optional<py::gil_scoped_release> unlocked;
+  if (rows > 16) unlocked.emplace();
+  job();
+}
 
 // `columns` 0 stands for a 1-D array.
 template <class T, class Fill>
@@ -17,12 +28,7 @@ py::array_t<T> compute(std::size_t rows, std::size_t columns, Fill fill) {
   const auto size = [](std::size_t count) { return static_cast<py::ssize_t>(count); };
   py::array_t<T> out =
       columns ? py::array_t<T>({size(rows), size(columns)}) : py::array_t<T>(size(rows));
-  T* data = out.mutable_data();
-  // Getting the GIL back can take longer than scoring a few rows.
-  std::optional<py::gil_scoped_release> unlocked;
-  if (rows > 16) unlocked.emplace();
-  fill(data);
-  unlocked.reset();
+  without_gil(rows, [&, data = out.mutable_data()] { fill(data); });
   return out;
 }
 
@@ -68,22 +74,66 @@ py::object predict_plain(const Predictor& self, py::handle x, int output, int n_
   return plain ? py::object(predict(self, x, output, n_jobs)) : py::none();
 }
 
-struct StageIterator {
-  py::array next() {
-    const auto or_stop = [](bool went_on) {
-      if (!went_on) throw py::stop_iteration();
-    };
-    return compute_output(
-        model.history(), output, rows,
-        Either{[&](double* out) { or_stop(stages.next(out, Output(output))); },
-               [&](std::int64_t* out) { or_stop(stages.next_class_index(out)); }});
+class StageIterator {
+ public:
+  StageIterator(const Predictor& predictor, py::object x, int output, int n_jobs)
+      : x_(std::move(x)),
+        matrix_(view_of(x_)),
+        model_(predictor.model()),
+        output_(output),
+        stages_(predictor, matrix_, {n_jobs, check_signals}) {}
+
+  /// Makes each stage hold these labels, in place of their positions.
+  void name_classes(const py::array& labels) {
+    const py::dtype type = labels.dtype();
+    const bool plain = type.kind() == 'O' || !type.attr("hasobject").cast<bool>();
+    if (!plain || labels.ndim() != 1 || !(labels.flags() & py::array::c_style) ||
+        std::size_t(labels.size()) != model_.history().classes.size())
+      throw py::value_error("The labels do not fit the model.");
+    labels_ = labels;
   }
 
-  py::object x;
-  Model model;
-  std::size_t rows;
-  int output;
-  Stages stages;
+  py::array next() {
+    if (labels_) return labels_->dtype().kind() == 'O' ? next_objects() : next_labels();
+    return compute_output(
+        model_.history(), output_, matrix_.rows,
+        Either{[&](double* out) { or_stop(stages_.next(out, Output(output_))); },
+               [&](std::int64_t* out) { or_stop(stages_.next_class_index(out)); }});
+  }
+
+ private:
+  static void or_stop(bool went_on) {
+    if (!went_on) throw py::stop_iteration();
+  }
+
+  void write_labels(void* out) {
+    const LabelTable labels{labels_->data(), static_cast<std::size_t>(labels_->itemsize())};
+    without_gil(matrix_.rows, [&] { or_stop(stages_.next_labels(labels, out)); });
+  }
+
+  py::array next_labels() {
+    py::array out(labels_->dtype(), static_cast<py::ssize_t>(matrix_.rows));
+    write_labels(out.mutable_data());
+    return out;
+  }
+
+  // The array gets the objects only once nothing can fail, with a reference for each.
+  py::array next_objects() {
+    PyObject** found = objects_.reserve(matrix_.rows);
+    write_labels(found);
+    py::array out(labels_->dtype(), static_cast<py::ssize_t>(matrix_.rows));
+    std::transform(found, found + matrix_.rows, static_cast<PyObject**>(out.mutable_data()),
+                   [](PyObject* label) { return py::handle(label).inc_ref().ptr(); });
+    return out;
+  }
+
+  py::object x_;
+  Matrix matrix_;
+  Model model_;
+  int output_;
+  Stages stages_;
+  std::optional<py::array> labels_;
+  Buffer<PyObject*> objects_;
 };
 
 // For learners that are not the core's: an output from the sums of their first rounds' votes.
@@ -118,6 +168,7 @@ py::array_t<double> weighted_median(const Array<double>& predictions,
 void bind_predictor(py::module_& module) {
   py::class_<StageIterator>(module, "Stages")
       .def("__iter__", [](const py::object& self) { return self; })
+      .def("name_classes", &StageIterator::name_classes)
       .def("__next__", &StageIterator::next);
 
   py::class_<Predictor>(module, "Predictor")
@@ -133,9 +184,7 @@ void bind_predictor(py::module_& module) {
            })
       .def("stages",
            [](const Predictor& self, const py::object& x, int output, int n_jobs) {
-             const Matrix matrix = view_of(x);
-             return new StageIterator{x, self.model(), matrix.rows, output,
-                                      Stages(self, matrix, {n_jobs, check_signals})};
+             return std::make_unique<StageIterator>(self, x, output, n_jobs);
            })
       .def("contributions", [](const Predictor& self) { return to_array(self.contributions()); })
       .def_property_readonly("tie_tolerance", &Predictor::tie_tolerance);

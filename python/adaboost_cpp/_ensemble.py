@@ -96,7 +96,10 @@ class Ensemble(ABC):
         """`predict` after each round."""
         if self._classes is None:
             return self._stages(X, _core.RAW_SCORE, n_jobs)
-        return (self._classes.take(index) for index in self._stages(X, _core.CLASS_INDEX, n_jobs))
+        return self._staged_labels(X, self._classes, n_jobs)
+
+    def _staged_labels(self, X: TableLike, classes: Array, n_jobs: int | None) -> Iterator[Array]:
+        return (classes.take(index) for index in self._stages(X, _core.CLASS_INDEX, n_jobs))
 
     def predict_proba(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
         """One probability per row and class."""

@@ -149,6 +149,16 @@ class Model(Ensemble):
     def _stages(self, X: TableLike, output: int, n_jobs: int | None) -> Iterator[Array]:
         yield from self._predictor.stages(self._matrix(X), output, n_jobs or 0)
 
+    def _staged_labels(self, X: TableLike, classes: Array, n_jobs: int | None) -> Iterator[Array]:
+        # Looking the labels up afterwards would take longer than the stage. The core cannot copy
+        # those that point into storage of their array's own, as StringDType's do.
+        if classes.dtype.hasobject and classes.dtype != object:
+            yield from super()._staged_labels(X, classes, n_jobs)
+            return
+        stages = self._predictor.stages(self._matrix(X), _core.CLASS_INDEX, n_jobs or 0)
+        stages.name_classes(np.ascontiguousarray(classes))
+        yield from stages
+
     def truncate(self, n_estimators: int) -> "Model":
         return Model(
             self._core.truncate(self._check_rounds(n_estimators)), self._schema, self._classes

@@ -1,5 +1,6 @@
 // Prediction. Stumps merge into one step function per feature, small trees are evaluated without
-// branches on blocks of rows, and deep ones are walked. Every way gives the same bits.
+// branches on blocks of rows, and deep ones are walked many rows at a time. Every way gives the
+// same bits.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +24,12 @@ enum class Output {
   raw_score,
   decisions,  ///< The raw scores on the scale of scikit-learn's decision_function.
   probabilities,
+};
+
+/// The caller's own label for each class, such as a word: `bytes` each, one after the other.
+struct LabelTable {
+  const void* values;
+  std::size_t bytes;
 };
 
 /// Immutable and cheap to copy; any number of threads may call it at once. Outputs are row-major.
@@ -59,7 +66,7 @@ class Predictor {
   /// classes: the amount that the class gains). Rounded so that sums are exact in any order.
   /// A forest has `History::outputs()` per node, and divides their sum by its number of trees; for
   /// regression they are not rounded, and are added in the order of the trees.
-  const std::vector<double>& contributions() const;
+  std::vector<double> contributions() const;
   /// Sums of contributions this close to each other tie.
   double tie_tolerance() const;
 
@@ -78,6 +85,7 @@ class Stages {
   /// Adds a round and writes the output so far. Returns false when no round is left.
   bool next(double* out, Output output = Output::raw_score);
   bool next_class_index(std::int64_t* out);
+  bool next_labels(const LabelTable& labels, void* out);
 
  private:
   struct State;

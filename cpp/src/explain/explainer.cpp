@@ -8,13 +8,13 @@
 namespace adaboost_cpp {
 namespace {
 
-const Predictor& explainable(const Predictor& predictor) {
+const Model& explainable(const Model& model) {
   require(
-      predictor.model().history().algorithm != Algorithm::r2,
+      model.history().algorithm != Algorithm::r2,
       "AdaBoost.R2 predicts a weighted median of its trees. That is no sum of trees, so it has no "
       "exact split into the features' parts. Use permutation importance, a sampling explainer, or "
       "a random forest.");
-  return predictor;
+  return model;
 }
 
 std::vector<double> mean_scores(const TreeSum& model) {
@@ -54,8 +54,8 @@ std::vector<std::size_t> deeper_trees(const Trees& trees) {
 }  // namespace
 
 struct Explainer::Parts {
-  explicit Parts(const Predictor& predictor)
-      : model(predictor),
+  explicit Parts(const Model& trained)
+      : model(trained),
         base_values(mean_scores(model)),
         step_functions(merge_stumps(model, stump_roots(model.trees()))),
         paths(model, deeper_trees(model.trees())) {}
@@ -67,7 +67,7 @@ struct Explainer::Parts {
 };
 
 Explainer::Explainer(const Predictor& predictor)
-    : parts_(std::make_shared<const Parts>(explainable(predictor))) {}
+    : parts_(std::make_shared<const Parts>(explainable(predictor.model()))) {}
 
 const std::vector<double>& Explainer::base_values() const { return parts_->base_values; }
 

@@ -1,5 +1,6 @@
 #include "explain/step_functions.hpp"
 
+#include <algorithm>
 #include <span>
 
 namespace adaboost_cpp {
@@ -16,23 +17,16 @@ std::size_t step_of(const StepFunction& function, double value) {
   return value == value ? below : count + 1;
 }
 
-// Calls `visit` on a stump's threshold, or on each of the categories that it sends left.
-template <class Visit>
-void each_mark(const TreeSum& model, std::size_t root, Visit visit) {
-  const Trees& trees = model.trees();
-  if (!model.is_categorical(root)) return visit(trees.threshold[root]);
-  for (std::int32_t k = trees.category_start[root]; k < trees.category_start[root + 1]; ++k)
-    visit(trees.categories[k]);
-}
-
 // With d the left leaf less the right, a stump less its mean is d where a row goes left, minus d
 // times the left share everywhere.
 StepFunction merge(const TreeSum& model, std::span<const std::size_t> roots) {
-  StepFunction function{
-      std::size_t(model.trees().feature[roots[0]]), model.is_categorical(roots[0]), {}, {}};
+  StepFunction function{std::size_t(model.trees().feature[roots[0]]),
+                        is_categorical(model.trees(), roots[0]),
+                        {},
+                        {}};
   std::vector<double>& marks = function.marks;
   for (const std::size_t root : roots)
-    each_mark(model, root, [&](double mark) { marks.push_back(mark); });
+    each_mark(model.trees(), root, [&](double mark) { marks.push_back(mark); });
   std::ranges::sort(marks);
   marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
 
@@ -47,7 +41,7 @@ StepFunction merge(const TreeSum& model, std::span<const std::size_t> roots) {
       model.each_amount(model.child(root, root, false),
                         [&](std::size_t k, double amount) { to[k] -= factor * amount; });
     };
-    each_mark(model, root,
+    each_mark(model.trees(), root,
               [&](double mark) { add_difference(&values[step_of(function, mark) * outputs], 1); });
     if (model.trees().missing_left[root]) add_difference(&values[(marks.size() + 1) * outputs], 1);
     add_difference(mean.data(), model.share(root, root, true));
@@ -63,7 +57,7 @@ StepFunction merge(const TreeSum& model, std::span<const std::size_t> roots) {
 
 std::vector<StepFunction> merge_stumps(const TreeSum& model, std::vector<std::size_t> roots) {
   const auto key = [&](std::size_t root) {
-    return std::pair(model.trees().feature[root], model.is_categorical(root));
+    return std::pair(model.trees().feature[root], is_categorical(model.trees(), root));
   };
   std::ranges::stable_sort(roots, {}, key);
   std::vector<StepFunction> functions;

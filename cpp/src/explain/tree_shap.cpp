@@ -1,6 +1,6 @@
 #include "explain/tree_shap.hpp"
 
-#include <span>
+#include <algorithm>
 
 namespace adaboost_cpp {
 
@@ -88,18 +88,10 @@ void TreeShap::enter_split(Level& level, std::size_t node) {
   level.branches = 0;
   level.sums.clear();
   const auto feature = static_cast<std::size_t>(trees.feature[node]);
-  const double threshold = trees.threshold[node];
-  const bool missing_left = trees.missing_left[node];
-  const std::span categories(trees.categories.begin() + trees.category_start[node],
-                             trees.categories.begin() + trees.category_start[node + 1]);
+  const SplitTest test(trees, node);
   reader_.with_cells([&, begin = begin_, rows = rows_](auto cell) {
-    for (std::size_t i = 0; i < rows; ++i) {
-      const double value = cell(begin + i, feature);
-      level.goes_left[i] =
-          categories.empty()
-              ? (value <= threshold) | (missing_left & (value != value))
-              : value == value && std::binary_search(categories.begin(), categories.end(), value);
-    }
+    for (std::size_t i = 0; i < rows; ++i)
+      level.goes_left[i] = test.sends_left(cell(begin + i, feature));
   });
 }
 

@@ -1,5 +1,9 @@
 #include "model/scores.hpp"
 
+#include <algorithm>
+
+#include "simd/kernels.hpp"
+
 namespace adaboost_cpp {
 
 void add_leaves(const History& kind, const double* values, const std::int32_t* leaves,
@@ -15,6 +19,14 @@ void add_leaves(const History& kind, const double* values, const std::int32_t* l
   else
     for (std::size_t i = 0; i < rows; ++i)
       scores[i * outputs + static_cast<std::size_t>(values[leaves[i]])] += alpha;
+}
+
+void top_classes(const double* scores, std::size_t rows, std::size_t classes, double tolerance,
+                 std::int64_t* out) {
+  if (classes == 1)
+    std::fill_n(out, rows, 0);
+  else
+    kernels().top_classes({scores, rows, classes == 2 ? 1 : classes, tolerance}, out);
 }
 
 }  // namespace adaboost_cpp

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "adaboost_cpp/model.hpp"
 
@@ -26,13 +27,14 @@ inline double top_score(const double* scores, std::size_t classes) {
   return std::max(even, odd);
 }
 
-/// The lowest class that ties for the top score.
+/// For up to `block_rows` rows: the lowest class that ties for the top score.
+void top_classes(const double* scores, std::size_t rows, std::size_t classes, double tolerance,
+                 std::int64_t* out);
+
 inline std::size_t top_class(const double* scores, std::size_t classes, double tolerance) {
-  if (classes == 2) return scores[0] > tolerance;
-  const double top = top_score(scores, classes);
-  std::size_t lowest = 0;
-  for (std::size_t k = classes; k-- > 0;) lowest = top - scores[k] > tolerance ? lowest : k;
-  return lowest;
+  std::int64_t found;
+  top_classes(scores, 1, classes, tolerance, &found);
+  return static_cast<std::size_t>(found);
 }
 
 }  // namespace adaboost_cpp

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "adaboost_cpp/matrix.hpp"
+#include "model/splits.hpp"
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
@@ -116,8 +117,7 @@ void validate_tree(const Trees& trees, std::size_t tree, std::vector<bool>& has_
              " of tree ", tree, " cannot have the child ", child);
       if (!leaf) has_parent[child] = true;
     }
-    const std::span categories(trees.categories.begin() + trees.category_start[node],
-                               trees.categories.begin() + trees.category_start[node + 1]);
+    const auto categories = categories_of(trees, node);
     expect(categories.empty() ||
                (!leaf && !trees.missing_left[node] && strictly_ascending(categories)),
            "node ", own, " of tree ", tree, " has a bad list of categories");

@@ -1,11 +1,12 @@
 #include "predict/coder.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <tuple>
 #include <utility>
+
+#include "model/splits.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -19,15 +20,13 @@ float round_down(double x) {
 
 }  // namespace
 
-Coder::Coder(const Trees& trees, std::span<const std::int32_t> nodes) {
+Coder::Coder(const Trees& trees, std::span<const std::size_t> small) {
   std::vector<std::tuple<std::int32_t, bool, double>> marks;
-  for (const std::int32_t node : nodes) {
-    const std::int32_t begin = trees.category_start[node];
-    const std::int32_t end = trees.category_start[node + 1];
-    if (begin == end) marks.emplace_back(trees.feature[node], false, trees.threshold[node]);
-    for (std::int32_t k = begin; k < end; ++k)
-      marks.emplace_back(trees.feature[node], true, trees.categories[k]);
-  }
+  each_split(trees, small, [&](std::int32_t node) {
+    each_mark(trees, node, [&](double mark) {
+      marks.emplace_back(trees.feature[node], is_categorical(trees, node), mark);
+    });
+  });
   std::ranges::sort(marks);
   marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
   for (const auto& [feature, categorical, mark] : marks) {
@@ -38,11 +37,9 @@ Coder::Coder(const Trees& trees, std::span<const std::int32_t> nodes) {
     marks_.push_back(mark);
     float_marks_.push_back(round_down(mark));
   }
-  used_.resize(std::bit_ceil(columns_.size() + 1));
-  for (const Column& column : columns_) {
-    zero_codes_.push_back(code_of(column, 0));
-    used_[std::size_t(column.feature) / 64 & (used_.size() - 1)] |= std::uint64_t{1}
-                                                                    << column.feature % 64;
+  for (std::size_t k = 0; k < columns_.size(); ++k) {
+    zero_codes_.push_back(code_of(columns_[k], 0));
+    first_column_.insert(columns_[k].feature, k);
   }
 }
 
@@ -71,7 +68,7 @@ void Coder::code_column(const Column& column, const Value* values, Code* codes) 
 
 void Coder::code_block(const Reader& reader, std::size_t begin, std::size_t count,
                        Code* codes) const {
-  if (reader.sparse()) return code_sparse(reader.matrix(), begin, count, codes);
+  if (reader.sparse()) return code_sparse(reader, begin, count, codes);
   const Matrix& matrix = reader.matrix();
   with_values(matrix, [&]<class Value>(const Value* all) {
     const std::ptrdiff_t down = matrix.row_stride;
@@ -91,22 +88,14 @@ void Coder::code_block(const Reader& reader, std::size_t begin, std::size_t coun
   });
 }
 
-void Coder::code_sparse(const Matrix& matrix, std::size_t begin, std::size_t count,
+void Coder::code_sparse(const Reader& reader, std::size_t begin, std::size_t count,
                         Code* codes) const {
   for (std::size_t k = 0; k < columns_.size(); ++k)
     std::fill_n(codes + k * block_rows, block_rows, zero_codes_[k]);
-  with_values(matrix, [&](const auto* values) {
-    for (std::size_t i = 0; i < count; ++i)
-      for (std::size_t entry = matrix.starts[begin + i], end = matrix.starts[begin + i + 1];
-           entry < end; ++entry) {
-        const std::size_t feature = matrix.indices[entry];
-        if (!(used_[feature / 64 & (used_.size() - 1)] >> feature % 64 & 1)) continue;
-        auto column =
-            std::ranges::lower_bound(columns_, std::int32_t(feature), {}, &Column::feature);
-        for (; column != columns_.end() && std::size_t(column->feature) == feature; ++column)
-          codes[std::size_t(column - columns_.begin()) * block_rows + i] =
-              code_of(*column, values[entry]);
-      }
+  reader.each_stored(begin, count, first_column_, [&](std::size_t i, std::size_t k, double value) {
+    for (const auto feature = columns_[k].feature;
+         k < columns_.size() && columns_[k].feature == feature; ++k)
+      codes[k * block_rows + i] = code_of(columns_[k], value);
   });
 }
 

@@ -24,9 +24,8 @@ class Coder {
     Code code;  ///< That of a value equal to the mark.
   };
 
-  Coder() = default;
-  /// For these split nodes of the model.
-  Coder(const Trees& trees, std::span<const std::int32_t> nodes);
+  /// For the splits of these trees.
+  Coder(const Trees& trees, std::span<const std::size_t> small);
 
   const std::vector<Column>& columns() const { return columns_; }
   Place place_of(std::int32_t feature, bool categorical, double mark) const;
@@ -53,13 +52,13 @@ class Coder {
  private:
   template <class Value>
   void code_column(const Column& column, const Value* values, Code* codes) const;
-  void code_sparse(const Matrix& matrix, std::size_t begin, std::size_t count, Code* codes) const;
+  void code_sparse(const Reader& reader, std::size_t begin, std::size_t count, Code* codes) const;
 
   std::vector<Column> columns_;  ///< By feature, kind and marks.
   std::vector<double> marks_;
   std::vector<float> float_marks_;  ///< Rounded down, so floats compare as they would as doubles.
   std::vector<Code> zero_codes_;
-  std::vector<std::uint64_t> used_;  ///< A filter: the bits of the columns' features, folded.
+  FeatureMap first_column_;
 };
 
 }  // namespace adaboost_cpp

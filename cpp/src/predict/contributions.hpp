@@ -9,27 +9,53 @@
 
 namespace adaboost_cpp {
 
-struct Contributions {
+/// The model must outlive it.
+class Contributions {
+ public:
   explicit Contributions(const Model& model);
 
-  /// Adds `sign` times the contribution of `leaves[i]` to row i of the scores.
-  void add(const std::int32_t* leaves, std::size_t rows, double* scores, double sign = 1) const {
-    if (votes)
-      for (std::size_t i = 0; i < rows; ++i)
-        scores[i * outputs + static_cast<std::size_t>(votes[leaves[i]])] +=
-            sign * amounts[leaves[i]];
-    else if (outputs == 1)
-      for (std::size_t i = 0; i < rows; ++i) scores[i] += sign * amounts[leaves[i]];
+  std::size_t outputs() const { return outputs_; }
+  /// Whether a leaf's one amount goes to one of many classes.
+  bool are_votes() const { return form_ == Form::votes; }
+  /// As `Predictor::contributions` describes them.
+  std::vector<double> by_node() const;
+  /// Of a classifier: the most that the first rounds could add to a score.
+  double reach(std::size_t rounds) const { return reaches_[rounds - 1]; }
+
+  /// Calls `visit(i, output, amount)` for what `leaves[i]` adds. Zeros may be left out.
+  template <class Visit>
+  void each(const std::int32_t* leaves, std::size_t count, Visit visit) const {
+    const double* amounts = amounts_.data();
+    const std::size_t outputs = outputs_;
+    if (form_ == Form::votes)
+      for (std::size_t i = 0; i < count; ++i)
+        visit(i, static_cast<std::size_t>(votes_[leaves[i]]), amounts[leaves[i]]);
+    else if (form_ == Form::shares)
+      for (std::size_t i = 0; i < count; ++i)
+        for (auto k = trees_.class_start[leaves[i]]; k < trees_.class_start[leaves[i] + 1]; ++k)
+          visit(i, static_cast<std::size_t>(trees_.class_index[k]), amounts[k]);
     else
-      for (std::size_t i = 0; i < rows; ++i)
+      for (std::size_t i = 0; i < count; ++i)
         for (std::size_t k = 0; k < outputs; ++k)
-          scores[i * outputs + k] += sign * amounts[std::size_t(leaves[i]) * outputs + k];
+          visit(i, k, amounts[std::size_t(leaves[i]) * outputs + k]);
   }
 
-  std::size_t outputs;
-  const double* votes = nullptr;  ///< Per node, if a leaf's one amount goes to one of many classes.
-  std::vector<double> amounts;
-  std::vector<double> tolerances;  ///< Per round: the tie tolerance of the scores so far.
+  /// Adds the contribution of `leaves[i]` to row i of the scores.
+  void add(const std::int32_t* leaves, std::size_t rows, double* scores) const;
+
+ private:
+  /// What `amounts_` holds: `outputs_` per node, one per node, or one per `Trees::class_share`.
+  enum class Form { rows, votes, shares };
+
+  void weigh_leaves(const History& history);
+  void share_leaves(std::size_t classes);
+
+  const Trees& trees_;
+  std::size_t outputs_;
+  Form form_ = Form::rows;
+  std::vector<double> amounts_;
+  std::vector<std::int32_t> votes_;
+  std::vector<double> reaches_;
 };
 
 }  // namespace adaboost_cpp

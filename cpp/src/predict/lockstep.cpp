@@ -2,91 +2,242 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
+#include <cstring>
+#include <numeric>
+
+#include "model/splits.hpp"
 
 namespace adaboost_cpp {
 namespace {
 
-constexpr Lockstep::Key greatest = ~Lockstep::Key{0};
+constexpr Lockstep::Key greatest_key = ~Lockstep::Key{0};
 
-Lockstep::Key key_of(double value) {
-  const auto bits = std::bit_cast<std::int64_t>(value + 0.0);
-  return value == value ? Lockstep::Key(bits ^ (bits >> 63 | INT64_MIN)) : greatest;
+using TwoValues = double __attribute__((vector_size(16)));
+using TwoKeys = Lockstep::Key __attribute__((vector_size(16)));
+
+TwoKeys keys_of(TwoValues values) {
+  constexpr Lockstep::Key sign = Lockstep::Key{1} << 63;
+  // Adding 0 turns -0 into 0.
+  return (TwoKeys(values + 0) ^ (TwoKeys(values < 0) | sign)) | TwoKeys(values != values);
+}
+
+Lockstep::Key key_of(double value) { return keys_of(TwoValues{value, value})[0]; }
+
+Lockstep::Key category_key(double value, std::uint32_t categories) {
+  const auto whole = static_cast<std::uint32_t>(value >= 0 && value < categories ? value : 0);
+  return whole == value ? whole : categories;
 }
 
 }  // namespace
 
-// Nodes are renumbered breadth first, which makes siblings neighbours.
 Lockstep::Lockstep(const Trees& trees, std::span<const std::size_t> deep)
-    : roots_(trees.count(), absent) {
-  const std::size_t most_features = std::min<std::size_t>(512, 32 * deep.size());
-  std::unordered_map<std::int32_t, std::uint16_t> offsets;
-  for (const std::size_t tree : deep) {
-    const std::int32_t root = trees.tree_start[tree];
-    if (trees.category_start[root] < trees.category_start[trees.tree_start[tree + 1]]) continue;
-    // Leaves read the first feature's keys, which a lone leaf would not bring with it.
-    if (trees.feature[root] < 0) continue;
-    roots_[tree] = static_cast<std::uint32_t>(nodes_.size());
-    nodes_.push_back(root);
-    for (std::uint32_t own = roots_[tree]; own < nodes_.size(); ++own) {
-      const std::int32_t node = nodes_[own];
-      if (trees.feature[node] < 0) {
-        steps_.push_back({greatest, own, 0, 0});
-        continue;
+    : programs_(trees.count()) {
+  list_columns(trees, deep);
+  steps_.reserve(trees.feature.size());
+  biases_.reserve(trees.feature.size());
+  leaves_.reserve(trees.feature.size());
+  // A leaf reads the first column, which a lone one would not bring with it.
+  for (const std::size_t tree : deep)
+    if (trees.feature[trees.tree_start[tree]] >= 0 && sets_fit(trees, tree))
+      programs_[tree] = add_tree(trees, tree);
+  sets_.push_back(0);
+}
+
+void Lockstep::list_columns(const Trees& trees, std::span<const std::size_t> deep) {
+  FeatureMap seen[2];
+  each_split(trees, deep, [&](std::int32_t node) {
+    const auto listed = categories_of(trees, node);
+    const std::uint32_t own = seen[listed.empty()].insert(trees.feature[node], columns());
+    if (own == columns()) columns_.push_back({trees.feature[node], 0});
+    if (!listed.empty())
+      columns_[own].categories =
+          std::max<std::uint32_t>(columns_[own].categories, listed.back() + 1);
+  });
+  // A wide row is read much faster from front to back.
+  std::ranges::sort(columns_, {}, &Column::feature);
+  for (std::size_t k = 0; k < columns(); ++k)
+    (columns_[k].categories ? categorical_ : numeric_).insert(columns_[k].feature, k);
+}
+
+std::uint32_t Lockstep::column_of(const Trees& trees, std::int32_t node) const {
+  return (is_categorical(trees, node) ? categorical_ : numeric_)[trees.feature[node]];
+}
+
+// They may take a few times the memory that the tree has in the model.
+bool Lockstep::sets_fit(const Trees& trees, std::size_t tree) const {
+  const std::int32_t root = trees.tree_start[tree], end = trees.tree_start[tree + 1];
+  std::size_t bytes = 0;
+  for (std::int32_t node = root; node < end; ++node)
+    if (is_categorical(trees, node)) bytes += columns_[column_of(trees, node)].categories + 1;
+  return bytes <= 256 * std::size_t(end - root) && sets_.size() + bytes < UINT32_MAX;
+}
+
+// Nodes are renumbered, so that siblings are neighbours.
+Lockstep::Program Lockstep::add_tree(const Trees& trees, std::size_t tree) {
+  const std::int32_t root = trees.tree_start[tree];
+  const auto size = static_cast<std::size_t>(trees.tree_start[tree + 1] - root);
+  Program program{static_cast<std::uint32_t>(steps_.size()), 0, has_categories(trees, tree)};
+  steps_.resize(program.root + size);
+  biases_.resize(program.root + size, UINT32_MAX);  // A leaf's is beyond all sets.
+  leaves_.resize(program.root + size, -1);
+
+  struct Place {
+    std::uint32_t step, depth;
+  };
+  std::vector<Place> places(size, {program.root, 0});
+  std::vector<double> walking(size);  // By depth: the training rows that take a step there.
+  std::uint32_t vacant = program.root + 1;
+  for (std::int32_t node = root; node < trees.tree_start[tree + 1]; ++node) {
+    const auto [step, depth] = places[node - root];
+    if (trees.feature[node] < 0) {
+      steps_[step] = {greatest_key - biases_[step], 0, step};
+      leaves_[step] = node;
+      continue;
+    }
+    const std::uint32_t column = column_of(trees, node);
+    const std::uint32_t categories = columns_[column].categories;
+    biases_[step] =
+        categories ? add_set(categories_of(trees, node), categories) : trees.missing_left[node];
+    steps_[step] = {categories ? greatest_key - biases_[step] : key_of(trees.threshold[node]),
+                    column * std::uint32_t{group}, vacant};
+    places[trees.left[node]] = {vacant++, depth + 1};
+    places[trees.right[node]] = {vacant++, depth + 1};
+    walking[depth] += trees.rows[node];
+  }
+  program.depth = 1;
+  while (walking[program.depth] > walking[0] / 5) ++program.depth;
+  return program;
+}
+
+std::uint32_t Lockstep::add_set(std::span<const std::int32_t> left, std::uint32_t categories) {
+  const auto start = static_cast<std::uint32_t>(sets_.size());
+  sets_.resize(start + categories + 1, 1);
+  for (const std::int32_t category : left) sets_[start + category] = 0;
+  return start;
+}
+
+// A tree takes long to fetch for a few rows, so wide ones get more memory than the cache has.
+std::size_t Lockstep::rows_at_once() const {
+  const auto rows_in = [&](std::size_t bytes) { return bytes / sizeof(Key) / (columns() + 1); };
+  const std::size_t least = std::clamp(rows_in(4 << 20), group, 8 * group);
+  return std::bit_floor(std::clamp(rows_in(512 << 10), least, most_rows));
+}
+
+void Lockstep::convert(const Reader& reader, std::size_t begin, std::size_t rows,
+                       Keys& keys) const {
+  Key* out = keys.values.reserve(ceil_div(rows, group) * group * columns());
+  keys.rows = rows;
+  keys.missing = reader.sparse() ? convert_sparse(reader, begin, rows, out)
+                                 : convert_dense(reader, begin, rows, out);
+}
+
+bool Lockstep::convert_dense(const Reader& reader, std::size_t begin, std::size_t rows,
+                             Key* out) const {
+  TwoKeys missing{};
+  reader.with_cells([&](auto cell) {
+    for (std::size_t first = begin, last = begin + rows - 1; first <= last; first += group)
+      for (const Column column : columns_) {
+        const auto value = [&](std::size_t k) -> double {
+          return cell(std::min(first + k, last), column.feature);
+        };
+        if (column.categories) {
+          for (std::size_t k = 0; k < group; ++k)
+            *out++ = category_key(value(k), column.categories);
+          continue;
+        }
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < group; k += 2, out += 2) {
+          const TwoValues values{value(k), value(k + 1)};
+          const TwoKeys keys = keys_of(values);
+          std::memcpy(out, &keys, sizeof keys);
+          missing |= TwoKeys(values != values);
+        }
       }
-      const auto [found, is_new] =
-          offsets.try_emplace(trees.feature[node], features_.size() * group);
-      if (is_new) features_.push_back(trees.feature[node]);
-      if (features_.size() > most_features) {
-        *this = {};
-        return;
-      }
-      const std::uint16_t bias = trees.missing_left[node];
-      steps_.push_back({key_of(trees.threshold[node]) + bias,
-                        static_cast<std::uint32_t>(nodes_.size()), found->second, bias});
-      nodes_.push_back(root + trees.left[node]);
-      nodes_.push_back(root + trees.right[node]);
+  });
+  return missing[0] | missing[1];
+}
+
+bool Lockstep::convert_sparse(const Reader& reader, std::size_t begin, std::size_t rows,
+                              Key* out) const {
+  Key* zeros = out;
+  for (std::size_t first = 0; first < rows; first += group)
+    for (const Column& column : columns_)
+      zeros = std::fill_n(zeros, group, column.categories ? 0 : key_of(0));
+  bool missing = false;
+  reader.each_stored(begin, rows, numeric_, [&](std::size_t row, std::size_t k, double value) {
+    out[place_of(row) + k * group] = key_of(value);
+    missing |= value != value;
+  });
+  reader.each_stored(begin, rows, categorical_, [&](std::size_t row, std::size_t k, double value) {
+    out[place_of(row) + k * group] = category_key(value, columns_[k].categories);
+  });
+  return missing;
+}
+
+// Moves a group of rows on. `start_of(k)` is where the keys of its row k start.
+template <Lockstep::Kind kind, class StartOf>
+void Lockstep::advance(std::uint32_t* positions, std::size_t times, StartOf start_of) const {
+  const Step* steps = steps_.data();
+  const std::uint32_t* biases = biases_.data();
+  const std::uint8_t* sets = sets_.data();
+  const Key spare = sets_.size() - 1;
+  std::size_t at[group];
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k < group; ++k) at[k] = positions[k];
+  do {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < group; ++k) {
+      const Step& step = steps[at[k]];
+      const Key bias = kind == Kind::plain ? 0 : biases[at[k]];
+      const Key key = start_of(k)[step.offset] + bias;
+      std::size_t next = step.left;
+      // The key of a number is 0 or far beyond the sets, so it finds a spare entry.
+      if (kind == Kind::categories) next += sets[std::min(key, spare)];
+      at[k] = next + (step.limit + bias < key);
+    }
+  } while (--times > 0);
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k < group; ++k) positions[k] = static_cast<std::uint32_t>(at[k]);
+}
+
+// All rows go to the depth at which most of them end. The others then form new groups, again and
+// again, so that a long path holds up few rows.
+template <Lockstep::Kind kind>
+void Lockstep::descend(const Program& program, const Keys& keys, std::int32_t* leaves) const {
+  const Key* values = keys.values.data();
+  std::uint32_t positions[most_rows + group], rows[most_rows + group];
+  std::fill_n(positions, keys.rows + group, program.root);
+  for (std::size_t first = 0; first < keys.rows; first += group)
+    advance<kind>(positions + first, program.depth,
+                  [own = values + first * columns()](std::size_t k) { return own + k; });
+  std::iota(rows, rows + keys.rows, 0);
+  for (std::size_t walking = keys.rows, depth = program.depth;;) {
+    std::size_t still = 0;
+    for (std::size_t i = 0; i < walking; ++i) {
+      const std::uint32_t position = positions[i], row = rows[i];
+      const std::int32_t leaf = leaves[row] = leaves_[position];
+      positions[still] = position;
+      rows[still] = row;
+      still += leaf < 0;
+    }
+    if ((walking = still) == 0) return;
+    std::fill_n(positions + walking, group, program.root);
+    std::fill_n(rows + walking, group, 0);
+    const std::size_t times = 2 + depth / 8;
+    depth += times;
+    for (std::size_t first = 0; first < walking; first += group) {
+      const Key* starts[group];
+      for (std::size_t k = 0; k < group; ++k) starts[k] = values + place_of(rows[first + k]);
+      advance<kind>(positions + first, times, [&](std::size_t k) { return starts[k]; });
     }
   }
 }
 
-const Lockstep::Key* Lockstep::convert(const Reader& reader, std::size_t begin, std::size_t count,
-                                       Buffer<Key>& storage) const {
-  Key* out = storage.reserve(ceil_div(count, group) * group * features_.size());
-  reader.with_cells([&](auto cell) {
-    for (std::size_t first = 0; first < count; first += group)
-      for (const std::int32_t feature : features_)
-        for (std::size_t row = first; row < first + group; ++row)
-          *out++ =
-              key_of(cell(begin + std::min(row, count - 1), static_cast<std::size_t>(feature)));
-  });
-  return storage.data();
-}
-
-void Lockstep::find_leaves(std::size_t tree, const Key* keys, std::size_t count,
-                           std::int32_t* leaves) const {
-  const Step* steps = steps_.data();
-  for (std::size_t first = 0; first < count; first += group, keys += group * features_.size()) {
-    std::size_t at[group];
-    std::fill_n(at, group, roots_[tree]);
-    const auto advance = [&] {
-      std::size_t moved = 0;
-#pragma GCC unroll 8
-      for (std::size_t k = 0; k < group; ++k) {
-        const Step& step = steps[at[k]];
-        const std::size_t next =
-            step.left + std::size_t{step.limit < keys[step.offset + k] + step.bias};
-        moved |= next ^ at[k];
-        at[k] = next;
-      }
-      return moved != 0;
-    };
-    do {
-      advance();
-      advance();
-    } while (advance());
-    for (std::size_t k = 0; k < group; ++k) leaves[first + k] = nodes_[at[k]];
-  }
+void Lockstep::find_leaves(std::size_t tree, const Keys& keys, std::int32_t* leaves) const {
+  const Program& program = programs_[tree];
+  if (program.categories) return descend<Kind::categories>(program, keys, leaves);
+  keys.missing ? descend<Kind::missing>(program, keys, leaves)
+               : descend<Kind::plain>(program, keys, leaves);
 }
 
 }  // namespace adaboost_cpp

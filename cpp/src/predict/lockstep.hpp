@@ -1,5 +1,5 @@
-// Deep trees on many rows. Values become integers of the same order, and eight rows descend
-// together, so a step is three loads and a comparison, with no branch.
+// Deep trees on many rows. Values become integer keys of the same order, and eight rows descend
+// together, so a step is a few loads and a comparison, with no branch.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
+#include "predict/feature_map.hpp"
 #include "predict/reader.hpp"
 
 namespace adaboost_cpp {
@@ -14,39 +15,79 @@ namespace adaboost_cpp {
 class Lockstep {
  public:
   using Key = std::uint64_t;
+  static constexpr std::size_t most_rows = 2048;
 
-  Lockstep() = default;
-  /// Takes those of the trees that have no categories, unless they use so many features that
-  /// converting them all would cost more than it saves.
+  /// Some rows as keys: for each group of eight rows, one column after the other.
+  struct Keys {
+    std::size_t rows;
+    bool missing;
+    Buffer<Key> values;
+  };
+
+  /// Takes the trees, but for those whose sets of categories would need too much memory.
   Lockstep(const Trees& trees, std::span<const std::size_t> deep);
 
-  bool has(std::size_t tree) const { return tree < roots_.size() && roots_[tree] != absent; }
+  bool has(std::size_t tree) const { return programs_[tree].depth > 0; }
+  /// The keys of a row.
+  std::size_t columns() const { return columns_.size(); }
+  /// How many rows to convert at a time: their keys should stay in the cache.
+  std::size_t rows_at_once() const;
 
-  /// Converts `count` rows. Those from row i on, a multiple of 8, start at `i * keys_per_row()`.
-  const Key* convert(const Reader& reader, std::size_t begin, std::size_t count,
-                     Buffer<Key>& storage) const;
-  std::size_t keys_per_row() const { return features_.size(); }
-
-  /// Writes `count` leaves, rounded up to a multiple of 8.
-  void find_leaves(std::size_t tree, const Key* keys, std::size_t count,
-                   std::int32_t* leaves) const;
+  void convert(const Reader& reader, std::size_t begin, std::size_t rows, Keys& keys) const;
+  void find_leaves(std::size_t tree, const Keys& keys, std::int32_t* leaves) const;
 
  private:
   static constexpr std::size_t group = 8;
-  static constexpr std::uint32_t absent = ~std::uint32_t{0};
 
-  // Goes to `left`, or to the step after it where `key + bias > limit`. The key of NaN is the
-  // greatest, and a bias of 1 wraps it round. A leaf leads to itself.
+  /// What a step has to allow for. Each kind costs more than the one before.
+  enum class Kind { plain, missing, categories };
+
+  struct Column {
+    std::int32_t feature;
+    /// If not 0, a key is a category below this number, or the number itself for any other value.
+    std::uint32_t categories;
+  };
+  // A row goes to `left`, or to the step after it where its key is above the limit, once the step's
+  // bias is added to both. The key of NaN is the greatest, and a bias of 1 wraps it round. For a
+  // split on categories, the bias is the start of its set, which decides instead. A leaf leads to
+  // itself.
   struct Step {
     Key limit;
+    std::uint32_t offset;  ///< Of the column's keys, within a group.
     std::uint32_t left;
-    std::uint16_t offset, bias;
+  };
+  struct Program {
+    std::uint32_t root;
+    std::uint32_t depth;  ///< By which most rows are at a leaf; 0 for a tree that was left out.
+    bool categories;
   };
 
-  std::vector<std::int32_t> features_;
-  std::vector<std::uint32_t> roots_;
+  void list_columns(const Trees& trees, std::span<const std::size_t> deep);
+  std::uint32_t column_of(const Trees& trees, std::int32_t node) const;
+  bool sets_fit(const Trees& trees, std::size_t tree) const;
+  Program add_tree(const Trees& trees, std::size_t tree);
+  std::uint32_t add_set(std::span<const std::int32_t> left, std::uint32_t categories);
+
+  /// Both return whether a value is missing.
+  bool convert_dense(const Reader& reader, std::size_t begin, std::size_t rows, Key* out) const;
+  bool convert_sparse(const Reader& reader, std::size_t begin, std::size_t rows, Key* out) const;
+  std::size_t place_of(std::size_t row) const {
+    return row / group * group * columns() + row % group;
+  }
+
+  template <Kind kind, class StartOf>
+  void advance(std::uint32_t* positions, std::size_t times, StartOf start_of) const;
+  template <Kind kind>
+  void descend(const Program& program, const Keys& keys, std::int32_t* leaves) const;
+
+  std::vector<Column> columns_;       ///< By feature.
+  FeatureMap numeric_, categorical_;  ///< Their columns.
+  std::vector<Program> programs_;     ///< By tree.
+  /// For each split on categories, by key: 1 to go right. The first and the last entry are spare.
+  std::vector<std::uint8_t> sets_{0};
   std::vector<Step> steps_;
-  std::vector<std::int32_t> nodes_;  ///< The model's node for each step.
+  std::vector<std::uint32_t> biases_;  ///< By step.
+  std::vector<std::int32_t> leaves_;   ///< By step: the model's node, or -1 for a split.
 };
 
 }  // namespace adaboost_cpp

@@ -5,18 +5,21 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/sort.hpp"
 #include "model/scores.hpp"
-#include "simd/kernels.hpp"
+#include "predict/blocks.hpp"
 
 namespace adaboost_cpp {
 
 Median::Median(std::span<const double> values, std::span<const double> weights)
-    : sorted_(values.begin(), values.end()) {
-  std::ranges::sort(sorted_);
-  sorted_.erase(std::unique(sorted_.begin(), sorted_.end()), sorted_.end());
-  for (const double value : values)
-    rank_.push_back(
-        static_cast<std::int32_t>(std::ranges::lower_bound(sorted_, value) - sorted_.begin()));
+    : rank_(values.size()) {
+  std::vector<Valued> order(values.size());
+  for (Row i = 0; i < values.size(); ++i) order[i] = {values[i], i};
+  ValueSorter().sort(order);
+  for (const auto& [value, position] : order) {
+    if (sorted_.empty() || sorted_.back() != value) sorted_.push_back(value);
+    rank_[position] = static_cast<std::int32_t>(sorted_.size() - 1);
+  }
   const int exponent = 60 - std::ilogb(std::accumulate(weights.begin(), weights.end(), 0.0));
   double total = 0;
   for (const double weight : weights) {
@@ -26,38 +29,34 @@ Median::Median(std::span<const double> values, std::span<const double> weights)
   }
 }
 
-void Median::write_ranks(const std::int32_t* positions, std::size_t count,
-                         std::int64_t* ranks) const {
-  for (std::size_t i = 0; i < count; ++i) ranks[i] = rank_[positions[i]];
-  std::fill(ranks + count, ranks + block_rows, 0);
-}
-
-void Median::find(const std::int64_t* ranks, std::size_t learners, std::size_t count,
-                  double* out) const {
-  std::int64_t found[block_rows];
-  kernels().median_rank(ranks, weights_.data(), learners, halves_[learners - 1],
-                        static_cast<int>(std::bit_width(sorted_.size() - 1)), count, found);
-  for (std::size_t i = 0; i < count; ++i) out[i] = sorted_[found[i]];
+void Median::find(const std::int32_t* positions, std::size_t stride, std::size_t learners,
+                  std::size_t rows, double* out) const {
+  thread_local Buffer<std::int64_t> storage;
+  std::int64_t* ranks = storage.reserve(learners * block_rows);
+  each_block(rows, [&](std::size_t first, std::size_t size) {
+    for (std::size_t k = 0; k < learners; ++k) {
+      std::int64_t* own = ranks + k * block_rows;
+      for (std::size_t i = 0; i < size; ++i) own[i] = rank_[positions[k * stride + first + i]];
+      std::fill(own + size, own + block_rows, 0);
+    }
+    std::int64_t found[block_rows];
+    kernels().median_rank(ranks, weights_.data(), learners, halves_[learners - 1],
+                          static_cast<int>(std::bit_width(sorted_.size() - 1)), size, found);
+    for (std::size_t i = 0; i < size; ++i) out[first + i] = sorted_[found[i]];
+  });
 }
 
 void median_of_rows(const double* predictions, std::size_t rows, std::span<const double> weights,
                     double* out) {
   std::vector<double> values;
-  std::vector<std::int64_t> ranks(weights.size() * block_rows);
-  std::int32_t positions[block_rows];
-  for (std::size_t begin = 0; begin < rows; begin += block_rows) {
-    const std::size_t count = std::min(block_rows, rows - begin);
+  std::vector<std::int32_t> positions(weights.size() * block_rows);
+  std::iota(positions.begin(), positions.end(), 0);
+  each_block(rows, [&](std::size_t first, std::size_t size) {
     values.clear();
     for (std::size_t k = 0; k < weights.size(); ++k)
-      values.insert(values.end(), predictions + k * rows + begin,
-                    predictions + k * rows + begin + count);
-    const Median median(values, weights);
-    for (std::size_t k = 0; k < weights.size(); ++k) {
-      std::iota(positions, positions + count, static_cast<std::int32_t>(k * count));
-      median.write_ranks(positions, count, ranks.data() + k * block_rows);
-    }
-    median.find(ranks.data(), weights.size(), count, out + begin);
-  }
+      std::copy_n(predictions + k * rows + first, size, std::back_inserter(values));
+    Median(values, weights).find(positions.data(), size, weights.size(), size, out + first);
+  });
 }
 
 }  // namespace adaboost_cpp

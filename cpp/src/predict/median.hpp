@@ -15,10 +15,10 @@ class Median {
   Median() = default;
   Median(std::span<const double> values, std::span<const double> weights);
 
-  /// Fills one learner's `block_rows` ranks from positions in `values`.
-  void write_ranks(const std::int32_t* positions, std::size_t count, std::int64_t* ranks) const;
-  /// From the ranks of the first `learners` learners.
-  void find(const std::int64_t* ranks, std::size_t learners, std::size_t count, double* out) const;
+  /// For `rows` rows of the first `learners` learners. A learner's predictions are given as
+  /// positions in `values`, and start `stride` after those of the one before.
+  void find(const std::int32_t* positions, std::size_t stride, std::size_t learners,
+            std::size_t rows, double* out) const;
 
  private:
   std::vector<double> sorted_;

@@ -1,138 +1,106 @@
 #include "predict/outputs.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
+#include <type_traits>
 
 #include "model/scores.hpp"
+#include "predict/blocks.hpp"
 #include "runtime/require.hpp"
 #include "simd/kernels.hpp"
 
 namespace adaboost_cpp {
 namespace {
 
-double sum_of(const double* values, std::size_t count) {
-  double even = 0;
-  double odd = count % 2 ? values[count - 1] : 0;
-  for (std::size_t k = 1; k < count; k += 2) {
-    even += values[k - 1];
-    odd += values[k];
-  }
-  return even + odd;
-}
-
-// A class that is behind stays behind, however small the temperature.
-double exponent_of(const Stage& stage, double temperature, double deficit) {
-  return deficit > stage.tolerance ? -std::max(2 * temperature * deficit, 1e-15) : 0;
-}
-
-void write_two_probabilities(const Stage stage, const double* sums, std::size_t rows, double* out) {
-  const double temperature = stage.history.temperature[stage.rounds - 1];
-  double odds[block_rows];
-  for (std::size_t begin = 0; begin < rows; begin += block_rows) {
-    const std::size_t count = std::min(block_rows, rows - begin);
-    for (std::size_t i = 0; i < count; ++i)
-      odds[i] = exponent_of(stage, temperature, std::abs(sums[begin + i]));
-    kernels().exp(odds, count);
-    for (std::size_t i = 0, row = begin; i < count; ++i, ++row) {
-      const double likelier = 1 / (1 + odds[i]);
-      const double other = odds[i] * likelier;
-      out[2 * row] = sums[row] > 0 ? other : likelier;
-      out[2 * row + 1] = sums[row] > 0 ? likelier : other;
-    }
-  }
-}
-
-// The softmax of 2 * temperature * sums.
-void write_probabilities(const Stage stage, const double* sums, std::size_t rows, double* out) {
-  const std::size_t classes = stage.history.classes.size();
-  if (classes == 2) return write_two_probabilities(stage, sums, rows, out);
-  const double temperature = stage.history.temperature[stage.rounds - 1];
-  for (std::size_t first = 0; first < rows * classes; first += classes) {
-    const double top = top_score(sums + first, classes);
-    for (std::size_t k = first; k < first + classes; ++k)
-      out[k] = exponent_of(stage, temperature, top - sums[k]);
-  }
-  kernels().exp(out, rows * classes);
-  for (double* own = out; own < out + rows * classes; own += classes) {
-    const double scale = 1 / sum_of(own, classes);
-    for (std::size_t k = 0; k < classes; ++k) own[k] *= scale;
-  }
-}
-
-// Scores that tie for the top become equal, so that everything derived from them agrees.
-void write_settled(const Stage stage, const double* sums, std::size_t rows, double* out) {
-  const std::size_t classes = stage.history.classes.size();
-  if (classes <= 2) {
-    const double tolerance = classes == 2 ? stage.tolerance : -1;
-    for (std::size_t row = 0; row < rows; ++row)
-      out[row] = std::abs(sums[row]) > tolerance ? sums[row] : 0;
-    return;
-  }
-  for (std::size_t first = 0; first < rows * classes; first += classes) {
-    const double top = top_score(sums + first, classes);
-    for (std::size_t k = first; k < first + classes; ++k)
-      out[k] = top - sums[k] > stage.tolerance ? sums[k] : top;
-  }
-}
-
 // scikit-learn's scale: a vote counts 1 for its class and -1 / (K - 1) for each other.
-void scale_as_decisions(const Stage& stage, double* scores, std::size_t rows) {
-  const std::size_t classes = stage.history.classes.size();
-  const auto others = static_cast<double>(classes - 1);
-  if (classes <= 2 || !stage.history.has_votes()) {
-    const bool per_class = classes <= 2 || stage.history.algorithm == Algorithm::samme_r;
-    const double factor = (per_class ? 2 * others : 1) / stage.total_alpha;
-    for (std::size_t i = 0; i < rows * stage.history.outputs(); ++i) scores[i] *= factor;
-    return;
-  }
-  const double against = 1 / others;
-  for (double* own = scores; own < scores + rows * classes; own += classes) {
-    // The votes' own sum is the total alpha too, and keeps a share of 1 exact.
-    const double total = sum_of(own, classes);
-    for (std::size_t k = 0; k < classes; ++k) {
-      const double share = own[k] / total;
-      own[k] = share + (share - 1) * against;
-    }
-  }
+Line decision_line(const Stage& stage) {
+  const auto classes = static_cast<double>(stage.history.classes.size());
+  // This line starts from a unanimous vote, which so gives exactly 1.
+  if (classes > 2 && stage.history.has_votes())
+    return {stage.total_alpha, classes / (classes - 1) / stage.total_alpha, 1};
+  const bool per_class = classes <= 2 || stage.history.algorithm == Algorithm::samme_r;
+  return {0, (per_class ? 2 * (classes - 1) : 1) / stage.total_alpha, 0};
 }
 
-}  // namespace
-
-std::size_t columns_of(const History& history, Output output) {
-  require(output == Output::raw_score || !history.is_regression(),
-          "A regression model has no classes; raw_score gives its predictions.");
-  return output == Output::probabilities ? history.classes.size() : history.outputs();
-}
-
-void write_output(const Stage& stage, Output output, const double* sums, std::size_t rows,
-                  double* out) {
-  const History& history = stage.history;
-  if (output == Output::probabilities && !history.is_forest())
-    return write_probabilities(stage, sums, rows, out);
-  write_settled(stage, sums, rows, out);
-  if (!history.is_forest()) {
-    if (output == Output::decisions) scale_as_decisions(stage, out, rows);
-    return;
-  }
-  // A forest's outputs are means over its trees.
+// A forest's outputs are means over its trees.
+void write_means(const Stage& stage, Output output, const Sums& sums, double* out) {
+  kernels().settle(sums, {}, out);
   const auto trees = static_cast<double>(stage.rounds);
-  if (output == Output::probabilities && history.classes.size() == 2)
-    for (std::size_t row = rows; row-- > 0;) {
+  if (output == Output::probabilities && stage.history.classes.size() == 2)
+    for (std::size_t row = sums.rows; row-- > 0;) {
       const double lead = out[row];
       out[2 * row] = (trees - lead) / (2 * trees);
       out[2 * row + 1] = (trees + lead) / (2 * trees);
     }
   else
-    for (std::size_t i = 0; i < rows * history.outputs(); ++i) out[i] /= trees;
+    for (std::size_t i = 0; i < sums.rows * sums.columns; ++i) out[i] /= trees;
+}
+
+void write_block(const Stage& stage, Output output, const Sums& sums, double* out) {
+  const History& history = stage.history;
+  if (history.is_forest())
+    write_means(stage, output, sums, out);
+  else if (output != Output::probabilities)
+    kernels().settle(sums, output == Output::decisions ? decision_line(stage) : Line{}, out);
+  else if (history.classes.size() == 1)
+    std::fill_n(out, sums.rows, 1);
+  else
+    kernels().softmax(sums, 2 * history.temperature[stage.rounds - 1], out);
+}
+
+}  // namespace
+
+void require_classes(const History& history) {
+  require(!history.is_regression(),
+          "A regression model has no classes; raw_score gives its predictions.");
+}
+
+std::size_t columns_of(const History& history, Output output) {
+  if (output != Output::raw_score) require_classes(history);
+  return output == Output::probabilities ? history.classes.size() : history.outputs();
+}
+
+void write_output(const Stage& stage, Output output, const double* sums, std::size_t rows,
+                  double* out) {
+  const std::size_t outputs = stage.history.outputs();
+  const std::size_t columns = columns_of(stage.history, output);
+  const double tolerance = stage.history.classes.size() > 1 ? stage.tolerance : -1;
+  each_block(rows, [&](std::size_t first, std::size_t size) {
+    write_block(stage, output, {sums + first * outputs, size, outputs, tolerance},
+                out + first * columns);
+  });
 }
 
 void write_class_index(const Stage& stage, const double* sums, std::size_t rows,
                        std::int64_t* out) {
-  const std::size_t classes = stage.history.classes.size();
-  const std::size_t outputs = stage.history.outputs();
-  const double tolerance = stage.tolerance;
-  for (std::size_t row = 0; row < rows; ++row)
-    out[row] = static_cast<std::int64_t>(top_class(sums + row * outputs, classes, tolerance));
+  each_block(rows, [&](std::size_t first, std::size_t size) {
+    top_classes(sums + first * stage.history.outputs(), size, stage.history.classes.size(),
+                stage.tolerance, out + first);
+  });
+}
+
+void write_labels(const Stage& stage, const LabelTable& labels, const double* sums,
+                  std::size_t rows, std::byte* out) {
+  const auto write = [&, names = static_cast<const std::byte*>(labels.values)](auto bytes) {
+    each_block(rows, [&](std::size_t first, std::size_t size) {
+      std::int64_t classes[block_rows];
+      write_class_index(stage, sums + first * stage.history.outputs(), size, classes);
+      std::byte* to = out + first * bytes;
+      for (std::size_t i = 0; i < size; ++i)
+        std::memcpy(to + i * bytes, names + classes[i] * bytes, bytes);
+    });
+  };
+  // A copy of a known size is one instruction, and any other is a call.
+  switch (labels.bytes) {
+    case 1:
+      return write(std::integral_constant<std::size_t, 1>{});
+    case 4:
+      return write(std::integral_constant<std::size_t, 4>{});
+    case 8:
+      return write(std::integral_constant<std::size_t, 8>{});
+    default:
+      return write(labels.bytes);
+  }
 }
 
 }  // namespace adaboost_cpp

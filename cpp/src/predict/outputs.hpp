@@ -13,12 +13,14 @@ struct Stage {
   double total_alpha;
 };
 
-/// Throws InvalidInput if a regression model is asked for anything but its raw score.
+/// Both throw InvalidInput if a regression model is asked for anything but its raw score.
+void require_classes(const History& history);
 std::size_t columns_of(const History& history, Output output);
 
-/// `sums` may be `out` itself, unless probabilities for two classes are wanted.
 void write_output(const Stage& stage, Output output, const double* sums, std::size_t rows,
                   double* out);
 void write_class_index(const Stage& stage, const double* sums, std::size_t rows, std::int64_t* out);
+void write_labels(const Stage& stage, const LabelTable& labels, const double* sums,
+                  std::size_t rows, std::byte* out);
 
 }  // namespace adaboost_cpp

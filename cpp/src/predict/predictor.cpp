@@ -11,48 +11,32 @@ std::size_t rows_of(const Matrix& x) {
   return x.rows;
 }
 
-double* score_scratch(std::size_t size) {
-  thread_local Buffer<double> storage;
-  return storage.reserve(size);
-}
-
 }  // namespace
 
 Predictor::Predictor(Model model) : engines_(std::make_shared<const Engines>(std::move(model))) {}
 
 const Model& Predictor::model() const { return engines_->model; }
 
-const std::vector<double>& Predictor::contributions() const {
-  return engines_->contributions.amounts;
-}
+std::vector<double> Predictor::contributions() const { return engines_->contributions.by_node(); }
 
 double Predictor::tie_tolerance() const {
-  const std::vector<double>& tolerances = engines_->contributions.tolerances;
-  return tolerances.empty() ? 0 : tolerances.back();
+  return engines_->stage(model().history().rounds()).tolerance;
 }
 
 void Predictor::write(Output output, const Matrix& x, double* out, const Execution& how) const {
-  const Reader reader = engines_->reader_for(x);
-  const Stage stage = engines_->stage(model().history().rounds());
-  const std::size_t columns = columns_of(stage.history, output);
-  each_strip(x.rows, engines_->strip_rows, engines_->row_cost, how,
-             [&](std::size_t begin, std::size_t count) {
-               double* sums = score_scratch(count * stage.history.outputs());
-               engines_->find_sums(reader, begin, count, sums);
-               write_output(stage, output, sums, count, out + begin * columns);
-             });
+  const std::size_t columns = columns_of(model().history(), output);
+  engines_->predict(
+      x, how, [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
+        write_output(stage, output, sums, count, out + begin * columns);
+      });
 }
 
 void Predictor::class_index(const Matrix& x, std::int64_t* out, const Execution& how) const {
-  const Reader reader = engines_->reader_for(x);
-  const Stage stage = engines_->stage(model().history().rounds());
-  columns_of(stage.history, Output::probabilities);
-  each_strip(x.rows, engines_->strip_rows, engines_->row_cost, how,
-             [&](std::size_t begin, std::size_t count) {
-               double* sums = score_scratch(count * stage.history.outputs());
-               engines_->find_sums(reader, begin, count, sums);
-               write_class_index(stage, sums, count, out + begin);
-             });
+  require_classes(model().history());
+  engines_->predict(
+      x, how, [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
+        write_class_index(stage, sums, count, out + begin);
+      });
 }
 
 void Predictor::apply(const Matrix& x, std::size_t tree, std::int32_t* out,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "data/sparse.hpp"
+#include "predict/feature_map.hpp"
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
@@ -60,6 +61,20 @@ class Reader {
                std::size_t row, std::size_t feature) {
         return values[std::ptrdiff_t(row) * down + std::ptrdiff_t(feature) * across];
       });
+    });
+  }
+
+  /// For some sparse rows: calls `visit(row - begin, number, value)` on each stored value of a
+  /// feature that has a number.
+  template <class Visit>
+  void each_stored(std::size_t begin, std::size_t count, const FeatureMap& numbers,
+                   Visit visit) const {
+    with_values(matrix_, [&, indices = matrix_.indices](const auto* values) {
+      for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t entry = matrix_.starts[begin + i], end = matrix_.starts[begin + i + 1];
+             entry < end; ++entry)
+          if (const std::uint32_t number = numbers[indices[entry]]; number != FeatureMap::none)
+            visit(i, number, values[entry]);
     });
   }
 

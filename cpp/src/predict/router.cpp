@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/splits.hpp"
+
 namespace adaboost_cpp {
 
 // Nodes are renumbered breadth first, which makes siblings neighbours.
@@ -27,23 +29,24 @@ Router::Router(const Trees& trees, std::span<const std::size_t> small, const Cod
     program.last_membership = memberships_.size();
     columns_ = std::max(columns_, coded_columns_ + program.subsets);
   }
-  if (contributions.votes || contributions.amounts.empty()) return;
-  amounts_.resize(nodes_.size() * contributions.outputs);
+  if (contributions.are_votes()) return;
+  amounts_.resize(nodes_.size() * contributions.outputs());
   contributions.add(nodes_.data(), nodes_.size(), amounts_.data());
 }
 
 CodedSplit Router::code_split(const Trees& trees, std::int32_t node, const Coder& coder,
                               Program& program) {
   const std::int32_t feature = trees.feature[node];
-  if (trees.category_start[node] == trees.category_start[node + 1]) {
+  if (!is_categorical(trees, node)) {
     const auto [column, code] = coder.place_of(feature, false, trees.threshold[node]);
     const std::uint8_t bias = trees.missing_left[node] ? 0 : 255;
     return {static_cast<std::uint32_t>(column), 0, 0, bias, static_cast<std::uint8_t>(code + bias)};
   }
   const std::size_t own = coded_columns_ + program.subsets++;
-  for (std::int32_t k = trees.category_start[node]; k < trees.category_start[node + 1]; ++k) {
-    const auto [column, code] = coder.place_of(feature, true, trees.categories[k]);
-    if (k == trees.category_start[node] || memberships_.back().from != column)
+  const std::size_t first = memberships_.size();
+  for (const std::int32_t category : categories_of(trees, node)) {
+    const auto [column, code] = coder.place_of(feature, true, category);
+    if (memberships_.size() == first || memberships_.back().from != column)
       memberships_.push_back({column, own, {}});
     memberships_.back().member[code] = 1;
   }
@@ -62,20 +65,21 @@ void Router::route(const Program& program, Code* codes, Code* ends) const {
                   program.last_split - program.first_split, ends);
 }
 
-void Router::find_leaves(std::size_t tree, Code* codes, std::int32_t* leaves) const {
+void Router::find_leaves(std::size_t tree, Code* codes, std::size_t count,
+                         std::int32_t* leaves) const {
   alignas(64) Code ends[block_rows];
   route(programs_[tree], codes, ends);
   const std::int32_t* nodes = nodes_.data() + programs_[tree].first_node;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < block_rows; ++i) leaves[i] = nodes[ends[i]];
+  for (std::size_t i = 0; i < count; ++i) leaves[i] = nodes[ends[i]];
 }
 
 void Router::add_scores(std::span<const std::size_t> trees, Code* codes, std::size_t count,
                         const Contributions& contributions, double* scores) const {
-  if (contributions.votes) {
+  if (contributions.are_votes()) {
     std::int32_t leaves[block_rows];
     for (const std::size_t tree : trees) {
-      find_leaves(tree, codes, leaves);
+      find_leaves(tree, codes, count, leaves);
       contributions.add(leaves, count, scores);
     }
     return;
@@ -87,9 +91,9 @@ void Router::add_scores(std::span<const std::size_t> trees, Code* codes, std::si
     for (std::size_t k = 0; k < size; ++k) {
       const Program& program = programs_[trees[first + k]];
       route(program, codes, ends[k]);
-      lookups[k] = {ends[k], amounts_.data() + program.first_node * contributions.outputs};
+      lookups[k] = {ends[k], amounts_.data() + program.first_node * contributions.outputs()};
     }
-    kernels().add_tables(lookups, size, count, contributions.outputs, scores);
+    kernels().add_tables(lookups, size, count, contributions.outputs(), scores);
   }
 }
 

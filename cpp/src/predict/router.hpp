@@ -15,14 +15,13 @@ class Router {
   /// A node's number must fit a byte.
   static constexpr std::int32_t most_nodes = 255;
 
-  Router() = default;
   Router(const Trees& trees, std::span<const std::size_t> small, const Coder& coder,
          const Contributions& contributions);
 
   /// The coder's columns, and room after them for one tree's splits on categories.
   std::size_t columns() const { return columns_; }
 
-  void find_leaves(std::size_t tree, Code* codes, std::int32_t* leaves) const;
+  void find_leaves(std::size_t tree, Code* codes, std::size_t count, std::int32_t* leaves) const;
   void add_scores(std::span<const std::size_t> trees, Code* codes, std::size_t count,
                   const Contributions& contributions, double* scores) const;
 

@@ -4,22 +4,25 @@ namespace adaboost_cpp {
 
 // The leaves of several rounds are found in one pass over X, and used up one round at a time.
 struct Stages::State {
+  /// Calls `write(stage, sums, begin, count)` on each strip, which costs `nanoseconds` per sum.
   template <class Write>
   bool next(std::size_t nanoseconds, Write write) {
     const History& history = engines->model.history();
     if (rounds == history.rounds()) return false;
-    const bool median = history.algorithm == Algorithm::r2;
-    if (!median && rounds == last_found) find_more_leaves();
+    if (rounds == last_found) find_more_leaves();
     const Stage stage = engines->stage(++rounds);
-    const std::size_t rows = reader.rows();
-    each_strip(rows, block_rows, median ? 4 * rounds : nanoseconds * history.outputs(), how,
+    const std::size_t outputs = history.outputs();
+    // A strip's sums should stay in the nearest cache until they are written.
+    const std::size_t length = ceil_div(8, outputs) * block_rows;
+    each_strip(reader.rows(), length, nanoseconds * (median ? rounds : outputs), how,
                [&](std::size_t begin, std::size_t count) {
-                 double* own = sums.data() + begin * history.outputs();
-                 if (median)
-                   engines->find_medians(reader, begin, count, rounds, own);
-                 else
-                   engines->contributions.add(
-                       leaves.data() + (rounds - 1 - first_found) * rows + begin, count, own);
+                 double* own = sums.data() + begin * outputs;
+                 if (median) {
+                   engines->median.find(leaves.data() + begin, reader.rows(), rounds, count, own);
+                 } else {
+                   if (rounds == 1) std::fill_n(own, count * outputs, 0);
+                   engines->contributions.add(leaves_of(rounds - 1) + begin, count, own);
+                 }
                  write(stage, own, begin, count);
                });
     return true;
@@ -27,52 +30,63 @@ struct Stages::State {
 
   void find_more_leaves() {
     const std::size_t rows = reader.rows();
-    const std::size_t batch = std::clamp<std::size_t>((std::size_t{1} << 22) / (rows + 1), 4, 64);
-    const std::size_t last = std::min(rounds + batch, engines->model.history().rounds());
+    const std::size_t left = engines->model.history().rounds() - rounds;
+    // Fresh memory is dear, but so is another pass over a wide table.
+    const std::size_t batch = std::clamp<std::size_t>(
+        std::max(reader.matrix().columns / 2, (1 << 18) / (rows + 1)), 16, 64);
+    // Each median needs all earlier trees again.
+    const std::size_t last = rounds + (median ? left : std::min(batch, left));
     leaves.reserve((last - rounds) * rows);
-    each_strip(rows, engines->strip_rows, 4 * (last - rounds), how,
-               [&](std::size_t begin, std::size_t count) {
-                 engines->find_leaves(reader, begin, count, rounds, last,
-                                      [&](std::size_t tree, std::size_t first, std::size_t size,
-                                          const std::int32_t* found) {
-                                        std::copy_n(
-                                            found, size,
-                                            leaves.data() + (tree - rounds) * rows + begin + first);
-                                      });
-               });
     first_found = rounds;
+    each_strip(rows, engines->strip_rows(reader), 4 * (last - rounds), how,
+               [&](std::size_t begin, std::size_t count) {
+                 engines->find_leaves(reader, begin, count, rounds, last, leaves.data() + begin,
+                                      rows);
+               });
     last_found = last;
+  }
+
+  std::int32_t* leaves_of(std::size_t tree) {
+    return leaves.data() + (tree - first_found) * reader.rows();
   }
 
   std::shared_ptr<const Predictor::Engines> engines;
   Reader reader;
   Execution how;
-  std::vector<double> sums;
+  bool median = engines->model.history().algorithm == Algorithm::r2;
+  Buffer<double> sums{reader.rows() * engines->model.history().outputs()};
   Buffer<std::int32_t> leaves{};
   std::size_t rounds = 0, first_found = 0, last_found = 0;
 };
 
 Stages::Stages(const Predictor& predictor, const Matrix& x, const Execution& how)
-    : state_(new State{predictor.engines_, Reader(x, predictor.model().n_features(), "X"), how,
-                       std::vector<double>(x.rows * predictor.model().history().outputs())}) {}
+    : state_(new State{predictor.engines_, Reader(x, predictor.model().n_features(), "X"), how}) {}
 
 Stages::~Stages() = default;
 
 bool Stages::next(double* out, Output output) {
   const std::size_t columns = columns_of(state_->engines->model.history(), output);
   return state_->next(
-      output == Output::probabilities ? 5 : 2,
+      output == Output::probabilities ? 3 : 1,
       [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
         write_output(stage, output, sums, count, out + begin * columns);
       });
 }
 
 bool Stages::next_class_index(std::int64_t* out) {
-  columns_of(state_->engines->model.history(), Output::probabilities);
+  require_classes(state_->engines->model.history());
   return state_->next(
-      2, [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
+      1, [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
         write_class_index(stage, sums, count, out + begin);
       });
+}
+
+bool Stages::next_labels(const LabelTable& labels, void* out) {
+  require_classes(state_->engines->model.history());
+  return state_->next(2, [&](const Stage& stage, const double* sums, std::size_t begin,
+                             std::size_t count) {
+    write_labels(stage, labels, sums, count, static_cast<std::byte*>(out) + begin * labels.bytes);
+  });
 }
 
 }  // namespace adaboost_cpp

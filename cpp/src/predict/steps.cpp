@@ -2,16 +2,19 @@
 
 #include <algorithm>
 
+#include "model/splits.hpp"
+
 namespace adaboost_cpp {
 
 // Each stump gives its right leaf to the base, and the difference to the codes that go left.
-Steps::Steps(const Trees& trees, std::span<const std::int32_t> roots, const Coder& coder,
+Steps::Steps(const Trees& trees, std::span<const std::size_t> stumps, const Coder& coder,
              const Contributions& contributions)
-    : base_(contributions.outputs) {
+    : base_(contributions.outputs()) {
   const std::size_t outputs = base_.size();
   constexpr std::size_t unused = ~std::size_t{0};
   std::vector<std::size_t> offsets(coder.columns().size(), unused);
-  for (const std::int32_t root : roots) {
+  for (const std::size_t tree : stumps) {
+    const std::int32_t root = trees.tree_start[tree];
     const bool leaf = trees.feature[root] < 0;
     const std::int32_t left = root + trees.left[root];
     const std::int32_t right = leaf ? root : root + trees.right[root];
@@ -24,14 +27,14 @@ Steps::Steps(const Trees& trees, std::span<const std::int32_t> roots, const Code
       }
       double* entry = entries_.data() + offsets[place.column] + place.code * outputs;
       contributions.add(&left, 1, entry);
-      contributions.add(&right, 1, entry, -1);
+      contributions.each(&right, 1,
+                         [=](std::size_t, std::size_t k, double amount) { entry[k] -= amount; });
     };
-    for (std::int32_t k = trees.category_start[root]; k < trees.category_start[root + 1]; ++k)
-      send_left(coder.place_of(trees.feature[root], true, trees.categories[k]));
-    if (trees.category_start[root] < trees.category_start[root + 1]) continue;
-    const Coder::Place place = coder.place_of(trees.feature[root], false, trees.threshold[root]);
-    send_left(place);
-    if (trees.missing_left[root]) send_left({place.column, 0});
+    each_mark(trees, root, [&](double mark) {
+      const auto place = coder.place_of(trees.feature[root], is_categorical(trees, root), mark);
+      send_left(place);
+      if (trees.missing_left[root]) send_left({place.column, 0});
+    });
   }
   for (std::size_t column = 0; column < offsets.size(); ++column) {
     if (offsets[column] == unused) continue;

@@ -11,9 +11,8 @@ namespace adaboost_cpp {
 
 class Steps {
  public:
-  Steps() = default;
-  /// `roots` are those of trees with at most one split.
-  Steps(const Trees& trees, std::span<const std::int32_t> roots, const Coder& coder,
+  /// For these trees, which have at most one split.
+  Steps(const Trees& trees, std::span<const std::size_t> stumps, const Coder& coder,
         const Contributions& contributions);
 
   /// These two overwrite the scores.

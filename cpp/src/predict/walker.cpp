@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "model/splits.hpp"
+#include "predict/blocks.hpp"
+
 namespace adaboost_cpp {
 
 Walker::Walker(const Trees& trees, std::size_t first, std::size_t last)
@@ -60,14 +63,10 @@ void Walker::walk(const Reader& reader, bool numeric, std::size_t count, RootOf 
     };
     if (numeric) return run(by_threshold);
     run([&](std::int32_t node, std::size_t row) {
-      const std::int32_t* first = trees_.categories.data() + trees_.category_start[node];
-      std::size_t size =
-          static_cast<std::size_t>(trees_.category_start[node + 1] - trees_.category_start[node]);
-      if (size == 0) return by_threshold(node, row);
+      if (!is_categorical(trees_, node)) return by_threshold(node, row);
       const Step& step = steps[node - offset];
       const double value = cell(row, static_cast<std::size_t>(step.feature));
-      for (; size > 1; size -= size / 2) first += first[size / 2] <= value ? size / 2 : 0;
-      return step.next[*first == value];
+      return step.next[is_among(categories_of(trees_, node), value)];
     });
   });
 }
@@ -75,8 +74,7 @@ void Walker::walk(const Reader& reader, bool numeric, std::size_t count, RootOf 
 void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t begin,
                          std::size_t count, std::int32_t* leaves) const {
   const std::int32_t root = trees_.tree_start[tree];
-  const bool numeric =
-      trees_.category_start[root] == trees_.category_start[trees_.tree_start[tree + 1]];
+  const bool numeric = !has_categories(trees_, tree);
   if (numeric && trees_.tree_start[tree + 1] - root == 3) {
     // Validation takes one stump at a time, and a single step needs no list of walkers.
     return reader.with_cells([=, stump = steps_[root - offset_]](auto cell) {
@@ -84,9 +82,11 @@ void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t beg
       for (std::size_t i = 0; i < count; ++i) leaves[i] = ~stump.after(cell(begin + i, feature));
     });
   }
-  walk(
-      reader, numeric, count, [root](std::size_t) { return root; },
-      [begin](std::size_t i) { return begin + i; }, leaves);
+  each_block(count, [&](std::size_t first, std::size_t size) {
+    walk(
+        reader, numeric, size, [root](std::size_t) { return root; },
+        [row = begin + first](std::size_t i) { return row + i; }, leaves + first);
+  });
 }
 
 void Walker::find_row_leaves(const Reader& reader, std::span<const std::size_t> trees,

@@ -15,7 +15,7 @@ class Walker {
   /// For the trees from `first` up to `last`. `trees` must outlive it.
   Walker(const Trees& trees, std::size_t first, std::size_t last);
 
-  /// The leaf, as a position in the model's node arrays, for up to `block_rows` rows.
+  /// The leaf, as a position in the model's node arrays, for each of some rows.
   void find_leaves(const Reader& reader, std::size_t tree, std::size_t begin, std::size_t count,
                    std::int32_t* leaves) const;
   /// The same for one row and up to `block_rows` trees.

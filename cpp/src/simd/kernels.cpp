@@ -1,4 +1,5 @@
 // Compiled once per instruction set, which ADABOOST_CPP_ISA names.
+#include "simd/output_kernels.hpp"
 #include "simd/predict_kernels.hpp"
 #include "simd/row_kernels.hpp"
 #include "simd/scan_kernel.hpp"
@@ -29,6 +30,9 @@ extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
     .route = route,
     .add_tables = add_tables,
     .median_rank = median_rank,
+    .settle = settle,
+    .softmax = softmax,
+    .top_classes = top_classes,
 };
 
 }  // namespace adaboost_cpp

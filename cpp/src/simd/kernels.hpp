@@ -63,6 +63,18 @@ struct Lookup {
   const double* table;
 };
 
+/// Rows of raw scores. One column is the lead of the second of two classes.
+struct Sums {
+  const double* values;
+  std::size_t rows, columns;
+  double tolerance;  ///< Scores this close to each other tie.
+};
+
+/// The straight line on which `from` becomes exactly `to`.
+struct Line {
+  double from = 0, slope = 1, to = 0;
+};
+
 /// A rising map from values to cells. The centre is cell `half + 1`, alone; away from it, a cell is
 /// the top bits of the distance, less `base`. Cell 0 is for NaN.
 struct CellMap {
@@ -114,6 +126,14 @@ struct Kernels {
   /// For a block of rows: the least rank at which the trees' weights reach `half`.
   void (*median_rank)(const std::int64_t* ranks, const std::int64_t* weights, std::size_t trees,
                       std::int64_t half, int bits, std::size_t rows, std::int64_t* out);
+
+  /// These three take up to a block of rows. The first makes the scores that tie for the top equal,
+  /// so that everything derived from them agrees, and maps all along the line.
+  void (*settle)(Sums sums, Line line, double* out);
+  /// One probability per class, from `scale` times the scores.
+  void (*softmax)(Sums sums, double scale, double* out);
+  /// The lowest class that ties for each row's top score.
+  void (*top_classes)(Sums sums, std::int64_t* out);
 };
 
 /// The widest table that the processor runs, or the one that ADABOOST_CPP_ISA names.

@@ -21,9 +21,9 @@ constexpr size_t vector_bytes = 32;
 constexpr size_t vector_bytes = 16;
 #endif
 
-template <class T>
+template <class T, size_t bytes = vector_bytes>
 struct VectorOf {
-  typedef T type __attribute__((vector_size(vector_bytes)));
+  typedef T type __attribute__((vector_size(bytes)));
 };
 template <class T>
 using Vector = typename VectorOf<T>::type;

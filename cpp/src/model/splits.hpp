@@ -1,0 +1,66 @@
+// Reading the splits of a model, as model.hpp describes them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "adaboost_cpp/model.hpp"
+
+namespace adaboost_cpp {
+
+/// Those that a node sends left; none for a leaf, or for a split on a threshold.
+inline std::span<const std::int32_t> categories_of(const Trees& trees, std::size_t node) {
+  return {trees.categories.data() + trees.category_start[node],
+          trees.categories.data() + trees.category_start[node + 1]};
+}
+
+inline bool is_categorical(const Trees& trees, std::size_t node) {
+  return !categories_of(trees, node).empty();
+}
+
+inline bool has_categories(const Trees& trees, std::size_t tree) {
+  return trees.category_start[trees.tree_start[tree]] <
+         trees.category_start[trees.tree_start[tree + 1]];
+}
+
+/// Calls `visit(node)` on each split of some trees.
+template <class Visit>
+void each_split(const Trees& trees, std::span<const std::size_t> chosen, Visit visit) {
+  for (const std::size_t tree : chosen)
+    for (std::int32_t node = trees.tree_start[tree]; node < trees.tree_start[tree + 1]; ++node)
+      if (trees.feature[node] >= 0) visit(node);
+}
+
+/// Calls `visit` on a split's threshold, or on each of the categories that it sends left.
+template <class Visit>
+void each_mark(const Trees& trees, std::size_t node, Visit visit) {
+  if (!is_categorical(trees, node)) return visit(trees.threshold[node]);
+  for (const std::int32_t category : categories_of(trees, node)) visit(category);
+}
+
+/// A bisection without branches, of a list that is not empty.
+inline bool is_among(std::span<const std::int32_t> categories, double value) {
+  const std::int32_t* found = categories.data();
+  for (std::size_t size = categories.size(); size > 1; size -= size / 2)
+    found += found[size / 2] <= value ? size / 2 : 0;
+  return *found == value;
+}
+
+struct SplitTest {
+  SplitTest(const Trees& trees, std::size_t node)
+      : threshold(trees.threshold[node]),
+        missing_left(trees.missing_left[node]),
+        categories(categories_of(trees, node)) {}
+
+  bool sends_left(double value) const {
+    return categories.empty() ? (value <= threshold) | (missing_left & (value != value))
+                              : is_among(categories, value);
+  }
+
+  double threshold;
+  bool missing_left;
+  std::span<const std::int32_t> categories;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,40 @@
+// A number for each of a few features among very many, found without a search or a branch.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace adaboost_cpp {
+
+class FeatureMap {
+ public:
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+  std::uint32_t operator[](std::size_t feature) const {
+    return numbers_[pages_[std::min(feature / page, pages_.size() - 1)] + feature % page];
+  }
+
+  /// Gives the feature this number, unless it has one. Returns the one that it has.
+  std::uint32_t insert(std::size_t feature, std::size_t number) {
+    if (feature / page + 1 >= pages_.size()) pages_.resize(feature / page + 2);
+    std::uint32_t& start = pages_[feature / page];
+    if (start == 0) {
+      start = static_cast<std::uint32_t>(numbers_.size());
+      numbers_.resize(start + page, none);
+    }
+    std::uint32_t& own = numbers_[start + feature % page];
+    if (own == none) own = static_cast<std::uint32_t>(number);
+    return own;
+  }
+
+ private:
+  static constexpr std::size_t page = 64;
+
+  /// Where the numbers of each run of features start. Runs without any, as the last, share page 0.
+  std::vector<std::uint32_t> pages_{0};
+  std::vector<std::uint32_t> numbers_ = std::vector<std::uint32_t>(page, none);
+};
+
+}  // namespace adaboost_cpp
