@@ -13,6 +13,7 @@ add_library(adaboost_cpp STATIC
   src/data/table.cpp
   src/learn/branches.cpp
   src/learn/candidates.cpp
+  src/learn/categories.cpp
   src/learn/drawn_node.cpp
   src/learn/envelopes.cpp
   src/learn/grower.cpp

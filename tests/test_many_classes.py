@@ -9,7 +9,14 @@ from sklearn.base import clone
 
 from adaboost_cpp import AdaBoostClassifier, RandomForestClassifier
 
-from support import SPLITTERS, assert_agrees_with_oracle, assert_identical, messy, smooth
+from support import (
+    SPLITTERS,
+    assert_agrees_with_oracle,
+    assert_identical,
+    estimator_for,
+    messy,
+    smooth,
+)
 
 
 def mostly_zero(rows, features, classes, seed=0):
@@ -30,6 +37,27 @@ def test_thirty_classes_on_ties_and_zero_weights(splitter, missing, depth):
         *messy(300, 30, seed=4, missing=missing), n_estimators=4, max_depth=depth,
         splitter=splitter, grid_steps=100,
     )  # fmt: skip
+
+
+@pytest.mark.parametrize("depth", [1, 5])
+def test_entropy(depth):
+    X, y, weights = messy(250, 20, seed=5, missing=True)
+    assert_agrees_with_oracle(X, y, weights, n_estimators=4, max_depth=depth, criterion="entropy")
+
+
+def test_each_of_many_classes_orders_the_categories():
+    X, y, weights = messy(300, 19, seed=6, missing=True)
+    assert_agrees_with_oracle(
+        X[:, [2, 7]], y, weights, n_estimators=4, max_depth=3, categorical_features=[0, 1]
+    )
+
+
+@pytest.mark.parametrize(("algorithm", "classes"), [("r2", 0), ("logit", 2), ("gentle", 2)])
+def test_a_pair_of_channels_in_deep_sparse_trees(algorithm, classes):
+    X, y = mostly_zero(400, 60, classes)
+    parameters = {"n_estimators": 2, "max_depth": 7}
+    dense = assert_agrees_with_oracle(X, y, None, algorithm, **parameters)
+    assert_identical(dense, estimator_for(algorithm, **parameters).fit(sparse.csr_array(X), y))
 
 
 @pytest.mark.parametrize("limit", [{"min_samples_leaf": 40}, {"min_weight_fraction_leaf": 0.15}])

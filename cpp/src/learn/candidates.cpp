@@ -1,8 +1,6 @@
 #include "learn/candidates.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "runtime/raise_to.hpp"
 
@@ -127,53 +125,29 @@ void Collector::push(const NodeCells& node, std::size_t position, Candidate cand
   for (const Ticks ticks : left_) ticks_.push_back(ticks);
 }
 
-void order_categories(const NodeCells& node, std::size_t position, std::size_t ordering,
-                      std::vector<Code>& order) {
-  const std::span<const Sum> sums = node.tally.weights();
-  const bool paired = node.objective.pairs(node.tally);
-  std::array<std::uint64_t, 256> keys;
-  std::size_t count = 0;
-  for (std::size_t bin = 0; bin < node.layout.blocks[position / lanes].bins; ++bin) {
-    if (!node.occupied(position, bin)) continue;
-    const auto weight = [&](std::size_t k) {
-      return static_cast<double>(node.ticks(k, position, bin)) * sums[k].unit;
-    };
-    const double own = weight(paired ? 2 * ordering + 1 : ordering);
-    double others = paired ? weight(2 * ordering) : 0;
-    for (std::size_t k = 0; !paired && k < sums.size(); ++k)
-      others += k == ordering ? 0 : weight(k);
-    // In single precision, odds that are equal but for rounding stay in the order of their bins.
-    const double odds = own < others * 1e30 ? own / others : 1e30;
-    keys[count++] =
-        std::uint64_t{std::bit_cast<std::uint32_t>(static_cast<float>(odds))} << 8 | bin;
-  }
-  std::sort(keys.begin(), keys.begin() + count);
-  order.resize(count);
-  for (std::size_t i = 0; i < count; ++i) order[i] = static_cast<Code>(keys[i]);
-}
-
 // Each lane scans one order of the categories.
 void Collector::scan_categories(const NodeCells& node, std::size_t position,
                                 std::atomic<double>& best) {
   const std::size_t sums = node.histogram.size();
-  const std::size_t orderings =
-      node.tally.weights().size() / (node.objective.pairs(node.tally) ? 2 : 1);
+  categories_.read(node, position);
+  if (categories_.bins().size() < 2) return;
+  const std::size_t cuts = categories_.bins().size() - 1;
+  Ticks* cells = ordered_.reserve(sums * cuts * lanes);
+  std::fill_n(cells, sums * cuts * lanes, 0);
   double record = -1;
-  for (std::size_t first = 0; first < orderings; first += lanes) {
-    const std::size_t used = std::min(lanes, orderings - first);
-    for (std::size_t lane = 0; lane < used; ++lane)
-      order_categories(node, position, first + lane, orders_[lane]);
-    if (orders_[0].size() < 2) return;
-    const std::size_t cuts = orders_[0].size() - 1;
-    Ticks* cells = ordered_.reserve(sums * cuts * lanes);
-    std::fill_n(cells, sums * cuts * lanes, 0);
+  for (std::size_t first = 0; first < categories_.orderings(); first += lanes) {
+    const std::size_t used = std::min(lanes, categories_.orderings() - first);
+    for (std::size_t lane = 0; lane < used; ++lane) categories_.order(first + lane, orders_[lane]);
     for (std::size_t k = 0; k < sums; ++k) {
-      ScanChannel& channel = scorer_.channel(k);
-      channel.cells = cells + k * cuts * lanes;
-      std::ranges::fill(channel.start, 0);
-      for (std::size_t lane = 0; lane < used; ++lane)
-        for (std::size_t cut = 0; cut < cuts; ++cut)
-          cells[(k * cuts + cut) * lanes + lane] = node.ticks(k, position, orders_[lane][cut]);
+      Ticks* own = cells + k * cuts * lanes;
+      const Ticks* ticks = categories_.ticks(k);
+      scorer_.channel(k).cells = own;
+      std::ranges::fill(scorer_.channel(k).start, 0);
+      for (std::size_t lane = 0; lane < used; ++lane) {
+        const Code* order = orders_[lane].data();
+#pragma GCC unroll 4
+        for (std::size_t cut = 0; cut < cuts; ++cut) own[cut * lanes + lane] = ticks[order[cut]];
+      }
     }
     scorer_.scan(cuts, (1u << used) - 1, Scorer::gains, scores_);
     const double peak = *std::max_element(scores_.best_gain, scores_.best_gain + used);

@@ -6,35 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "learn/histograms.hpp"
-#include "learn/scorer.hpp"
+#include "learn/categories.hpp"
 
 namespace adaboost_cpp {
-
-/// A node as the split search sees it.
-struct NodeCells {
-  const Objective& objective;
-  const Tally& tally;
-  const Binned& binned;
-  const Layout& layout;
-  const Histogram& histogram;
-  const std::uint8_t* allowed;  ///< By slot; null for all.
-  bool bounded;                 ///< Whether a bin may hold several thresholds.
-  std::uint32_t shuffle;        ///< Unless 0: picks the order in which features win ties.
-
-  /// The cell of sum `k`, for the feature at `position` in the layout.
-  Ticks ticks(std::size_t k, std::size_t position, std::size_t bin) const {
-    return histogram[k].cells[layout.cell(position, bin)];
-  }
-  bool occupied(std::size_t position, std::size_t bin) const {
-    for (std::size_t k = 0; k < histogram.size(); ++k)
-      if (ticks(k, position, bin) != 0) return true;
-    return false;
-  }
-  const Feature& feature(std::size_t position) const {
-    return binned.features()[layout.slots[position]];
-  }
-};
 
 struct Candidate {
   double gain;             ///< For `inside`, an upper bound.
@@ -76,17 +50,12 @@ class alignas(64) Collector {
   Scorer scorer_;
   Scores scores_;
   std::vector<Ticks> left_;
+  Categories categories_;
   std::vector<Code> orders_[lanes];
   Buffer<Ticks> ordered_;
   std::vector<Candidate> candidates_;
   Candidate leader_{};  ///< The best of them that is no mere bound.
   std::vector<Ticks> ticks_;
 };
-
-/// The bins of a categorical feature that hold rows, by one class's rising share of their weight.
-/// With two classes or one target, the best subset is a prefix of the one order (Fisher 1958).
-/// With more, the prefixes of each class's order are tried.
-void order_categories(const NodeCells& node, std::size_t position, std::size_t ordering,
-                      std::vector<Code>& order);
 
 }  // namespace adaboost_cpp

@@ -12,11 +12,17 @@ std::size_t count_codes(const Binned& binned) {
   return binned.row_start(static_cast<Row>(binned.table().rows()));
 }
 
+bool fits_targets(Algorithm algorithm) {
+  return algorithm == Algorithm::r2 || algorithm == Algorithm::regression_forest ||
+         algorithm == Algorithm::logit;
+}
+
 bool can_sift(const Binned& binned, const Options& options) {
   const Algorithm algorithm = options.algorithm;
-  return options.criterion == Criterion::gini &&
-         (algorithm == Algorithm::samme || algorithm == Algorithm::samme_r ||
-          algorithm == Algorithm::forest) &&
+  const bool several_pairs = binned.table().examples().classes.size() > 2 &&
+                             (algorithm == Algorithm::real || algorithm == Algorithm::gentle ||
+                              algorithm == Algorithm::logit);
+  return !several_pairs && (options.criterion != Criterion::error || fits_targets(algorithm)) &&
          std::ranges::none_of(binned.features(), &Feature::categorical) &&
          count_codes(binned) < std::size_t{1} << 31;
 }
@@ -38,6 +44,8 @@ bool draws_few(const Options& options, std::size_t drawn, std::size_t features) 
 Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn)
     : shared_(binned.table().examples().peers),
       sparse_(binned.table().sparse()),
+      targets_(fits_targets(options.algorithm)),
+      entropy_(!targets_ && options.criterion == Criterion::entropy),
       selective_(draws_few(options, drawn, binned.features().size())),
       rows_(static_cast<double>(binned.table().rows())),
       drawn_(static_cast<double>(drawn)),
@@ -49,9 +57,9 @@ Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn
     ranked_ += rows_ - feature.bins[feature.gap_code()].rows;
   }
   const auto classes = static_cast<double>(binned.table().examples().classes.size());
-  if (shared_ || !can_sift(binned, options) || (!sparse_ && classes < 7)) return;
+  if (shared_ || !can_sift(binned, options) || (!sparse_ && !targets_ && classes < 7)) return;
   const double rows = std::max(rows_ * least_share(options), std::min(rows_, 50.0));
-  const double sums = std::min(classes, rows);
+  const double sums = std::clamp(classes, 2.0, std::max(rows, 2.0));
   sifts_ = 1.2 * sieve_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
 }
 
@@ -70,20 +78,24 @@ double Methods::features_touched(double rows) const {
 }
 
 double Methods::table_cost(double sums) const {
-  const double scanning = cells_ * sums * (openable_ == 0 ? 0.5 : sums > 2 ? 2.5 : 1);
-  const double opening = openable_ * (sparse_ ? 40 : 200);
+  const double scanning = cells_ * sums *
+                          (openable_ == 0 ? 0.5
+                           : sums > 2     ? 2.5
+                                          : 1) *
+                          (entropy_ ? 5 : 1);
+  const double opening = openable_ * (sparse_ ? 40 : targets_ ? 800 : 200);
   return scanning + drawn_share_ * (opening + (selective_ && sparse_ ? 2 * codes_ : 0));
 }
 
 double Methods::small_cost(double rows, double sums) const {
   if (rows > SmallNode::most_rows) return HUGE_VAL;
   return std::ceil(features_touched(rows) / lanes) * lanes * rows *
-         (rows / 12 + (sparse_ ? 11 : 3) + sums / 2);
+         (rows / 12 + (sparse_ ? 11 : 3) + sums * (entropy_ ? 3 : 0.5));
 }
 
 double Methods::sieve_cost(double rows, double sums) const {
   const double listing = rows < rows_ ? std::min(4 * codes_ * rows / rows_, ranked_) : 0;
-  const double sweeping = ranked_ * rows / rows_ * (2 + 4 / sums);
+  const double sweeping = ranked_ * rows / rows_ * (entropy_ ? 25 : sums > 2 ? 2 + 4 / sums : 2);
   return drawn_share_ * (listing + sweeping) + 20 * features_touched(rows) + 10 * rows +
          ranked_ / 4000 + 1000;
 }

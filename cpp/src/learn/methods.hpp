@@ -29,7 +29,7 @@ class Methods {
   double sieve_cost(double rows, double sums) const;
   double features_touched(double rows) const;
 
-  bool shared_, sparse_, selective_;
+  bool shared_, sparse_, targets_, entropy_, selective_;
   double rows_, drawn_, drawn_share_;
   double codes_, cells_;
   double openable_ = 0;  ///< Features.

@@ -5,8 +5,9 @@
 
 namespace adaboost_cpp {
 
-// A large node filters the table's lists. A small one marks its rows' places in them and reads the
-// marks in order, which costs about five times as much for each item, but skips the other rows.
+// A large node filters the table's lists, on all threads. A small one marks its rows' places in
+// them and reads the marks in order, which costs about five times as much for each item, but skips
+// the other rows.
 void NodeOrder::enter(Rows rows, std::span<const std::uint32_t> slots,
                       const std::uint8_t* allowed) {
   const Table& table = binned_.table();
@@ -19,7 +20,7 @@ void NodeOrder::enter(Rows rows, std::span<const std::uint32_t> slots,
 
   columns_.clear();
   filters_ = false;
-  if (ranking_.places.data() && 5 * marked < all_items) {
+  if (ranking_.places.data() && 5 * filtered_.size() * marked < all_items) {
     mark(rows, slots, !allowed || table.sparse());
     return list_marked(allowed);
   }

@@ -23,7 +23,8 @@ Sieve::Sieve(const Binned& binned, const Options& options, Threads& threads)
   node_.labels = examples.label.data();
   node_.shares.reserve(examples.size());
   node_.totals.resize(examples.classes.size());
-  ticks_.reserve(examples.size());
+  node_.leans.reserve(examples.size());
+  for (Buffer<Ticks>& ticks : ticks_) ticks.reserve(examples.size());
   plane_of_.resize(examples.classes.size());
 }
 
@@ -57,28 +58,37 @@ bool Sieve::build(const Objective& objective, const Weights& weights, const Tall
 void Sieve::weigh(const Objective& objective, const Weights& weights, const Tally& tally,
                   Rows rows) {
   const double weight = tally.weight();
+  targets_ = weights.form() == Form::targets;
   node_.tally = &tally;
+  node_.criterion = objective.criterion;
   node_.squares = 0;
   node_.largest_share = 0;
   node_.rounding = static_cast<double>(rows.size() + 16) * 0x1p-52;
   node_.min_rows = static_cast<std::size_t>(objective.min_rows);
   node_.min_share = objective.min_share(weight);
+  // A share's square must not underflow.
+  for (const Row row : rows) node_.shares[row] = 1e-100;
+  for (const Row row : rows) node_.leans[row] = 0;
   Ticks* ticks = listed_ticks_.reserve(rows.size());
-  for (std::size_t plane = 0; const Sum& sum : tally.weights()) {
+  for (std::size_t plane = 0; plane < tally.weights().size(); ++plane) {
+    const Sum& sum = tally.sums[plane];
     const Rows own = within(rows, weights.ranges(sum.channel)[0]);
-    rows = rows.subspan(own.size());
     weights.quantize(sum, own, ticks);
     const double unit = sum.unit / weight;
+    const double lean = (plane ? -tally.sums[0].weight() : tally.sums[1].weight()) / weight;
+    Ticks* by_row = ticks_[targets_ ? plane : 0].data();
+    double largest = node_.largest_share;
     for (std::size_t i = 0; i < own.size(); ++i) {
-      ticks_[own[i]] = ticks[i];
-      // A share's square must not underflow.
-      node_.shares[own[i]] = std::max(static_cast<double>(ticks[i]) * unit, 1e-100);
+      const double share = static_cast<double>(by_row[own[i]] = ticks[i]) * unit;
+      largest = std::max(largest, node_.shares[own[i]] += share);
+      node_.leans[own[i]] += share * lean;
     }
-    const Ticks largest = std::ranges::max(std::span(ticks, own.size()));
-    node_.largest_share = std::max(node_.largest_share, static_cast<double>(largest) * unit);
-    plane_of_[sum.channel] = plane++;
-    const double total = node_.totals[sum.channel] = sum.weight() / weight;
+    node_.largest_share = largest;
+    const double total = sum.weight() / weight;
     node_.squares += total * total;
+    if (targets_) continue;
+    plane_of_[sum.channel] = plane;
+    node_.totals[sum.channel] = std::max(total, 1e-100);
   }
 }
 
@@ -116,7 +126,8 @@ void Sieve::add_up(const Tally& tally, std::size_t position, std::size_t thread)
       cell = layout_.cell(position, bin);
       top = bin <= cuts.size() ? cuts[bin - 1].top : ~std::uint32_t{0};
     }
-    histogram_[plane_of_[node_.labels[item.row]]].cells[cell] += ticks_[item.row];
+    histogram_[targets_ ? 0 : plane_of_[node_.labels[item.row]]].cells[cell] += ticks_[0][item.row];
+    if (targets_) histogram_[1].cells[cell] += ticks_[1][item.row];
     if (tally.counted) ++histogram_.back().cells[cell];
   }
   // The rows in the gap hold whatever the others leave of the total.

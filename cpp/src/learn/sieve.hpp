@@ -1,6 +1,7 @@
-// With many classes, or in a sparse table, most of a histogram's cells are empty: the node has
-// fewer values than the scan would have cells. The sieve sweeps the values, drops the thresholds
-// that cannot win, and makes bins between the few that are left, for the scan to choose from.
+// In a node with few rows for its classes, or a sparse one, most of a histogram's cells are empty:
+// it has fewer values than the scan would have cells. The sieve sweeps the values, drops the
+// thresholds that cannot win, and makes bins between the few that are left, for the scan to choose
+// from.
 #pragma once
 
 #include <span>
@@ -13,7 +14,7 @@
 
 namespace adaboost_cpp {
 
-/// For Gini's gain on classes, in a table without categories.
+/// For classes or one target, by Gini's gain or entropy, in a table without categories.
 class Sieve final : public OwnBins {
  public:
   Sieve(const Binned& binned, const Options& options, Threads& threads);
@@ -35,7 +36,8 @@ class Sieve final : public OwnBins {
   NodeOrder order_;
   SweptNode node_;
   std::vector<Sweep> sweeps_;  ///< By thread.
-  Buffer<Ticks> ticks_;        ///< By row.
+  bool targets_ = false;
+  Buffer<Ticks> ticks_[2];  ///< By row: in its class, or in the two channels of its target.
   Buffer<Ticks> listed_ticks_;
   std::vector<std::size_t> plane_of_;  ///< By class.
   std::vector<Prospect> prospects_;

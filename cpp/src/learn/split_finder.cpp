@@ -148,7 +148,9 @@ FoundSplit SplitFinder::describe_categories(const NodeCells& node, Choice& choic
   const Candidate& where = choice.where;
   const Feature& feature = node.feature(where.position);
   std::vector<Code> order;
-  order_categories(node, where.position, where.ordering, order);
+  categories_.read(node, where.position);
+  categories_.order(where.ordering, order);
+  for (Code& place : order) place = categories_.bins()[place];
   std::span<const Code> left = std::span(order).first(where.bin + 1u);
   if (node.occupied(where.position, 0) ? std::ranges::count(left, 0) > 0
                                        : left_excess(node.tally, choice.left) > 0) {

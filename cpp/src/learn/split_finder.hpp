@@ -45,6 +45,7 @@ class SplitFinder {
   const Options& options_;
   Threads& threads_;
   Search search_;
+  Categories categories_;
   SmallNode small_;
   DrawnNode drawn_node_;
   std::optional<Refiner> refiner_;

@@ -1,0 +1,32 @@
+// A categorical feature's bins in a node, and the orders in which they are cut. With two classes or
+// one target, the best subset is a prefix of the order by one class's share of their weight (Fisher
+// 1958). With more, the prefixes of each class's order are tried.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "learn/node_cells.hpp"
+
+namespace adaboost_cpp {
+
+class Categories {
+ public:
+  void read(const NodeCells& node, std::size_t position);
+
+  /// The bins that hold rows.
+  std::span<const Code> bins() const { return bins_; }
+  /// Sum k's ticks in each of them.
+  const Ticks* ticks(std::size_t k) const { return ticks_.data() + k * bins_.size(); }
+  std::size_t orderings() const { return orderings_; }
+  /// Places in `bins()`, by rising share.
+  void order(std::size_t ordering, std::vector<Code>& places) const;
+
+ private:
+  std::vector<Code> bins_;
+  std::size_t orderings_ = 0;
+  Buffer<Ticks> ticks_;
+  Buffer<double> own_, others_;  ///< Weights, by ordering and bin.
+};
+
+}  // namespace adaboost_cpp

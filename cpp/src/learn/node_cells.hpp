@@ -1,0 +1,35 @@
+// A node as the split search sees it.
+#pragma once
+
+#include <cstdint>
+
+#include "learn/histograms.hpp"
+#include "learn/scorer.hpp"
+
+namespace adaboost_cpp {
+
+struct NodeCells {
+  const Objective& objective;
+  const Tally& tally;
+  const Binned& binned;
+  const Layout& layout;
+  const Histogram& histogram;
+  const std::uint8_t* allowed;  ///< By slot; null for all.
+  bool bounded;                 ///< Whether a bin may hold several thresholds.
+  std::uint32_t shuffle;        ///< Unless 0: picks the order in which features win ties.
+
+  /// The cell of sum `k`, for the feature at `position` in the layout.
+  Ticks ticks(std::size_t k, std::size_t position, std::size_t bin) const {
+    return histogram[k].cells[layout.cell(position, bin)];
+  }
+  bool occupied(std::size_t position, std::size_t bin) const {
+    for (std::size_t k = 0; k < histogram.size(); ++k)
+      if (ticks(k, position, bin) != 0) return true;
+    return false;
+  }
+  const Feature& feature(std::size_t position) const {
+    return binned.features()[layout.slots[position]];
+  }
+};
+
+}  // namespace adaboost_cpp
