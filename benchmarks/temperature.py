@@ -61,12 +61,16 @@ def evidence(model: AdaBoostClassifier, task: Task) -> pd.DataFrame:
         lead = np.maximum.reduceat(spread, trees["tree_start"][:-1])
         borne_out = np.sqrt(np.minimum(np.abs(np.log(history["normalizer"])) / rate, 1))
         lead = np.minimum(lead, 4) + np.maximum(lead - 4, 0) * borne_out
-    rows, rounds = len(pd.DataFrame(task.X).drop_duplicates()) + 30, np.arange(len(splits))
+    table, rounds = pd.DataFrame(task.X), np.arange(len(splits))
+    distinct, labelled = (len(own.drop_duplicates()) for own in (table, table.assign(_y=task.y)))
+    memorable = (1 - (labelled - distinct) / (len(shares) - 1) / (distinct + 1)) ** 2
+    noise = memorable * (splits / (distinct + 30)) ** (2 / 3)
     edge = 1 - history["error"] * len(shares) / (len(shares) - 1)
     return pd.DataFrame(
         {
             "progress": rate * (rounds + 1) / (rate * rounds + 1),
-            "noise": np.cumsum(history["alpha"] * lead * (splits / rows) ** (2 / 3)),
+            "memorable": memorable,
+            "noise": np.cumsum(history["alpha"] * lead * noise),
             "edges": np.cumsum(history["alpha"] * edge),
             "classes": np.exp(-shares @ np.log(shares)),
             "perfect": history["error"] == 0,
@@ -105,6 +109,7 @@ def log_regret(models: pd.DataFrame, temperatures: np.ndarray) -> np.ndarray:
 def rule(models: pd.DataFrame, constants: np.ndarray) -> np.ndarray:
     a, b, c = constants
     progress, noise, classes = models[["progress", "noise", "classes"]].to_numpy().T
+    a = 1 + models.memorable.to_numpy() * (a - 1)
     return 1 / (a * progress + b * noise / classes**c)
 
 
@@ -131,7 +136,7 @@ def main() -> None:
     groups = dict(list(ordinary.groupby("algorithm")))
     # "As shipped" includes SAMME.R's cap, which the fitted rule leaves out.
     # Trees stand in for foreign learners, with their splits and rows hidden.
-    groups["foreign"] = groups["samme"].assign(noise=groups["samme"].edges)
+    groups["foreign"] = groups["samme"].assign(noise=groups["samme"].edges, memorable=1.0)
     print("Regret: median / 90th / 99th percentile")
     print("| Rule | Models | Fitted a, b, c | Each task left out | As shipped |\n|" + "---|" * 5)
     for name, models in groups.items():

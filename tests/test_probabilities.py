@@ -41,6 +41,8 @@ def regret(model, X, y, weights=None):
 def test_the_estimate_agrees_with_the_oracle(algorithm, classes, depth, rate):
     X, y = smooth(90, classes=classes)
     X[-10:], y[-10:] = X[:10], y[:10]
+    if depth:
+        X[40:70] = X[:30]
     weights = 1.0 + y + np.arange(90) % 3
     model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth, learning_rate=rate)
     model.set_params(n_estimators=8).fit(X, y, sample_weight=weights)
@@ -81,12 +83,15 @@ def test_samme_r_stumps_on_many_classes_are_not_far_too_sure(rows, sampling):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_many_rounds_on_few_distinct_rows_do_not_flatten_the_probabilities(algorithm):
+@pytest.mark.parametrize(("depth", "rounds"), [(1, 50), (1, 1000), (3, 50)])
+def test_a_large_table_of_few_distinct_rows_gets_its_observed_rates(algorithm, depth, rounds):
     rng = np.random.default_rng(0)
-    X = rng.integers(2, size=(6000, 3)).astype(float)
-    y = (X @ [2, -1, 1] - 1 + rng.logistic(size=6000) > 0).astype(int)
-    model = AdaBoostClassifier(algorithm=algorithm, n_estimators=1000).fit(X[:4000], y[:4000])
-    assert regret(model, X[4000:], y[4000:]) < 1.05
+    cells = rng.integers(8, size=20_000)
+    X = cells[:, None] >> np.arange(3) & 1
+    y = X @ [2, -1, 1] - 1 + rng.logistic(size=len(X)) > 0
+    model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth, n_estimators=rounds).fit(X, y)
+    rates = np.bincount(cells, y) / np.bincount(cells)
+    np.testing.assert_allclose(model.predict_proba(X)[:, 1], rates[cells], atol=0.015)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -48,9 +48,8 @@ def fit_shards(X, y, weights, cuts, options, earlier=None, fails_at=None):
     classes = np.unique(y[counted])
     labels = np.searchsorted(classes, y)
     spans = [slice(a, b) for a, b in pairwise([0, *cuts, len(y)]) if counted[a:b].any()]
-    distinct = sum(
-        _core.count_distinct(part, 1) for part in _core.hash_into_buckets(X, weights, 3, 1)
-    )
+    buckets = _core.hash_into_buckets(X, labels, weights, 3, 1)
+    distinct = [sum(_core.count_distinct(part[k::2], 1) for part in buckets) for k in (0, 1)]
     board = Switchboard(len(spans), fails_at)
 
     def run(rank):

@@ -60,19 +60,20 @@ void bind_shard(py::module_& module) {
 
   py::class_<Shard>(module, "Shard")
       .def(py::init(&make_shard), py::keep_alive<1, 9>())
-      .def("train", [](Shard& self, std::size_t distinct_rows, const std::optional<Model> earlier,
-                       const py::function& on_round) {
+      .def("train", [](Shard& self, std::pair<std::size_t, std::size_t> distinct,
+                       const std::optional<Model> earlier, const py::function& on_round) {
         const py::gil_scoped_release unlocked;
-        return self.train(distinct_rows, earlier, [&on_round] {
+        return self.train({distinct.first, distinct.second}, earlier, [&on_round] {
           const py::gil_scoped_acquire gil;
           on_round();
         });
       });
 
   module.def("hash_into_buckets",
-             [](const py::array& x, const std::optional<Array<double>>& weights,
-                std::size_t buckets, int n_jobs) {
+             [](const py::array& x, const std::optional<Array<std::int32_t>>& labels,
+                const std::optional<Array<double>>& weights, std::size_t buckets, int n_jobs) {
                Dataset data{view_of(x)};
+               data.labels = one_per_row(labels, data.features.rows);
                data.weights = one_per_row(weights, data.features.rows);
                std::vector<std::vector<Hash>> dealt;
                {

@@ -111,11 +111,11 @@ class Shard:
         /,
     ) -> None: ...
     def train(
-        self, distinct_rows: int, earlier: Model | None, on_round: Callable[[], object], /
+        self, distinct: tuple[int, int], earlier: Model | None, on_round: Callable[[], object], /
     ) -> Model: ...
 
 def hash_into_buckets(
-    x: Array, weights: Floats | None, buckets: int, n_jobs: int, /
+    x: Array, labels: Array, weights: Floats | None, buckets: int, n_jobs: int, /
 ) -> list[Array]: ...
 def count_distinct(hashes: Array, n_jobs: int, /) -> int: ...
 

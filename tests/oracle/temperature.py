@@ -13,13 +13,17 @@ CONSTANTS = {
 
 def estimates(algorithm, X, y, weights, rate, history, leaves):
     """`leaves` holds, for each round, the list of values in each leaf."""
-    rows = len({tuple(row) for row, weight in zip(X, weights, strict=True) if weight}) + 30
+    seen = {(tuple(row), own) for row, own, weight in zip(X, y, weights, strict=True) if weight}
+    distinct = len({row for row, _ in seen})
+    rows, mixed = distinct + 30, (len(seen) - distinct) / (len(set(y)) - 1)
+    memorable = (1 - mixed / (distinct + 1)) ** 2
     shares = [
         sum(weight for own, weight in zip(y, weights, strict=True) if own == label) / sum(weights)
         for label in set(y)
     ]
     effective_classes = math.exp(-sum(share * math.log(share) for share in shares))
     a, b, c = CONSTANTS[algorithm]
+    a = 1 + memorable * (a - 1)
     steps = noise = 0
     for earlier, values in enumerate(leaves):
         spreads = [max(leaf) - min(leaf) if len(leaf) > 1 else abs(leaf[0]) for leaf in values]
@@ -35,7 +39,7 @@ def estimates(algorithm, X, y, weights, rate, history, leaves):
         if history["error"][earlier] == 0:
             yield math.log(1 + 0.025 * (len(shares) - 1) * (rows / splits) ** 2) / (2 * steps)
         else:
-            yield 1 / (a * rate * (earlier + 1) / (1 + rate * earlier) + b * noise)
+            yield 1 / (a * rate * (earlier + 1) / (1 + rate * earlier) + b * memorable * noise)
 
 
 def capped(temperatures, stages, y, weights):

@@ -104,7 +104,7 @@ void hash_values(const Table& table, Hash* hashes, Threads& threads) {
   });
 }
 
-std::size_t count_distinct_rows(const Binned& binned, Threads& threads) {
+DistinctRows count_distinct_rows(const Binned& binned, Threads& threads) {
   const Table& table = binned.table();
   Buffer<Hash> hashes(table.rows());
   if (table.sparse()) {
@@ -112,10 +112,16 @@ std::size_t count_distinct_rows(const Binned& binned, Threads& threads) {
   } else {
     // Rows whose codes differ are different, which usually spares another pass over X.
     hash_codes(binned, hashes.data(), threads);
-    if (count_distinct(hashes.data(), table.rows(), threads) == table.rows()) return table.rows();
+    if (count_distinct(hashes.data(), table.rows(), threads) == table.rows())
+      return {table.rows(), table.rows()};
     hash_values(table, hashes.data(), threads);
   }
-  return count_distinct(hashes.data(), table.rows(), threads);
+  DistinctRows distinct{count_distinct(hashes.data(), table.rows(), threads), 0};
+  if (distinct.rows == table.rows()) return {table.rows(), table.rows()};
+  const std::vector<Row>& start = table.examples().class_start;
+  for (std::size_t k = 0; k + 1 < start.size(); ++k)
+    distinct.labelled += count_distinct(hashes.data() + start[k], start[k + 1] - start[k], threads);
+  return distinct;
 }
 
 }  // namespace adaboost_cpp

@@ -5,7 +5,12 @@
 
 namespace adaboost_cpp {
 
-std::size_t count_distinct_rows(const Binned& binned, Threads& threads);
+struct DistinctRows {
+  std::size_t rows = 0;
+  std::size_t labelled = 0;  ///< A row counts once for each class that it occurs with.
+};
+
+DistinctRows count_distinct_rows(const Binned& binned, Threads& threads);
 
 // Its two halves, for rows that lie on several machines.
 

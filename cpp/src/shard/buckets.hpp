@@ -8,8 +8,9 @@
 
 namespace adaboost_cpp {
 
-/// For dense data with a row of positive weight; other rows are left out. Reads no labels.
-std::vector<std::vector<Hash>> hash_into_buckets(Dataset data, std::size_t buckets,
+/// For dense data with a row of positive weight; other rows are left out.
+/// A bucket has two hashes for each row: without its label, and with it.
+std::vector<std::vector<Hash>> hash_into_buckets(const Dataset& data, std::size_t buckets,
                                                  Threads& threads);
 
 }  // namespace adaboost_cpp

@@ -56,7 +56,7 @@ Shard::Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const d
       table_(shape_, examples_),
       binned_(bin_shard(table_, pieces, options_, threads_)) {}
 
-Model Shard::train(std::size_t distinct_rows, const std::optional<Model>& earlier,
+Model Shard::train(DistinctRows distinct, const std::optional<Model>& earlier,
                    const std::function<void()>& on_round) {
   History history = empty_history(examples_, options_);
   if (earlier) check_warm_start(*earlier, shape_, history, options_);
@@ -64,8 +64,8 @@ Model Shard::train(std::size_t distinct_rows, const std::optional<Model>& earlie
   const Examples summary = one_row_per_class(examples_);
   Extras extras;
   extras.on_round = [&](const History&) { on_round(); };
-  Monitor monitor(summary, options_, extras, distinct_rows, history, threads_);
-  const auto rule = make_rule(history.algorithm, examples_, options_, distinct_rows, threads_);
+  Monitor monitor(summary, options_, extras, distinct, history, threads_);
+  const auto rule = make_rule(history.algorithm, examples_, options_, distinct.rows, threads_);
   Trees trees = earlier ? earlier->trees() : Trees{};
   TreeLearner learner(binned_, options_, history, *rule, trees, threads_);
 

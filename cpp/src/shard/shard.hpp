@@ -6,6 +6,7 @@
 #include <span>
 
 #include "data/binned.hpp"
+#include "data/distinct.hpp"
 
 namespace adaboost_cpp {
 
@@ -21,7 +22,7 @@ class Shard {
 
   /// Replays `earlier`, which must come from the same rows, and boosts on. Call it once. If a peer
   /// is lost, it returns the rounds so far, or throws PeerLost if `earlier` has them all.
-  Model train(std::size_t distinct_rows, const std::optional<Model>& earlier,
+  Model train(DistinctRows distinct, const std::optional<Model>& earlier,
               const std::function<void()>& on_round);
 
  private:

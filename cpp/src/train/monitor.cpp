@@ -7,13 +7,13 @@
 namespace adaboost_cpp {
 
 Monitor::Monitor(const Examples& examples, const Options& options, const Extras& extras,
-                 std::optional<std::size_t> distinct_rows, History& history, Threads& threads)
+                 std::optional<DistinctRows> distinct, History& history, Threads& threads)
     : examples_(examples),
       options_(options),
       extras_(extras),
       history_(history),
       threads_(threads),
-      thermometer_(examples, options, distinct_rows) {
+      thermometer_(examples, options, distinct) {
   if (extras.validation)
     validation_.emplace(*extras.validation, history, options.sampling == Sampling::balanced,
                         threads);

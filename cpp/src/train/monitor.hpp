@@ -13,7 +13,7 @@ namespace adaboost_cpp {
 class Monitor {
  public:
   Monitor(const Examples& examples, const Options& options, const Extras& extras,
-          std::optional<std::size_t> distinct_rows, History& history, Threads& threads);
+          std::optional<DistinctRows> distinct, History& history, Threads& threads);
 
   /// `find_leaves` and `values` give the learner's output on the validation rows, if there are any.
   std::optional<StopReason> observe(Fitted& learner, const Validation::FindLeaves& find_leaves,

@@ -67,10 +67,16 @@ double trusted_lead(double lead, const History& history) {
 }  // namespace
 
 Thermometer::Thermometer(const Examples& examples, const Options& options,
-                         std::optional<std::size_t> distinct_rows)
+                         std::optional<DistinctRows> distinct)
     : classes_(static_cast<double>(examples.classes.size())),
       effective_classes_(count_effective_classes(examples, options)) {
-  if (distinct_rows) rows_ = static_cast<double>(*distinct_rows) + extra_rows;
+  if (distinct && classes_ > 1) {
+    const auto rows = static_cast<double>(distinct->rows);
+    const double mixed = (static_cast<double>(distinct->labelled) - rows) / (classes_ - 1);
+    const double unmixed_share = 1 - mixed / (rows + 1);
+    rows_ = rows + extra_rows;
+    memorable_ = unmixed_share * unmixed_share;
+  }
   if (options.algorithm == Algorithm::samme_r && classes_ > 2)
     training_loss_.emplace(examples, options.sampling == Sampling::balanced);
 }
@@ -91,8 +97,9 @@ double Thermometer::add_round(const History& history, Fitted& learner) {
   if (history.error.back() == 0)
     return portable_log(odds_of_perfect_learner(splits)) / (2 * total_step_);
   const Constants constants = constants_of(history.algorithm, !rows_);
-  const double noise = noise_ / power(effective_classes_, constants.class_exponent);
-  const double estimate = 1 / (constants.progress * progress + constants.noise * noise);
+  const double noise = memorable_ * noise_ / power(effective_classes_, constants.class_exponent);
+  const double scale = memorable_ * constants.progress + (1 - memorable_);
+  const double estimate = 1 / (scale * progress + constants.noise * noise);
   return training_loss_ ? training_loss_->cap(estimate) : estimate;
 }
 

@@ -4,8 +4,12 @@
 // of that at first. And each tree fits some noise, in proportion to its step and more so the fewer
 // rows it has per split. So
 //
-//   1 / temperature = a * progress + b / classes^c * sum over rounds of step * (splits /
-//   rows)^(2/3)
+//   1 / temperature = a * progress + b * noise / classes^c
+//   noise = memorable * sum over rounds of step * (splits / rows)^(2/3)
+//
+// A row that occurs with every label has been seen many times, and cannot be learned by heart.
+// `memorable` is the squared share of the (row, other label) pairs that do not occur. As it
+// falls to 0, `a` goes to 1: such a table's scores converge to its half log odds.
 //
 // benchmarks/temperature.py fits the constants, and judges them on data that it left out.
 #pragma once
@@ -14,6 +18,7 @@
 
 #include "adaboost_cpp/model.hpp"
 #include "boost/fitted.hpp"
+#include "data/distinct.hpp"
 #include "data/examples.hpp"
 #include "train/training_loss.hpp"
 
@@ -24,7 +29,7 @@ class Thermometer {
   /// Rows are counted once however often they occur, so that a weight equals a repeat. A foreign
   /// learner shows neither its splits nor the rows, and has no count.
   Thermometer(const Examples& examples, const Options& options,
-              std::optional<std::size_t> distinct_rows);
+              std::optional<DistinctRows> distinct);
 
   /// Call once a round, with that round last in `history`.
   double add_round(const History& history, Fitted& learner);
@@ -34,6 +39,7 @@ class Thermometer {
   double odds_of_perfect_learner(double splits) const;
 
   std::optional<double> rows_;
+  double memorable_ = 1;
   double classes_;
   double effective_classes_;  ///< e to the entropy of the classes' first weights.
   double total_rate_ = 0;

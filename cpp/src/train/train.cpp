@@ -25,10 +25,10 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
   Threads threads(options.n_jobs, extras.poll);
   const Table table(data.features, examples);
   const Binned binned(table, options, threads);
-  const std::size_t distinct_rows =
-      history.is_regression() ? 0 : count_distinct_rows(binned, threads);
-  Monitor monitor(examples, options, extras, distinct_rows, history, threads);
-  const auto rule = make_rule(history.algorithm, examples, options, distinct_rows, threads);
+  const DistinctRows distinct =
+      history.is_regression() ? DistinctRows{} : count_distinct_rows(binned, threads);
+  Monitor monitor(examples, options, extras, distinct, history, threads);
+  const auto rule = make_rule(history.algorithm, examples, options, distinct.rows, threads);
   Trees trees = earlier ? earlier->trees() : Trees{};
   TreeLearner learner(binned, options, history, *rule, trees, threads);
 

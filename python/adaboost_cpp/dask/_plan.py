@@ -37,7 +37,8 @@ class Plan:
     class_rows: tuple[int, ...]
     class_factors: Floats | None
     largest_weight: float
-    distinct_rows: int = 0
+    distinct_rows: tuple[int, int] = (0, 0)
+    """Without their labels, and with them."""
     checksum: int = 0
 
     @property
@@ -87,7 +88,9 @@ def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Parti
     if sum(plan.class_rows) > _core.MAX_ROWS:
         raise ValueError(f"X has {sum(plan.class_rows):,} rows; the limit is {_core.MAX_ROWS:,}.")
     # Rows without weight are read too, so that they are refused where one machine refuses them.
-    counts, checksums = zip(*cluster.shuffle(parts, _hash_rows, _count_hashes, plan), strict=True)
+    plain, labelled, checksums = zip(
+        *cluster.shuffle(parts, _hash_rows, _count_hashes, plan), strict=True
+    )
     long_columns = {k for own in surveys for k in own.long_columns}
     check_precision(cluster, parts, sorted(long_columns.difference(schema.categorical)))
     kept = set(plan.classes)
@@ -96,7 +99,9 @@ def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Parti
         for part, own in zip(parts, surveys, strict=True)
         if not kept.isdisjoint(own.classes[own.rows > 0])
     ]
-    return replace(plan, distinct_rows=sum(counts), checksum=sum(checksums) % 2**64), parts
+    return replace(
+        plan, distinct_rows=(sum(plain), sum(labelled)), checksum=sum(checksums) % 2**64
+    ), parts
 
 
 def _check_columns(parts: list[Partition], surveys: list[Survey]) -> None:
@@ -145,10 +150,12 @@ def _hash_rows(parts: list[Partition], count: int, plan: Plan) -> list[_Bucket]:
     for matrix, labels, weights in map(plan.encode, parts):
         if weights is not None and not weights.any():
             continue
-        dealt.append(_core.hash_into_buckets(matrix, weights, count, plan.threads()))
+        dealt.append(_core.hash_into_buckets(matrix, labels, weights, count, plan.threads()))
         # The first feature ties a label and a weight to their row, in whatever order rows come.
         known = np.array([matrix[:, 0], labels, *([] if weights is None else [weights])]).T
-        for hashes in dealt[-1] + _core.hash_into_buckets(known, weights, 1, plan.threads()):
+        for hashes in dealt[-1] + _core.hash_into_buckets(
+            known, labels, weights, 1, plan.threads()
+        ):
             checksum += int(hashes.sum())
     return [
         _Bucket(np.concatenate(arrays), 0 if k else checksum)
@@ -156,6 +163,8 @@ def _hash_rows(parts: list[Partition], count: int, plan: Plan) -> list[_Bucket]:
     ]
 
 
-def _count_hashes(buckets: list[_Bucket], plan: Plan) -> tuple[int, int]:
+def _count_hashes(buckets: list[_Bucket], plan: Plan) -> tuple[int, int, int]:
     arrays, checksums = zip(*buckets, strict=True)
-    return _core.count_distinct(np.concatenate(arrays), plan.threads()), sum(checksums)
+    hashes = np.concatenate(arrays)
+    plain, labelled = (_core.count_distinct(hashes[k::2], plan.threads()) for k in (0, 1))
+    return plain, labelled, sum(checksums)
