@@ -82,6 +82,20 @@ TEST_CASE("the number of threads changes no bit of a model or a score") {
     }
 }
 
+TEST_CASE("neither threads nor sparse rows change a model whose nodes are sifted") {
+  const Sample sample(1500, 17, 40);
+  const SparseCopy sparse(sample, Matrix::Layout::csr);
+  for (const Algorithm algorithm : {Algorithm::samme, Algorithm::forest, Algorithm::r2})
+    for (const Criterion criterion : {Criterion::gini, Criterion::entropy}) {
+      Options options = options_for(algorithm, 8, 2);
+      options.categorical_features.clear();
+      options.criterion = criterion;
+      const Model model = fit_with_threads(sample.dataset(), options, 1);
+      CHECK(identical(model, fit_with_threads(sample.dataset(), options, 3)));
+      CHECK(identical(model, fit_with_threads(sample.dataset(sparse.matrix), options, 3)));
+    }
+}
+
 TEST_CASE("callers that train and predict at the same time get their own answers") {
   const Sample sample(3000, 17, 2);
   const Options options = options_for(Algorithm::gentle, 3);
