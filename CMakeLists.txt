@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21...4.1)
-project(adaboost_cpp VERSION 0.1.0 LANGUAGES CXX)
+project(adaboost_cpp VERSION 0.2.0 LANGUAGES CXX)
 
 option(ADABOOST_CPP_PYTHON "Build the Python module" OFF)
 option(ADABOOST_CPP_INSTALL "Install the library, headers and CMake package" ${PROJECT_IS_TOP_LEVEL})

@@ -24,11 +24,14 @@ def main() -> None:
     scripts = [
         ["speed.py", "--data", folder],
         ["sweep.py"],
+        ["corners.py"],
+        ["overhead.py"],
         ["tables.py", folder],
         ["accuracy.py", folder, "lightgbm_time", "stopping_time"],
         ["shipping.py"],
         ["inside.py", "explain"],
         ["inside.py", "forests"],
+        ["views.py"],
         ["cluster.py"],
     ]
     commands = [[sys.executable, HERE / name, *rest] for name, *rest in scripts]

@@ -61,8 +61,7 @@ def cases(seed: int) -> dict:
         )
 
     def categories():
-        X, y = normal(50_000, 10)
-        X[:, :5] = rng.permutation(41)[np.clip(np.round(X[:, :5] * 6) + 20, 0, 40).astype(int)]
+        X, y = workloads.coded(50_000, 10, seed)
         frame = pd.DataFrame(X).add_prefix("x")
         text = {name: "c" + frame[name].astype(str) for name in frame.columns[:5]}
         return Case(frame.assign(**text), y, plain=(X, y))
@@ -71,14 +70,6 @@ def cases(seed: int) -> dict:
         X, y = normal(50_000, 30)
         X[rng.random(X.shape) < 0.2] = np.nan
         return Case(X, y, plain=(np.nan_to_num(X), y))
-
-    def sparse_rows(classes=2):
-        X = sparse.random(
-            50_000, 5000, density=0.004, format="csr", dtype=np.float32, random_state=rng
-        )
-        if classes == 2:
-            return Case(X, (X @ rng.normal(size=5000) > 0).astype(int))
-        return Case(X, (X @ rng.normal(size=(5000, classes))).argmax(axis=1), rounds=20)
 
     return {
         "200 x 20": lambda: Case(*normal(200, 20)),
@@ -92,8 +83,10 @@ def cases(seed: int) -> dict:
         "frame with text labels, 50,000 x 30": text_labels,
         "text categories, 50,000 x 10": categories,
         "20% missing, 50,000 x 30": missing,
-        "sparse 0.4%, 50,000 x 5,000": sparse_rows,
-        "sparse, 20 classes, 50,000 x 5,000": partial(sparse_rows, 20),
+        "sparse 0.4%, 50,000 x 5,000": lambda: Case(*workloads.scattered(50_000, 5000, seed)),
+        "sparse, 20 classes, 50,000 x 5,000": lambda: Case(
+            *workloads.scattered(50_000, 5000, seed, 20), rounds=20
+        ),
         "sample weights, 50,000 x 30": lambda: Case(
             *normal(50_000, 30), weights=rng.exponential(size=50_000)
         ),

@@ -48,21 +48,29 @@ def fastest(
     return min((timer(job), name) for name, job in jobs.items())
 
 
-def sklearn_adaboost(rounds: int, depth: int, regression: bool = False) -> Any:
+def sklearn_adaboost(rounds: int, depth: int | None, regression: bool = False, **shape: Any) -> Any:
     if regression:
         return ensemble.AdaBoostRegressor(
-            tree.DecisionTreeRegressor(max_depth=depth), n_estimators=rounds, random_state=0
+            tree.DecisionTreeRegressor(max_depth=depth, **shape),
+            n_estimators=rounds,
+            random_state=0,
         )
     return ensemble.AdaBoostClassifier(
-        tree.DecisionTreeClassifier(max_depth=depth), n_estimators=rounds, random_state=0
+        tree.DecisionTreeClassifier(max_depth=depth, **shape), n_estimators=rounds, random_state=0
     )
 
 
 def sklearn_fit_time(
-    X: Any, y: Any, rounds: int, depth: int, budget: float, regression: bool = False
+    X: Any,
+    y: Any,
+    rounds: int,
+    depth: int | None,
+    budget: float,
+    regression: bool = False,
+    **shape: Any,
 ) -> float:
     """Its rounds all cost the same, so as many as fit the budget are timed, and scaled up."""
-    model = sklearn_adaboost(1, depth, regression)
+    model = sklearn_adaboost(1, depth, regression, **shape)
     seconds = best_time(lambda: model.fit(X, y), most=1)
     if (affordable := min(rounds, int(budget / seconds))) > 1:
         model.set_params(n_estimators=affordable)

@@ -16,7 +16,7 @@ install(TARGETS adaboost_cpp EXPORT adaboost_cpp-targets
 install(DIRECTORY cpp/include/adaboost_cpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT adaboost_cpp-targets NAMESPACE adaboost_cpp:: DESTINATION ${package_dir})
 
-write_basic_package_version_file(adaboost_cpp-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(adaboost_cpp-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   cmake/adaboost_cpp-config.cmake
   cmake/adaboost_cpp-json.cmake
