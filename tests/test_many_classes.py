@@ -45,10 +45,11 @@ def test_entropy(depth):
     assert_agrees_with_oracle(X, y, weights, n_estimators=4, max_depth=depth, criterion="entropy")
 
 
-def test_each_of_many_classes_orders_the_categories():
+@pytest.mark.parametrize("columns", [[2, 7], [2, 7, 0, 1, 6, 8]], ids=["alone", "with numbers"])
+def test_each_of_many_classes_orders_the_categories(columns):
     X, y, weights = messy(300, 19, seed=6, missing=True)
     assert_agrees_with_oracle(
-        X[:, [2, 7]], y, weights, n_estimators=4, max_depth=3, categorical_features=[0, 1]
+        X[:, columns], y, weights, n_estimators=4, max_depth=3, categorical_features=[0, 1]
     )
 
 

@@ -153,7 +153,7 @@ void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* cod
 template <class Value>
 void Binner<Value>::exact(const Column<Value>& column) {
   const std::size_t rows = column.values.size();
-  atoms_.count(column, precision_for(rows, 7));
+  atoms_.count(column, precision_for(4 * rows, 7));
   const double wanted = (column.zeros ? 1.0 : 3.0) * std::sqrt(static_cast<double>(rows));
   const std::size_t bins = std::clamp<std::size_t>(std::size_t(wanted), 2, most_bins - 2);
   const auto total = static_cast<double>(total_weight(atoms_.atoms()));
@@ -164,7 +164,7 @@ void Binner<Value>::exact(const Column<Value>& column) {
   }
   Crossings crossings(targets_);
   atoms_.open([&](const Atom& atom, Ticks before) {
-    return crossings.between(before, before + atom.weight) > 1;
+    return crossings.between(before, before + atom.weight) > 2;
   });
   cut_at_targets(atoms_.atoms(), targets_, bins, column.zeros > 0);
 }

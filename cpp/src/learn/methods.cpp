@@ -23,7 +23,6 @@ bool can_sift(const Binned& binned, const Options& options) {
                              (algorithm == Algorithm::real || algorithm == Algorithm::gentle ||
                               algorithm == Algorithm::logit);
   return !several_pairs && (options.criterion != Criterion::error || fits_targets(algorithm)) &&
-         std::ranges::none_of(binned.features(), &Feature::categorical) &&
          count_codes(binned) < std::size_t{1} << 31;
 }
 

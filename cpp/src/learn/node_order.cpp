@@ -5,7 +5,7 @@
 
 namespace adaboost_cpp {
 
-// A large node filters the table's lists, on all threads. A small one marks its rows' places in
+// A large node filters the table's lists. A small one marks its rows' places in
 // them and reads the marks in order, which costs about five times as much for each item, but skips
 // the other rows.
 void NodeOrder::enter(Rows rows, std::span<const std::uint32_t> slots,
@@ -20,9 +20,18 @@ void NodeOrder::enter(Rows rows, std::span<const std::uint32_t> slots,
 
   columns_.clear();
   filters_ = false;
-  if (ranking_.places.data() && 5 * filtered_.size() * marked < all_items) {
-    mark(rows, slots, !allowed || table.sparse());
-    return list_marked(allowed);
+  // Only a dense row's places can be found by slot, and so be shared out.
+  const std::size_t parts =
+      table.sparse() || marked < 5000 ? 1 : std::min(listers_.size(), slots.size());
+  if (ranking_.places.data() && 5 * marked / parts < all_items / listers_.size()) {
+    threads_.run(parts, 4 * marked, [&](std::size_t part, std::size_t) {
+      const std::size_t first = slots.size() * part / parts;
+      mark(rows, slots.subspan(first, slots.size() * (part + 1) / parts - first), listers_[part]);
+      list_marked(allowed, listers_[part]);
+    });
+    for (const Lister& lister : std::span(listers_).first(parts))
+      columns_.insert(columns_.end(), lister.columns.begin(), lister.columns.end());
+    return;
   }
   for (const std::uint32_t slot : slots) columns_.push_back({slot, ranking_.column(slot)});
   if (rows.size() == table.rows()) return;
@@ -31,12 +40,13 @@ void NodeOrder::enter(Rows rows, std::span<const std::uint32_t> slots,
   for (const Row row : rows) is_member_[row] = 1;
 }
 
-void NodeOrder::mark(Rows rows, std::span<const std::uint32_t> slots, bool all) {
+void NodeOrder::mark(Rows rows, std::span<const std::uint32_t> slots, Lister& own) const {
+  const bool all = binned_.table().sparse();
   const std::uint32_t end = ranking_.start.back();
-  marks_.resize(end / 64 + 1);
-  marked_words_.resize(ceil_div(marks_.size(), 64));
-  std::uint64_t* marks = marks_.data();
-  std::uint64_t* words = marked_words_.data();
+  own.marks.resize(end / 64 + 1);
+  own.marked_words.resize(ceil_div(own.marks.size(), 64));
+  std::uint64_t* marks = own.marks.data();
+  std::uint64_t* words = own.marked_words.data();
   std::size_t marked = 0;
   for (const Row row : rows) {
     const std::uint32_t* places = ranking_.places.data() + binned_.row_start(row);
@@ -50,26 +60,27 @@ void NodeOrder::mark(Rows rows, std::span<const std::uint32_t> slots, bool all) 
     marked += count;
   }
   marks[end / 64] &= ~(std::uint64_t{1} << end % 64);
-  listed_.reserve(marked);
+  own.listed.reserve(marked);
 }
 
-void NodeOrder::list_marked(const std::uint8_t* allowed) {
+void NodeOrder::list_marked(const std::uint8_t* allowed, Lister& own) const {
+  own.columns.clear();
   const auto each_bit = [](std::uint64_t& word, std::size_t index, auto visit) {
     for (std::uint64_t bits = std::exchange(word, 0); bits; bits &= bits - 1)
       visit(index * 64 + static_cast<std::size_t>(std::countr_zero(bits)));
   };
   const Ranked* items = ranking_.items.data();
   const std::uint32_t* start = ranking_.start.data();
-  Ranked* first = listed_.data();
+  Ranked* first = own.listed.data();
   Ranked* next = first;
   std::uint32_t slot = 0;
   const auto close_column = [&] {
-    if (first < next && (!allowed || allowed[slot])) columns_.push_back({slot, {first, next}});
+    if (first < next && (!allowed || allowed[slot])) own.columns.push_back({slot, {first, next}});
     first = next;
   };
-  for (std::size_t group = 0; group < marked_words_.size(); ++group)
-    each_bit(marked_words_[group], group, [&](std::size_t word) {
-      each_bit(marks_[word], word, [&](std::size_t place) {
+  for (std::size_t group = 0; group < own.marked_words.size(); ++group)
+    each_bit(own.marked_words[group], group, [&](std::size_t word) {
+      each_bit(own.marks[word], word, [&](std::size_t place) {
         if (place >= start[slot + 1]) [[unlikely]] {
           close_column();
           while (place >= start[slot + 1]) ++slot;

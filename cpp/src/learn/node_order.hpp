@@ -14,7 +14,9 @@ class NodeOrder {
   NodeOrder(const Binned& binned, bool small_nodes, Threads& threads)
       : binned_(binned),
         ranking_(binned.ranking(small_nodes, threads)),
-        filtered_(threads.count()) {}
+        threads_(threads),
+        filtered_(threads.count()),
+        listers_(threads.count()) {}
 
   /// `allowed` is by slot, and null if `slots` are all of them.
   void enter(Rows rows, std::span<const std::uint32_t> slots, const std::uint8_t* allowed);
@@ -34,19 +36,26 @@ class NodeOrder {
     std::span<const Ranked> items;
   };
 
-  void mark(Rows rows, std::span<const std::uint32_t> slots, bool all);
-  void list_marked(const std::uint8_t* allowed);
+  /// One task's part of listing a small node.
+  struct alignas(64) Lister {
+    /// A bit per item of the ranking, and a bit per word of those. All clear between calls.
+    std::vector<std::uint64_t> marks, marked_words;
+    Buffer<Ranked> listed;
+    std::vector<Column> columns;
+  };
+
+  void mark(Rows rows, std::span<const std::uint32_t> slots, Lister& own) const;
+  void list_marked(const std::uint8_t* allowed, Lister& own) const;
 
   const Binned& binned_;
   const Ranking& ranking_;
+  Threads& threads_;
   std::vector<Column> columns_;
   std::size_t size_ = 0;
   bool filters_ = false;  ///< Whether the columns still have other nodes' rows.
   std::vector<std::uint8_t> is_member_;
   std::vector<Buffer<Ranked>> filtered_;  ///< By thread.
-  /// A bit per item of the ranking, and a bit per word of those. All clear between calls.
-  std::vector<std::uint64_t> marks_, marked_words_;
-  Buffer<Ranked> listed_;
+  std::vector<Lister> listers_;
 };
 
 }  // namespace adaboost_cpp

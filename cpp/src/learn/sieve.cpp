@@ -42,7 +42,7 @@ bool Sieve::build(const Objective& objective, const Weights& weights, const Tall
   layout_.slots.clear();
   for (const Cuts cuts : cuts_) layout_.slots.push_back(order_.slot(cuts[0].feature));
   layout_.arrange([&](std::size_t position) { return cuts_[position].size() + 2; });
-  if (layout_.cells > binned_.layout().cells || (!cuts_.empty() && cuts_[0].size() > 1000))
+  if (layout_.cells > 2 * binned_.layout().cells || (!cuts_.empty() && cuts_[0].size() > 1000))
     return false;
 
   std::ranges::fill(make_planes(tally.sums.size()), 0);
@@ -98,6 +98,8 @@ void Sieve::sift(const Tally& tally) {
   threads_.run(order_.features(), 2 * order_.size() + 20 * order_.features(),
                [&](std::size_t feature, std::size_t thread) {
                  Sweep& sweep = sweeps_[thread];
+                 const Feature& own = binned_.features()[order_.slot(feature)];
+                 if (own.categorical) return sweep.keep_all(feature, own.bins.size() - 1);
                  sweep.run(feature, order_.items(feature, thread), order_.gap_rank(feature),
                            best.load(std::memory_order_relaxed));
                  raise_to(best, sweep.best());
@@ -152,7 +154,7 @@ double Sieve::key_of(std::size_t position, std::size_t bin, bool greatest) {
     if (!has_gap || (item.rank > gap_rank) == greatest) return key_of_row(position, item.row);
   }
   const Feature& feature = binned_.features()[layout_.slots[position]];
-  return exact_ ? feature.bins[feature.gap_code()].low : feature.gap_code();
+  return exact_ && !feature.categorical ? feature.bins[feature.gap_code()].low : feature.gap_code();
 }
 
 }  // namespace adaboost_cpp

@@ -14,12 +14,12 @@
 
 namespace adaboost_cpp {
 
-/// For classes or one target, by Gini's gain or entropy, in a table without categories.
+/// For classes or one target, by Gini's gain or entropy.
 class Sieve final : public OwnBins {
  public:
   Sieve(const Binned& binned, const Options& options, Threads& threads);
 
-  /// Returns false if so many thresholds tie that the table's own bins are fewer.
+  /// Returns false if so many thresholds tie that the table's own bins cost less.
   bool build(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows,
              std::span<const std::uint32_t> slots, const std::uint8_t* allowed);
   double key_of(std::size_t position, std::size_t bin, bool greatest) override;

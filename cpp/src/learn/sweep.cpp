@@ -36,6 +36,11 @@ void Sweep::run(std::size_t feature, Items items, std::uint32_t gap_rank, double
   from_both_ends<RunningGini>(items, gap_rank);
 }
 
+void Sweep::keep_all(std::size_t feature, std::size_t ranks) {
+  for (std::uint32_t top = 1; top < std::max<std::size_t>(ranks, 2); ++top)
+    prospects_.push_back({static_cast<std::uint32_t>(feature), top, HUGE_VAL});
+}
+
 // The rows in the gap lie between the low and the high items, so no sweep passes them.
 template <class Running>
 void Sweep::from_both_ends(Items items, std::uint32_t gap_rank) {

@@ -21,8 +21,10 @@ class alignas(64) Sweep {
   void start(const SweptNode& node);
   /// `best` is a gain that some allowed split is known to reach.
   void run(std::size_t feature, std::span<const Ranked> items, std::uint32_t gap_rank, double best);
+  /// Lists the cuts that keep a feature's first `ranks` ranks apart, and its missing values.
+  void keep_all(std::size_t feature, std::size_t ranks);
 
-  /// The same, with what this thread has found.
+  /// The greatest gain that is known to be reached.
   double best() const { return best_; }
   const std::vector<Prospect>& prospects() const { return prospects_; }
 
