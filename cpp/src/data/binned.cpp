@@ -122,6 +122,7 @@ void Binned::arrange() {
   std::erase_if(features_, [](const Feature& feature) { return !feature.can_split(); });
   std::ranges::stable_sort(features_, std::greater(),
                            [](const Feature& feature) { return feature.bins.size(); });
+  has_categories_ = std::ranges::any_of(features_, &Feature::categorical);
   layout_.slots.resize(features_.size());
   std::iota(layout_.slots.begin(), layout_.slots.end(), 0u);
   layout_.arrange([&](std::size_t slot) { return features_[slot].bins.size(); });

@@ -61,6 +61,7 @@ class Binned {
   const Layout& layout() const { return layout_; }
   /// By slot. A feature that cannot be split is left out.
   const std::vector<Feature>& features() const { return features_; }
+  bool has_categories() const { return has_categories_; }
   /// The slots in the order of the caller's columns.
   const std::vector<std::uint32_t>& slots_by_column() const { return slots_by_column_; }
   std::optional<std::size_t> slot_of(std::size_t column) const;
@@ -99,6 +100,7 @@ class Binned {
   std::vector<Feature> features_;
   std::vector<std::uint32_t> slots_by_column_;
   Layout layout_;
+  bool has_categories_ = false;
   Buffer<Code> column_codes_;
   Buffer<Code> block_codes_;
   std::vector<std::size_t> row_start_;

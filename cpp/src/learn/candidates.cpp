@@ -25,12 +25,9 @@ void Collector::scan_block(const NodeCells& node, std::size_t index, std::atomic
   unsigned with_missing = 0;
   for (std::size_t lane = 0; lane < block.used; ++lane) {
     const std::size_t position = block.first + lane;
-    if (node.allowed && !node.allowed[node.layout.slots[position]]) continue;
+    if (!node.allows(position)) continue;
     const Feature& feature = node.feature(position);
-    if (feature.categorical) {
-      scan_categories(node, position, best);
-      continue;
-    }
+    if (feature.categorical) continue;
     numbers |= 1u << lane;
     if (feature.has_missing && node.occupied(position, 0)) with_missing |= 1u << lane;
   }
@@ -129,6 +126,7 @@ void Collector::push(const NodeCells& node, std::size_t position, Candidate cand
 void Collector::scan_categories(const NodeCells& node, std::size_t position,
                                 std::atomic<double>& best) {
   const std::size_t sums = node.histogram.size();
+  scorer_.bind(node.objective, node.tally);
   categories_.read(node, position);
   if (categories_.bins().size() < 2) return;
   const std::size_t cuts = categories_.bins().size() - 1;

@@ -29,8 +29,10 @@ class alignas(64) Collector {
     ticks_.clear();
     leader_.gain = -1;
   }
-  /// Raises `best` to the greatest gain at a bin edge of the block.
+  /// These raise `best` to the greatest gain at a bin edge of a block's numeric features, and of
+  /// one categorical feature.
   void scan_block(const NodeCells& node, std::size_t block, std::atomic<double>& best);
+  void scan_categories(const NodeCells& node, std::size_t position, std::atomic<double>& best);
 
   /// A split's gain by one formula. The scans' own differ in the last bit, and which of them finds
   /// a split depends on the form of the table.
@@ -44,7 +46,6 @@ class alignas(64) Collector {
                     std::atomic<double>& best);
   void collect(const NodeCells& node, std::size_t position, bool missing_left, bool bounded,
                double floor);
-  void scan_categories(const NodeCells& node, std::size_t position, std::atomic<double>& best);
   void push(const NodeCells& node, std::size_t position, Candidate candidate);
 
   Scorer scorer_;

@@ -27,6 +27,7 @@ struct NodeCells {
       if (ticks(k, position, bin) != 0) return true;
     return false;
   }
+  bool allows(std::size_t position) const { return !allowed || allowed[layout.slots[position]]; }
   const Feature& feature(std::size_t position) const {
     return binned.features()[layout.slots[position]];
   }

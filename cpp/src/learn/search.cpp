@@ -30,10 +30,19 @@ double Search::scan_edges(const NodeCells& node) {
   std::atomic<double> best{0};
   const std::size_t per_cell = node.histogram.size() * (node.bounded ? 2 : 1) *
                                (node.objective.criterion == Criterion::entropy ? 8 : 1);
-  threads_.run(node.layout.blocks.size(), node.layout.cells * per_cell / 2,
-               [&](std::size_t block, std::size_t thread) {
-                 collectors_[thread].scan_block(node, block, best);
-               });
+  std::size_t cost = node.layout.cells * per_cell / 2;
+  // Each class has its own order of the categories, so one such feature can outweigh a block.
+  categorical_.clear();
+  for (std::size_t k = 0; node.binned.has_categories() && k < node.layout.slots.size(); ++k) {
+    if (!node.feature(k).categorical || !node.allows(k)) continue;
+    categorical_.push_back(k);
+    cost += node.layout.blocks[k / lanes].bins * node.histogram.size() * (10 + per_cell / 2);
+  }
+  const std::size_t first = categorical_.size();
+  threads_.run(first + node.layout.blocks.size(), cost, [&](std::size_t task, std::size_t thread) {
+    if (task < first) return collectors_[thread].scan_categories(node, categorical_[task], best);
+    collectors_[thread].scan_block(node, task - first, best);
+  });
   // Timing decides what else a thread has listed, but not what passes this floor.
   const double floor = node.tally.floor_under(best);
   candidates_.clear();

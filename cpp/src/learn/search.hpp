@@ -33,6 +33,7 @@ class Search {
 
   Threads& threads_;
   std::vector<Collector> collectors_;
+  std::vector<std::size_t> categorical_;  ///< Positions in the layout.
   std::vector<Candidate> candidates_;
   std::vector<Candidate*> opening_;
   std::vector<BinRef> bins_;
