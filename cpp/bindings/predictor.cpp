@@ -61,17 +61,20 @@ py::array predict(const Predictor& self, py::handle x, int output, int n_jobs) {
              [&](std::int64_t* out) { self.class_index(matrix, out, {n_jobs, check_signals}); }});
 }
 
-// The short way in: None unless `x` is a plain array of floats that fits the model.
-py::object predict_plain(const Predictor& self, py::handle x, int output, int n_jobs) {
+// Whether `x` is an array of floats that the model can read as it is.
+bool reads(const Predictor& self, py::handle x) {
   static const auto& numpy = py::detail::npy_api::get();
-  if (Py_TYPE(x.ptr()) != numpy.PyArray_Type_) return py::none();
+  if (Py_TYPE(x.ptr()) != numpy.PyArray_Type_) return false;
   const auto array = py::reinterpret_borrow<py::array>(x);
   const py::dtype dtype = array.dtype();
-  const bool plain = array.ndim() == 2 &&
-                     std::size_t(array.shape(1)) == self.model().n_features() &&
-                     (dtype.char_() == 'f' || dtype.char_() == 'd') && dtype.byteorder() == '=' &&
-                     (array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_);
-  return plain ? py::object(predict(self, x, output, n_jobs)) : py::none();
+  return array.ndim() == 2 && std::size_t(array.shape(1)) == self.model().n_features() &&
+         (dtype.char_() == 'f' || dtype.char_() == 'd') && dtype.byteorder() == '=' &&
+         (array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_);
+}
+
+// Both in one call, since a second would add a tenth to the time of a single row.
+py::object predict_plain(const Predictor& self, py::handle x, int output, int n_jobs) {
+  return reads(self, x) ? py::object(predict(self, x, output, n_jobs)) : py::none();
 }
 
 class StageIterator {
@@ -174,6 +177,7 @@ void bind_predictor(py::module_& module) {
   py::class_<Predictor>(module, "Predictor")
       .def(py::init<Model>(), py::call_guard<py::gil_scoped_release>())
       .def("predict", predict)
+      .def("reads", reads)
       .def("predict_plain", predict_plain)
       .def("apply",
            [](const Predictor& self, py::handle x, std::size_t tree, int n_jobs) {

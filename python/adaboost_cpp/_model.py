@@ -122,6 +122,8 @@ class Model(Ensemble):
         return self._core.trees.arrays()
 
     def _matrix(self, X: TableLike) -> Matrix:
+        if self._takes_numbers and self._predictor.reads(X):
+            return np.asarray(X)
         return self._schema.encode(read_table(X, "X", check_precision=False), "X")
 
     def _largest_lead(self) -> float:

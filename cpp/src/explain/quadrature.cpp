@@ -31,6 +31,7 @@ Quadrature::Quadrature(std::size_t pairs) {
     point.push_back(Pair{1 - x, 1 + x} / 2);
     rest.push_back(Pair{1 + x, 1 - x} / 2);
     weight.push_back(Pair{1, 1} / ((1 - x * x) * slope * slope));
+    weight_by_rest.push_back(weight.back() / rest.back());
   }
 }
 

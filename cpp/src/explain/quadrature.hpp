@@ -15,6 +15,7 @@ struct Quadrature {
   std::vector<Pair> point;
   std::vector<Pair> rest;  ///< 1 - point
   std::vector<Pair> weight;
+  std::vector<Pair> weight_by_rest;
 };
 
 }  // namespace adaboost_cpp

@@ -7,6 +7,7 @@ namespace adaboost_cpp {
 Paths::Paths(const TreeSum& model, const std::vector<std::size_t>& chosen)
     : earlier(model.trees().feature.size()) {
   const Trees& all = model.trees();
+  // By feature: the depth of its last split on the current path, or -1.
   std::vector<std::int32_t> latest(std::size_t(std::ranges::max(all.feature) + 1), -1);
   for (const std::size_t index : chosen) {
     const auto root = static_cast<std::size_t>(all.tree_start[index]);
@@ -20,17 +21,21 @@ Paths::Paths(const TreeSum& model, const std::vector<std::size_t>& chosen)
       std::int32_t& own = latest[all.feature[node]];
       if (!entering) {
         --depth;
-        features -= (own = earlier[node]) < 0;
+        own = earlier[node];
+        features -= own < 0;
         continue;
       }
-      features += (earlier[node] = std::exchange(own, depth++)) < 0;
+      features += own < 0;
+      earlier[node] = own;
+      own = depth++;
       deepest = std::max(deepest, depth);
       most_features = std::max(most_features, features);
       stack.insert(stack.end(), {{node, false},
                                  {model.child(root, node, true), true},
                                  {model.child(root, node, false), true}});
     }
-    const std::size_t pairs = (most_features + 3) / 4;
+    // Two points make a pair, and each is exact for two more degrees.
+    const std::size_t pairs = ceil_div(most_features, 4);
     trees.push_back({root, std::size_t(all.tree_start[index + 1]) - root, std::size_t(deepest),
                      &quadratures.try_emplace(pairs, pairs).first->second});
   }
@@ -59,10 +64,8 @@ void TreeShap::walk(std::size_t root) {
   enter_split(levels_[0], root);
   for (Level* level = levels_.data();;) {
     if (level->branches == 2) {
-      const bool at_root = level == levels_.data();
-      for (auto& [output, sum] : level->sums)
-        at_root ? spare_.push_back(std::move(sum)) : collect<pairs>(level[-1], output, sum);
-      if (at_root) return;
+      if (level == levels_.data()) break;
+      for (auto& [output, sum] : level->sums) collect<pairs>(level[-1], output, sum);
       --level;
       continue;
     }
@@ -80,6 +83,7 @@ void TreeShap::walk(std::size_t root) {
       enter_split(*++level, child);
     }
   }
+  for (auto& [output, sum] : levels_[0].sums) spare_.push_back(std::move(sum));
 }
 
 void TreeShap::enter_split(Level& level, std::size_t node) {
@@ -117,13 +121,14 @@ void TreeShap::enter_branch(Level& level, std::size_t root, bool left) {
     const Pair t = quadrature_->point[k], rest = quadrature_->rest[k],
                weight = quadrature_->weight[k];
     const Pair factor = after * rest + t;
-    const Pair undo = 1 / (before * rest + t);
+    const Pair undo = earlier ? 1 / (before * rest + t) : Pair{1, 1};
+    const Pair undone = weight * (1 - before) * undo;
     level.ratio[failed * pairs + k] = Pair{share, share};
     level.ratio[fails * pairs + k] = after * rest * undo;
     level.ratio[passes * pairs + k] = factor * undo;
     level.slope[failed * pairs + k] = Pair{0, 0};
-    level.slope[fails * pairs + k] = weight * (-1 / rest - (1 - before) * undo);
-    level.slope[passes * pairs + k] = weight * ((1 - after) / factor - (1 - before) * undo);
+    level.slope[fails * pairs + k] = -quadrature_->weight_by_rest[k] - undone;
+    level.slope[passes * pairs + k] = weight * (1 - after) / factor - undone;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "predict/engines.hpp"
 
 #include <numeric>
+#include <optional>
 
 #include "model/scores.hpp"
 
@@ -31,9 +32,8 @@ Predictor::Engines::Engines(Model trained)
       contributions(model),
       walker(model.trees(), 0, model.trees().count()),
       groups_(model),
-      coder_(model.trees(), groups_.small),
-      steps_(model.trees(), groups_.stumps, coder_, contributions),
-      router_(model.trees(), groups_.small, coder_, contributions),
+      router_(model.trees(), groups_.small, contributions),
+      steps_(model.trees(), groups_.stumps, router_.coder(), contributions),
       deep_(model.trees(), groups_.deep, walker) {
   const History& history = model.history();
   if (history.algorithm == Algorithm::r2) median = Median(model.trees().value, history.alpha);
@@ -60,42 +60,49 @@ std::size_t Predictor::Engines::strip_rows(const Reader& reader) const {
 std::size_t Predictor::Engines::row_cost() const {
   const std::size_t per_table =
       model.history().is_regression() ? 4 : 1 + contributions.outputs() / 4;
-  return 2 + (coder_.columns().size() + groups_.branching.size()) * per_table + deep_.steps();
+  return 2 + (router_.coder().columns().size() + groups_.branching.size()) * per_table +
+         deep_.steps();
 }
 
-Code* Predictor::Engines::code_block(const Reader& reader, std::size_t begin,
-                                     std::size_t count) const {
-  thread_local Buffer<Code> storage;
-  Code* codes = storage.reserve(router_.columns() * block_rows);
-  coder_.code_block(reader, begin, count, codes);
-  return codes;
-}
-
-void Predictor::Engines::find_leaves(const Reader& reader, std::size_t begin, std::size_t count,
-                                     std::size_t first_tree, std::size_t last_tree,
-                                     std::int32_t* leaves, std::size_t stride) const {
-  const auto leaves_of = [=](std::size_t tree) { return leaves + (tree - first_tree) * stride; };
+template <class LeavesOf>
+void Predictor::Engines::find_strip_leaves(const Reader& reader, std::size_t begin,
+                                           std::size_t count, const Router& router, Chosen small,
+                                           Chosen deep, LeavesOf leaves_of) const {
   if (count <= few_rows) {
-    for (std::size_t tree = first_tree; tree < last_tree; ++tree)
-      walker.find_leaves(reader, tree, begin, count, leaves_of(tree));
+    for (const Chosen trees : {small, deep})
+      for (const std::size_t tree : trees)
+        walker.find_leaves(reader, tree, begin, count, leaves_of(tree));
     return;
   }
-  const auto wanted = [&](Chosen trees) {
-    return Chosen(std::ranges::lower_bound(trees, first_tree),
-                  std::ranges::lower_bound(trees, last_tree));
-  };
   deep_.find_leaves(
-      reader, begin, count, wanted(groups_.deep),
+      reader, begin, count, deep,
       [&](std::size_t tree, std::size_t first, std::size_t size, const std::int32_t* found) {
         std::copy_n(found, size, leaves_of(tree) + first);
       });
-  const Chosen small = wanted(groups_.small);
   if (small.empty()) return;
   each_block(count, [&](std::size_t first, std::size_t size) {
-    Code* codes = code_block(reader, begin + first, size);
+    Code* codes = router.code_block(reader, begin + first, size);
     for (const std::size_t tree : small)
-      router_.find_leaves(tree, codes, size, leaves_of(tree) + first);
+      router.find_leaves(tree, codes, size, leaves_of(tree) + first);
   });
+}
+
+void Predictor::Engines::find_leaves(const Reader& reader, std::size_t first, std::size_t last,
+                                     const Execution& how, std::int32_t* leaves) const {
+  const auto wanted = [&](Chosen trees) {
+    return Chosen(std::ranges::lower_bound(trees, first), std::ranges::lower_bound(trees, last));
+  };
+  const Chosen small = wanted(groups_.small), deep = wanted(groups_.deep);
+  const std::size_t rows = reader.rows();
+  // The model's router would compare each row with the thresholds of all other trees too.
+  std::optional<Router> own;
+  if (rows > 2 * block_rows && small.size() < groups_.small.size())
+    own.emplace(model.trees(), small, contributions);
+  each_strip(
+      rows, strip_rows(reader), 4 * (last - first), how, [&](std::size_t begin, std::size_t count) {
+        find_strip_leaves(reader, begin, count, own ? *own : router_, small, deep,
+                          [=](std::size_t tree) { return leaves + (tree - first) * rows + begin; });
+      });
 }
 
 const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t begin,
@@ -107,7 +114,8 @@ const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t be
     const std::size_t trees = model.trees().count();
     thread_local Buffer<std::int32_t> storage;
     std::int32_t* leaves = storage.reserve(trees * count);
-    find_leaves(reader, begin, count, 0, trees, leaves, count);
+    find_strip_leaves(reader, begin, count, router_, groups_.small, groups_.deep,
+                      [=](std::size_t tree) { return leaves + tree * count; });
     median.find(leaves, count, trees, count, sums);
     return sums;
   }
@@ -116,7 +124,7 @@ const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t be
     return sums;
   }
   each_block(count, [&](std::size_t first, std::size_t size) {
-    Code* codes = code_block(reader, begin + first, size);
+    Code* codes = router_.code_block(reader, begin + first, size);
     steps_.score_block(codes, size, sums + first * outputs);
     router_.add_scores(groups_.branching, codes, size, contributions, sums + first * outputs);
   });
@@ -129,7 +137,7 @@ const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t be
 }
 
 void Predictor::Engines::sum_row(const Reader& reader, std::size_t row, double* sums) const {
-  steps_.score_row(coder_, reader, row, sums);
+  steps_.score_row(router_.coder(), reader, row, sums);
   for (const Chosen trees : {Chosen(groups_.branching), Chosen(groups_.deep)})
     each_block(trees.size(), [&](std::size_t first, std::size_t size) {
       std::int32_t leaves[block_rows];

@@ -18,8 +18,6 @@ struct Predictor::Engines {
   explicit Engines(Model trained);
 
   Stage stage(std::size_t rounds) const;
-  /// How many rows a thread should take at a time.
-  std::size_t strip_rows(const Reader& reader) const;
 
   /// Checks `x`, and calls `write(stage, sums, begin, count)` on each strip of its rows.
   template <class Write>
@@ -31,9 +29,10 @@ struct Predictor::Engines {
                  write(last, find_sums(reader, begin, count), begin, count);
                });
   }
-  /// For the trees from `first` up to `last`. A tree's leaves start `stride` after the previous.
-  void find_leaves(const Reader& reader, std::size_t begin, std::size_t count, std::size_t first,
-                   std::size_t last, std::int32_t* leaves, std::size_t stride) const;
+
+  /// For the trees from `first` up to `last`: the leaves of all rows, one tree after the other.
+  void find_leaves(const Reader& reader, std::size_t first, std::size_t last, const Execution& how,
+                   std::int32_t* leaves) const;
 
   Model model;
   Contributions contributions;
@@ -50,18 +49,22 @@ struct Predictor::Engines {
     std::vector<std::size_t> stumps, branching;  ///< The two kinds of small tree.
   };
 
+  /// How many rows a thread should take at a time.
+  std::size_t strip_rows(const Reader& reader) const;
   /// Roughly, in nanoseconds.
   std::size_t row_cost() const;
   /// The sums of all trees' contributions, or r2's medians. They last until the thread's next call.
   const double* find_sums(const Reader& reader, std::size_t begin, std::size_t count) const;
-  Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
+  /// Where tree k's leaves go is `leaves_of(k)`. The router must have the small trees.
+  template <class LeavesOf>
+  void find_strip_leaves(const Reader& reader, std::size_t begin, std::size_t count,
+                         const Router& router, Chosen small, Chosen deep, LeavesOf leaves_of) const;
   void sum_row(const Reader& reader, std::size_t row, double* sums) const;
 
   Groups groups_;
   std::vector<double> total_alphas_;
-  Coder coder_;
-  Steps steps_;
   Router router_;
+  Steps steps_;
   DeepTrees deep_;
 };
 

@@ -66,7 +66,7 @@ void write_output(const Stage& stage, Output output, const double* sums, std::si
   const std::size_t columns = columns_of(stage.history, output);
   const double tolerance = stage.history.classes.size() > 1 ? stage.tolerance : -1;
   each_block(rows, [&](std::size_t first, std::size_t size) {
-    write_block(stage, output, {sums + first * outputs, size, outputs, tolerance},
+    write_block(stage, output, {sums + first * outputs, size, outputs, tolerance, stage.cold},
                 out + first * columns);
   });
 }

@@ -11,6 +11,7 @@ struct Stage {
   std::size_t rounds;
   double tolerance;  ///< Sums this close to each other tie.
   double total_alpha;
+  bool cold = false;  ///< Whether the sums are too many to stay in a cache.
 };
 
 /// Both throw InvalidInput if a regression model is asked for anything but its raw score.

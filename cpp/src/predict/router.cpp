@@ -7,9 +7,12 @@
 namespace adaboost_cpp {
 
 // Nodes are renumbered breadth first, which makes siblings neighbours.
-Router::Router(const Trees& trees, std::span<const std::size_t> small, const Coder& coder,
+Router::Router(const Trees& trees, std::span<const std::size_t> small,
                const Contributions& contributions)
-    : coded_columns_(coder.columns().size()), columns_(coded_columns_), programs_(trees.count()) {
+    : coder_(trees, small),
+      coded_columns_(coder_.columns().size()),
+      columns_(coded_columns_),
+      programs_(trees.count()) {
   for (const std::size_t tree : small) {
     const std::int32_t root = trees.tree_start[tree];
     const std::size_t first = nodes_.size();
@@ -18,7 +21,7 @@ Router::Router(const Trees& trees, std::span<const std::size_t> small, const Cod
     for (std::size_t own = first; own < nodes_.size(); ++own) {
       const std::int32_t node = nodes_[own];
       if (trees.feature[node] < 0) continue;
-      CodedSplit split = code_split(trees, node, coder, program);
+      CodedSplit split = code_split(trees, node, program);
       split.node = static_cast<std::uint8_t>(own - first);
       split.left = static_cast<std::uint8_t>(nodes_.size() - first);
       splits_.push_back(split);
@@ -34,23 +37,29 @@ Router::Router(const Trees& trees, std::span<const std::size_t> small, const Cod
   contributions.add(nodes_.data(), nodes_.size(), amounts_.data());
 }
 
-CodedSplit Router::code_split(const Trees& trees, std::int32_t node, const Coder& coder,
-                              Program& program) {
+CodedSplit Router::code_split(const Trees& trees, std::int32_t node, Program& program) {
   const std::int32_t feature = trees.feature[node];
   if (!is_categorical(trees, node)) {
-    const auto [column, code] = coder.place_of(feature, false, trees.threshold[node]);
+    const auto [column, code] = coder_.place_of(feature, false, trees.threshold[node]);
     const std::uint8_t bias = trees.missing_left[node] ? 0 : 255;
     return {static_cast<std::uint32_t>(column), 0, 0, bias, static_cast<std::uint8_t>(code + bias)};
   }
   const std::size_t own = coded_columns_ + program.subsets++;
   const std::size_t first = memberships_.size();
   for (const std::int32_t category : categories_of(trees, node)) {
-    const auto [column, code] = coder.place_of(feature, true, category);
+    const auto [column, code] = coder_.place_of(feature, true, category);
     if (memberships_.size() == first || memberships_.back().from != column)
       memberships_.push_back({column, own, {}});
     memberships_.back().member[code] = 1;
   }
   return {static_cast<std::uint32_t>(own), 0, 0, 255, 0};
+}
+
+Code* Router::code_block(const Reader& reader, std::size_t begin, std::size_t count) const {
+  thread_local Buffer<Code> storage;
+  Code* codes = storage.reserve(columns_ * block_rows);
+  coder_.code_block(reader, begin, count, codes);
+  return codes;
 }
 
 void Router::route(const Program& program, Code* codes, Code* ends) const {

@@ -15,11 +15,13 @@ class Router {
   /// A node's number must fit a byte.
   static constexpr std::int32_t most_nodes = 255;
 
-  Router(const Trees& trees, std::span<const std::size_t> small, const Coder& coder,
+  Router(const Trees& trees, std::span<const std::size_t> small,
          const Contributions& contributions);
 
-  /// The coder's columns, and room after them for one tree's splits on categories.
-  std::size_t columns() const { return columns_; }
+  const Coder& coder() const { return coder_; }
+  /// The coder's columns, and room after them for one tree's splits on categories. They last until
+  /// the thread's next call.
+  Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
 
   void find_leaves(std::size_t tree, Code* codes, std::size_t count, std::int32_t* leaves) const;
   void add_scores(std::span<const std::size_t> trees, Code* codes, std::size_t count,
@@ -35,12 +37,11 @@ class Router {
     std::size_t first_node, first_split, last_split, first_membership, last_membership, subsets;
   };
 
-  CodedSplit code_split(const Trees& trees, std::int32_t node, const Coder& coder,
-                        Program& program);
+  CodedSplit code_split(const Trees& trees, std::int32_t node, Program& program);
   void route(const Program& program, Code* codes, Code* ends) const;
 
-  std::size_t coded_columns_ = 0;
-  std::size_t columns_ = 0;
+  Coder coder_;
+  std::size_t coded_columns_, columns_;
   std::vector<Program> programs_;  ///< By tree.
   std::vector<Membership> memberships_;
   std::vector<CodedSplit> splits_;

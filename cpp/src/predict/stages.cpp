@@ -10,8 +10,9 @@ struct Stages::State {
     const History& history = engines->model.history();
     if (rounds == history.rounds()) return false;
     if (rounds == last_found) find_more_leaves();
-    const Stage stage = engines->stage(++rounds);
     const std::size_t outputs = history.outputs();
+    Stage stage = engines->stage(++rounds);
+    stage.cold = reader.rows() * outputs * sizeof(double) > 12 << 20;
     // A strip's sums should stay in the nearest cache until they are written.
     const std::size_t length = ceil_div(8, outputs) * block_rows;
     each_strip(reader.rows(), length, nanoseconds * (median ? rounds : outputs), how,
@@ -36,13 +37,8 @@ struct Stages::State {
         std::max(reader.matrix().columns / 2, (1 << 18) / (rows + 1)), 16, 64);
     // Each median needs all earlier trees again.
     const std::size_t last = rounds + (median ? left : std::min(batch, left));
-    leaves.reserve((last - rounds) * rows);
+    engines->find_leaves(reader, rounds, last, how, leaves.reserve((last - rounds) * rows));
     first_found = rounds;
-    each_strip(rows, engines->strip_rows(reader), 4 * (last - rounds), how,
-               [&](std::size_t begin, std::size_t count) {
-                 engines->find_leaves(reader, begin, count, rounds, last, leaves.data() + begin,
-                                      rows);
-               });
     last_found = last;
   }
 

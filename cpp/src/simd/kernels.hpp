@@ -67,7 +67,8 @@ struct Lookup {
 struct Sums {
   const double* values;
   std::size_t rows, columns;
-  double tolerance;  ///< Scores this close to each other tie.
+  double tolerance;   ///< Scores this close to each other tie.
+  bool cold = false;  ///< Whether the rows that follow, and their outputs, should be prefetched.
 };
 
 /// The straight line on which `from` becomes exactly `to`.

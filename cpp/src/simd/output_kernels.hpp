@@ -76,12 +76,23 @@ void with_cover(size_t columns, Body body) {
   body(Cover<size>{columns - size});
 }
 
+// The address may lie beyond the array.
+inline void prefetch(const double* values, size_t offset) {
+  const auto address = reinterpret_cast<std::uintptr_t>(values) + offset * sizeof(double);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
 // Writes `rule(scores, top, least)` for each vector, with its row's top score and the least that
 // ties with it.
 template <class Rule>
 void map_rows(const Sums sums, double* out, Rule rule) {
+  const size_t ahead = sums.cold ? 2048 + sums.rows * sums.columns : 0;
   with_cover(sums.columns, [=]<class Own>(Own cover) {
     for (size_t first = 0; first < sums.rows * sums.columns; first += sums.columns) {
+      for (size_t k = 0; ahead && k < sums.columns; k += 8) {
+        prefetch(sums.values + first + k, ahead);
+        prefetch(out + first + k, ahead);
+      }
       const auto top = cover.top(sums.values + first) - typename Own::Part{};
       cover.map(sums.values + first, out + first,
                 [=](auto scores) { return rule(scores, top, top - sums.tolerance); });
