@@ -49,23 +49,26 @@ def table(rows, features, density, categories, seed):
 
 
 @pytest.mark.parametrize("categories", [0, 80, 60_000])
-@pytest.mark.parametrize(("features", "density"), [(5, 1), (8, 0.6), (300, 0.02), (900, 1)])
+@pytest.mark.parametrize(
+    ("features", "density"), [(5, 1), (8, 0.6), (60, 0.08), (300, 0.02), (600, 1)]
+)
 @pytest.mark.parametrize("odd", [False, True])
 def test_deep_trees_reach_the_leaves_of_a_plain_walk(features, density, categories, odd):
     X, y = table(700, features, density, categories, seed=0)
     X[::7, 3] = np.nan
-    forest = RandomForestRegressor(3, max_features=0.3 if features < 900 else 3, random_state=0)
+    forest = RandomForestRegressor(3, max_features=0.3 if features < 600 else 3, random_state=0)
     forest.set_params(categorical_features=[0, 1] if categories else None).fit(X, y)
     trees = [view.tree_ for view in forest.estimators_]
 
-    X, _ = table(2501, features, density, categories, seed=1)
+    count = 9001 if features < 100 else 1501
+    X, _ = table(count, features, density, categories, seed=1)
     if odd:
         rng = np.random.default_rng(2)
         edges = trees[0].threshold[:20]
         cells = (rng.random(X.shape) < 0.2) & (X != 0)
         X[cells] = rng.choice([*ODD_VALUES, *edges, *np.nextafter(edges, np.inf)], cells.sum())
     expected = sum(tree.value[walk(tree, X)].ravel() for tree in trees) / 3
-    for rows in (3, 13, 2501):
+    for rows in (3, 13, count):
         for layout in (np.asarray, np.asfortranarray, sparse.csr_array):
             for n_jobs in (1, 2):
                 found = forest.model_.predict(layout(X[:rows]), n_jobs=n_jobs)

@@ -6,10 +6,10 @@
 namespace adaboost_cpp {
 namespace {
 
-// Measured costs, in quarters of a nanosecond.
-constexpr std::size_t lockstep_cost = 4, walk_cost = 28;  // Of a step.
-constexpr std::size_t turn_cost = 24, look_cost = 4;      // Of a split, and of a value, in a turns.
-std::size_t key_cost(const Reader& reader) { return reader.sparse() ? 1 : 6; }
+// Measured costs, in quarters of a nanosecond: of a step, a key, and a turn that finds few rows.
+constexpr std::size_t walk_cost = 28, lockstep_cost = 4, key_cost = 6, turn_cost = 24;
+// Longer paths of sparse rows are mostly runs of zeros.
+constexpr std::size_t longest_sparse_path = 20;
 
 }  // namespace
 
@@ -32,42 +32,43 @@ const Engine& DeepTrees::get(Lazy<Engine>& lazy) const {
   return *lazy.engine;
 }
 
-bool DeepTrees::try_turns(const Reader& reader, std::size_t begin, std::size_t count,
-                          std::span<const std::size_t> chosen, const TakeLeaves& take) const {
-  if (!reader.sparse() || splits_ * turn_cost > count * steps_ * walk_cost) return false;
+void DeepTrees::by_turns(const Reader& reader, std::size_t begin, std::size_t count,
+                         std::span<const std::size_t> chosen, const TakeLeaves& take) const {
   const Turns& turns = get(turns_);
   thread_local Turns::Columns columns;
-  const std::size_t cost =
-      splits_ * turn_cost + turns.count(reader, begin, count, columns) * look_cost;
-  // The paths of sparse rows differ much in length, which doubles the cost of their steps.
-  if (cost > count * (steps_ * 2 * lockstep_cost + turns.columns() * key_cost(reader)))
-    return false;
-  turns.gather(reader, begin, columns);
-  thread_local Buffer<std::int32_t> storage;
-  std::int32_t* leaves = storage.reserve(count);
-  for (const std::size_t tree : chosen) {
-    turns.find_leaves(tree, columns, leaves);
-    take(tree, 0, count, leaves);
+  std::int32_t leaves[Turns::most_rows];
+  for (std::size_t first = 0; first < count; first += Turns::most_rows) {
+    turns.gather(reader, begin + first, std::min(Turns::most_rows, count - first), columns);
+    for (const std::size_t tree : chosen) {
+      turns.find_leaves(tree, columns, leaves);
+      take(tree, first, columns.rows, leaves);
+    }
   }
-  return true;
+}
+
+// Where the trees use very many features, a row's keys would cost more than they save.
+const Lockstep* DeepTrees::lockstep_for(const Reader& reader, std::size_t trees) const {
+  if (reader.sparse() && steps_ > longest_sparse_path * deep_.size()) return nullptr;
+  const Lockstep& lockstep = get(lockstep_);
+  const std::size_t saving = steps_ * trees / deep_.size() * (walk_cost - lockstep_cost);
+  return lockstep.columns() * key_cost < saving ? &lockstep : nullptr;
 }
 
 void DeepTrees::find_leaves(const Reader& reader, std::size_t begin, std::size_t count,
                             std::span<const std::size_t> chosen, const TakeLeaves& take) const {
-  if (chosen.empty() || try_turns(reader, begin, count, chosen, take)) return;
-  const Lockstep& lockstep = get(lockstep_);
-  // Where the trees use very many features, a row's keys would cost more than they save.
-  const std::size_t steps = steps_ * chosen.size() / deep_.size();
-  const bool converts = lockstep.columns() * key_cost(reader) < steps * (walk_cost - lockstep_cost);
-  const std::size_t length = lockstep.rows_at_once();
+  if (chosen.empty()) return;
+  const Lockstep* lockstep = lockstep_for(reader, chosen.size());
+  if (!lockstep && reader.sparse() && splits_ * turn_cost < count * steps_ * walk_cost)
+    return by_turns(reader, begin, count, chosen, take);
+  const std::size_t length = lockstep ? lockstep->rows_at_once() : block_rows;
   thread_local Lockstep::Keys keys;
   std::int32_t leaves[Lockstep::most_rows];
   for (std::size_t first = 0; first < count; first += length) {
     const std::size_t size = std::min(length, count - first);
-    if (converts) lockstep.convert(reader, begin + first, size, keys);
+    if (lockstep) lockstep->convert(reader, begin + first, size, keys);
     for (const std::size_t tree : chosen) {
-      if (converts && lockstep.has(tree))
-        lockstep.find_leaves(tree, keys, leaves);
+      if (lockstep && lockstep->has(tree))
+        lockstep->find_leaves(tree, keys, leaves);
       else
         walker_.find_leaves(reader, tree, begin + first, size, leaves);
       take(tree, first, size, leaves);

@@ -39,8 +39,10 @@ class DeepTrees {
 
   template <class Engine>
   const Engine& get(Lazy<Engine>& lazy) const;
-  bool try_turns(const Reader& reader, std::size_t begin, std::size_t count,
-                 std::span<const std::size_t> chosen, const TakeLeaves& take) const;
+  /// Null unless it is the best engine for so many of the trees.
+  const Lockstep* lockstep_for(const Reader& reader, std::size_t trees) const;
+  void by_turns(const Reader& reader, std::size_t begin, std::size_t count,
+                std::span<const std::size_t> chosen, const TakeLeaves& take) const;
 
   const Trees& trees_;
   std::span<const std::size_t> deep_;

@@ -54,7 +54,8 @@ std::size_t Predictor::Engines::strip_rows(const Reader& reader) const {
   if (groups_.deep.empty()) return block_rows;
   const std::size_t kept =
       model.history().algorithm == Algorithm::r2 ? model.trees().count() : contributions.outputs();
-  return std::clamp<std::size_t>(8192 / kept, 1, reader.sparse() ? 128 : 16) * block_rows;
+  const std::size_t most = reader.sparse() ? Turns::most_rows : Lockstep::most_rows;
+  return std::clamp((8192 / kept) * block_rows, block_rows, most);
 }
 
 std::size_t Predictor::Engines::row_cost() const {

@@ -12,6 +12,8 @@ class FeatureMap {
  public:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
 
+  bool empty() const { return pages_.size() == 1; }
+
   std::uint32_t operator[](std::size_t feature) const {
     return numbers_[pages_[std::min(feature / page, pages_.size() - 1)] + feature % page];
   }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "data/sparse.hpp"
@@ -69,13 +71,29 @@ class Reader {
   template <class Visit>
   void each_stored(std::size_t begin, std::size_t count, const FeatureMap& numbers,
                    Visit visit) const {
-    with_values(matrix_, [&, indices = matrix_.indices](const auto* values) {
-      for (std::size_t i = 0; i < count; ++i)
-        for (std::size_t entry = matrix_.starts[begin + i], end = matrix_.starts[begin + i + 1];
-             entry < end; ++entry)
-          if (const std::uint32_t number = numbers[indices[entry]]; number != FeatureMap::none)
-            visit(i, number, values[entry]);
-    });
+    if (numbers.empty()) return;
+    // Entries are sifted first, without a branch: whether one has a number is hard to foresee.
+    constexpr std::size_t room = 256;
+    struct Found {
+      std::size_t entry;
+      std::uint32_t row, number;
+    } found[room];
+    std::size_t size = 0;
+    const auto flush = [&] {
+      with_values(matrix_, [&, last = std::exchange(size, 0)](const auto* values) {
+        for (const Found& own : std::span(found, last))
+          visit(own.row, own.number, values[own.entry]);
+      });
+    };
+    const Matrix::Integers indices = matrix_.indices;
+    for (std::uint32_t row = 0; row < count; ++row)
+      for (std::size_t entry = matrix_.starts[begin + row], end = matrix_.starts[begin + row + 1];
+           entry < end; ++entry) {
+        const std::uint32_t number = numbers[indices[entry]];
+        found[size] = {entry, row, number};
+        if ((size += number != FeatureMap::none) == room) flush();
+      }
+    flush();
   }
 
  private:

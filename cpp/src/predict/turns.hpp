@@ -1,6 +1,7 @@
-// Deep trees on sparse rows, without a step for any zero. From each node, zeros lead to one leaf,
+// Deep trees on sparse rows, without a step for most zeros. From each node, zeros lead to one leaf,
 // so a row is taken to be bound for that leaf until a stored value turns it off the path. Each
-// split, parents first, therefore looks only at the values that are stored in its feature.
+// split, parents first, looks at the values that are stored in its feature, or at the rows that are
+// on its path if those are fewer.
 #pragma once
 
 #include <cstdint>
@@ -15,23 +16,25 @@ namespace adaboost_cpp {
 
 class Turns {
  public:
-  /// The stored values of some rows, by the features that the trees use.
+  /// A row among those at hand, or an entry within a column.
+  using Index = std::uint16_t;
+  static constexpr std::size_t most_rows = 8192;
+
+  /// The stored values of some rows, by the features that the trees use. Entry 0 of each is a zero.
   struct Columns {
     std::size_t rows;
     std::vector<std::size_t> starts;
-    Buffer<std::uint32_t> row;
+    Buffer<Index> row;
     Buffer<double> value;
+    /// For each column that is not very sparse, the entry of every row; null for the others.
+    std::vector<Index*> entry_of;
+    std::vector<Index> entries;
   };
 
   /// `trees` must outlive it.
   Turns(const Trees& trees, std::span<const std::size_t> deep);
 
-  std::size_t columns() const { return uses_.size(); }
-
-  /// Returns how many values all the trees together would look at.
-  std::size_t count(const Reader& reader, std::size_t begin, std::size_t rows, Columns& out) const;
-  /// Completes the columns that were counted for the same rows.
-  void gather(const Reader& reader, std::size_t begin, Columns& out) const;
+  void gather(const Reader& reader, std::size_t begin, std::size_t rows, Columns& out) const;
   void find_leaves(std::size_t tree, const Columns& columns, std::int32_t* leaves) const;
 
  private:
@@ -46,9 +49,16 @@ class Turns {
     std::size_t first_turn, last_turn;
   };
 
+  /// Both list the rows that turn in `turned`, and return their number. The second also drops the
+  /// rows that are no longer on the path from its list.
+  std::size_t turn_stored(Turn turn, const Columns& columns, std::int32_t* leaves,
+                          Index* turned) const;
+  std::size_t turn_listed(Turn turn, const Columns& columns, Index* listed, std::size_t& count,
+                          std::int32_t* leaves, Index* turned) const;
+
   const Trees& trees_;
   FeatureMap column_of_;
-  std::vector<std::size_t> uses_;  ///< By column: the number of its splits.
+  std::size_t columns_ = 0;
   std::vector<Program> programs_;  ///< By tree.
   std::vector<Turn> turns_;
 };
