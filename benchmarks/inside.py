@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn import ensemble
 from sklearn.datasets import make_classification
 from tasks import public_tasks
@@ -100,31 +101,41 @@ def flips_found(parameters: dict[str, Any], classes: int, seed: int) -> float:
 
 def forests() -> None:
     print(
-        "| Task | Rows | Trees | Threads | scikit-learn's fit | Fit | Predict all | Predict one |"
+        "| Task | Rows | Trees | Threads | scikit-learn's fit | Fit "
+        "| First predict | Predict all | Predict one |"
     )
-    for classes, rows, trees, n_jobs in [
-        (2, 40_000, 20, 1),
-        (2, 40_000, 40, 2),
-        (10, 40_000, 20, 2),
-        (0, 40_000, 10, 2),
-        (2, 1000, 100, 2),
+    for task, (X, y), trees, n_jobs in [
+        ("2 classes", normal(40_000, 24), 20, 1),
+        ("2 classes", normal(40_000, 24), 40, 2),
+        ("10 classes", normal(40_000, 24, classes=10), 20, 2),
+        ("100 classes", normal(10_000, 24, classes=100), 20, 2),
+        ("regression", normal(40_000, 24, classes=0), 10, 2),
+        ("2 classes, sparse", sparse_task(10_000, 5000), 20, 2),
+        ("2 classes", normal(1000, 24), 100, 2),
     ]:
-        kind = RandomForestClassifier if classes else RandomForestRegressor
-        X, y = normal(rows, 24, classes=classes)
+        kind = RandomForestRegressor if task == "regression" else RandomForestClassifier
         ours, theirs = (
             forest_times(own(trees, n_jobs=n_jobs, random_state=0), X, y)
             for own in (kind, getattr(ensemble, kind.__name__))
         )
-        task = f"{classes} classes" if classes else "regression"
         ratios = " | ".join(f"{ratio:.1f}x" for ratio in theirs / ours)
         print(
-            f"| {task} | {rows:,} | {trees} | {n_jobs} | {theirs[0]:.2f} s | {ratios} |", flush=True
+            f"| {task} | {len(y):,} | {trees} | {n_jobs} | {theirs[0]:.2f} s | {ratios} |",
+            flush=True,
         )
 
 
-def forest_times(model: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    jobs = [lambda: model.fit(X, y), lambda: model.predict(X), lambda: model.predict(X[:1])]
-    return np.array(list(map(seconds, jobs)))
+def sparse_task(rows: int, features: int) -> tuple[Any, np.ndarray]:
+    """Twenty values per row."""
+    rng = np.random.default_rng(0)
+    X = sparse.random(rows, features, 20 / features, "csr", np.float32, rng)
+    return X, X @ rng.normal(size=features) > 0
+
+
+def forest_times(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
+    fit = seconds(partial(model.fit, X, y))
+    first = timeit.timeit(partial(model.predict, X), number=1)
+    return np.array([fit, first, *(seconds(partial(model.predict, part)) for part in (X, X[:1]))])
 
 
 def accuracy(folder: Path) -> None:
