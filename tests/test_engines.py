@@ -106,7 +106,7 @@ def test_outputs_follow_from_the_raw_scores_for_any_number_of_classes(classes):
         shares = scores / model.history_["alpha"].sum()
         expected = shares - (1 - shares) / (classes - 1)
         np.testing.assert_allclose(model.decision_function(X), expected, rtol=0, atol=1e-14)
-        assert (next(model.staged_decision_function(X)).max(axis=1) == 1).all()
+        assert set(next(model.staged_decision_function(X)).flat) == {1, -1 / (classes - 1)}
 
 
 @pytest.mark.parametrize("classes", [3, 6, 19])

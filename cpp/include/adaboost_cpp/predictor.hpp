@@ -66,7 +66,7 @@ class Predictor {
   /// classes: the amount that the class gains). Rounded so that sums are exact in any order.
   /// A forest has `History::outputs()` per node, and divides their sum by its number of trees; for
   /// regression they are not rounded, and are added in the order of the trees.
-  std::vector<double> contributions() const;
+  const std::vector<double>& contributions() const;
   /// Sums of contributions this close to each other tie.
   double tie_tolerance() const;
 

@@ -55,11 +55,18 @@ Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn
     openable_ += feature.openable;
     ranked_ += rows_ - feature.bins[feature.gap_code()].rows;
   }
+  if (shared_ || !can_sift(binned, options)) return;
   const auto classes = static_cast<double>(binned.table().examples().classes.size());
-  if (shared_ || !can_sift(binned, options) || (!sparse_ && !targets_ && classes < 7)) return;
-  const double rows = std::max(rows_ * least_share(options), std::min(rows_, 50.0));
-  const double sums = std::clamp(classes, 2.0, std::max(rows, 2.0));
-  sifts_ = 1.2 * sieve_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
+  const auto wins = [&](double rows) {
+    const double sums = std::clamp(classes, 2.0, std::max(rows, 2.0));
+    return 1.2 * sieve_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
+  };
+  // Below the root, a node's items come from slower memory the larger the table is, and the
+  // histograms that they replace do not. A target's loose bounds cost as much as eight classes.
+  const double least_classes = std::max(7.0, std::sqrt(codes_) / 100) * (selective_ ? 3 : 1);
+  const bool pays_below = sparse_ || (targets_ ? 8 : classes) >= least_classes;
+  const double deepest = std::max(rows_ * least_share(options), std::min(rows_, 50.0));
+  sifts_ = (pays_below && wins(deepest)) || (classes >= 7 && wins(rows_));
 }
 
 Method Methods::of(const Tally& tally) const {

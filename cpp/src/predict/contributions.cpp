@@ -72,13 +72,15 @@ void Contributions::share_leaves(std::size_t classes) {
   amounts_ = std::move(leads);
 }
 
-std::vector<double> Contributions::by_node() const {
+const std::vector<double>& Contributions::by_node() const {
   if (form_ != Form::shares) return amounts_;
+  const std::lock_guard lock(by_node_mutex_);
+  if (!by_node_.empty()) return by_node_;
   std::vector<std::int32_t> nodes(trees_.feature.size());
   std::iota(nodes.begin(), nodes.end(), 0);
-  std::vector<double> amounts(nodes.size() * outputs_);
-  add(nodes.data(), nodes.size(), amounts.data());
-  return amounts;
+  by_node_.resize(nodes.size() * outputs_);
+  add(nodes.data(), nodes.size(), by_node_.data());
+  return by_node_;
 }
 
 void Contributions::add(const std::int32_t* leaves, std::size_t rows, double* scores) const {

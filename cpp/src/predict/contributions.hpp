@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
@@ -18,7 +19,7 @@ class Contributions {
   /// Whether a leaf's one amount goes to one of many classes.
   bool are_votes() const { return form_ == Form::votes; }
   /// As `Predictor::contributions` describes them.
-  std::vector<double> by_node() const;
+  const std::vector<double>& by_node() const;
   /// Of a classifier: the most that the first rounds could add to a score.
   double reach(std::size_t rounds) const { return reaches_[rounds - 1]; }
 
@@ -56,6 +57,8 @@ class Contributions {
   std::vector<double> amounts_;
   std::vector<std::int32_t> votes_;
   std::vector<double> reaches_;
+  mutable std::mutex by_node_mutex_;
+  mutable std::vector<double> by_node_;  ///< A forest's shares in full rows, made on request.
 };
 
 }  // namespace adaboost_cpp

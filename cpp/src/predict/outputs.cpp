@@ -15,11 +15,10 @@ namespace {
 // scikit-learn's scale: a vote counts 1 for its class and -1 / (K - 1) for each other.
 Line decision_line(const Stage& stage) {
   const auto classes = static_cast<double>(stage.history.classes.size());
-  // This line starts from a unanimous vote, which so gives exactly 1.
   if (classes > 2 && stage.history.has_votes())
-    return {stage.total_alpha, classes / (classes - 1) / stage.total_alpha, 1};
+    return {stage.total_alpha, classes / (classes - 1) / stage.total_alpha, 1, -1 / (classes - 1)};
   const bool per_class = classes <= 2 || stage.history.algorithm == Algorithm::samme_r;
-  return {0, (per_class ? 2 * (classes - 1) : 1) / stage.total_alpha, 0};
+  return {0, (per_class ? 2 * (classes - 1) : 1) / stage.total_alpha};
 }
 
 // A forest's outputs are means over its trees.

@@ -17,7 +17,9 @@ Predictor::Predictor(Model model) : engines_(std::make_shared<const Engines>(std
 
 const Model& Predictor::model() const { return engines_->model; }
 
-std::vector<double> Predictor::contributions() const { return engines_->contributions.by_node(); }
+const std::vector<double>& Predictor::contributions() const {
+  return engines_->contributions.by_node();
+}
 
 double Predictor::tie_tolerance() const {
   return engines_->stage(model().history().rounds()).tolerance;

@@ -71,9 +71,9 @@ struct Sums {
   bool cold = false;  ///< Whether the rows that follow, and their outputs, should be prefetched.
 };
 
-/// The straight line on which `from` becomes exactly `to`.
+/// The straight line on which `from` becomes exactly `to`, and 0 exactly `at_zero`.
 struct Line {
-  double from = 0, slope = 1, to = 0;
+  double from = 0, slope = 1, to = 0, at_zero = 0;
 };
 
 /// A rising map from values to cells. The centre is cell `half + 1`, alone; away from it, a cell is

@@ -101,7 +101,9 @@ void map_rows(const Sums sums, double* out, Rule rule) {
 }
 
 void settle(const Sums sums, const Line line, double* out) {
-  const auto on_line = [=](auto score) { return (score - line.from) * line.slope + line.to; };
+  const auto on_line = [=](auto score) {
+    return score == 0 ? line.at_zero : (score - line.from) * line.slope + line.to;
+  };
   if (sums.columns > 1)
     return map_rows(sums, out, [=](auto score, auto top, auto least) {
       return on_line(score < least ? score : top);
