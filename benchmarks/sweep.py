@@ -22,7 +22,7 @@ from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 from timing import best_time, header, ratio, row, show
 
-from adaboost_cpp import AdaBoostClassifier, load
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, load
 
 
 @dataclass
@@ -136,26 +136,62 @@ def call(model, method: str, X, y) -> None:
         deque(result, maxlen=0)
 
 
+def method_cases(seed: int) -> dict:
+    normal = partial(workloads.normal, 20_000, 20, seed)
+
+    def object_labels():
+        X, y = normal()
+        return Case(X, np.array(["no", "yes"], dtype=object)[y], 50)
+
+    def frame():
+        X, y = normal()
+        return Case(pd.DataFrame(X).add_prefix("x"), y, 50)
+
+    return {
+        "stumps": lambda: Case(*normal(), 50),
+        "stumps, object labels": object_labels,
+        "stumps, frame": frame,
+        "stumps, 3 classes": lambda: Case(*normal(3), 50),
+        "stumps, 20 classes": lambda: Case(*normal(20), 50),
+        "stumps, 100 classes, 5,000 rows": lambda: Case(*workloads.normal(5000, 20, seed, 100), 50),
+        "stumps, 20 classes, 200,000 rows": lambda: Case(
+            *workloads.normal(200_000, 20, seed, 20), 20
+        ),
+        "stumps, sparse": lambda: Case(*workloads.scattered(20_000, 5000, seed), 50),
+        "depth 4": lambda: Case(*normal(), 50, 4),
+        "depth 12": lambda: Case(*normal(), 50, 12),
+        "depth 20, word counts": lambda: Case(*workloads.words(10_000, 50_000, seed, 4), 20, 20),
+        "regression, depth 3": lambda: Case(*normal(0), 50, 3),
+    }
+
+
+METHODS = [
+    prefix + name
+    for prefix in ("", "staged_")
+    for name in ("predict", "predict_proba", "decision_function", "score")
+]
+
+
 def methods(arguments) -> None:
-    shapes = {"stumps": (2, 1), "20 classes": (20, 1), "depth 4": (2, 4), "depth 12": (2, 12)}
-    header("20,000 rows, 50 rounds: vs scikit-learn", *shapes)
-    pairs = []
-    for classes, depth in shapes.values():
-        X, y = workloads.normal(20_000, 20, arguments.seed, classes)
-        own, peer = AdaBoostClassifier(max_depth=depth), timing.sklearn_adaboost(50, depth)
-        pairs.append((X, y, *(model.fit(X[:3000], y[:3000]) for model in (own, peer))))
-    for method in (
-        "predict", "predict_proba", "decision_function", "score", "staged_predict",
-        "staged_predict_proba", "staged_decision_function", "staged_score",
-    ):  # fmt: skip
-        times = [
-            [
-                best_time(partial(call, model, method, X, y), budget=0.1) / len(model)
-                for model in (peer, own)
-            ]
-            for X, y, own, peer in pairs
-        ]
-        row(method, *(ratio(*pair) for pair in times))
+    header("vs scikit-learn", *METHODS)
+    for title, make in method_cases(arguments.seed).items():
+        case = make()
+        regression = case.y.dtype.kind == "f"
+        own = (AdaBoostRegressor if regression else AdaBoostClassifier)(
+            n_estimators=case.rounds, max_depth=case.depth
+        )
+        peer = timing.sklearn_adaboost(case.rounds, case.depth, regression)
+        for model in (own, peer):
+            model.fit(case.X[:3000], case.y[:3000])
+
+        def per_round(model, method, case=case):
+            return best_time(partial(call, model, method, case.X, case.y), budget=0.1) / len(model)
+
+        cells = (
+            ratio(per_round(peer, method), per_round(own, method)) if hasattr(peer, method) else ""
+            for method in METHODS
+        )
+        row(title, *cells)
 
 
 def chores(arguments) -> None:
