@@ -84,7 +84,9 @@ double Methods::features_touched(double rows) const {
 }
 
 double Methods::table_cost(double sums) const {
-  const double scanning = cells_ * sums *
+  // A sparse table's features have so few bins that starting on one costs as much as several.
+  const double cells = cells_ + (sparse_ ? 6 * drawn_ : 0);
+  const double scanning = cells * sums *
                           (openable_ == 0 ? 0.5
                            : sums > 2     ? 2.5
                                           : 1) *
