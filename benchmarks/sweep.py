@@ -8,6 +8,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
@@ -173,6 +174,8 @@ METHODS = [
 
 
 def methods(arguments) -> None:
+    # scikit-learn's staged methods say this of their own conversion of a frame.
+    warnings.filterwarnings("ignore", "X does not have valid feature names")
     header("vs scikit-learn", *METHODS)
     for title, make in method_cases(arguments.seed).items():
         case = make()
