@@ -145,8 +145,9 @@ void Sieve::add_up(const Tally& tally, std::size_t position, std::size_t thread)
 double Sieve::key_of(std::size_t position, std::size_t bin, bool greatest) {
   const Cuts cuts = cuts_[position];
   const std::span<const Ranked> all = order_.items(cuts[0].feature, 0);
-  const auto items = std::ranges::equal_range(
-      all, bin, {}, [&](Ranked item) { return bin_between(cuts, item.rank); });
+  const auto bin_of = [&](Ranked item) { return bin_between(cuts, item.rank); };
+  const std::span<const Ranked> items(std::ranges::lower_bound(all, bin, {}, bin_of),
+                                      std::ranges::upper_bound(all, bin, {}, bin_of));
   const std::uint32_t gap_rank = order_.gap_rank(cuts[0].feature);
   const bool has_gap = all.size() < node_.tally->rows && bin_between(cuts, gap_rank) == bin;
   if (!items.empty()) {

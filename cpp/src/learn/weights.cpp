@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 namespace adaboost_cpp {
 namespace {
@@ -159,9 +158,8 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
     const double scales[2] = {tally.sums[0].scale, tally.sums[1].scale};
     each_run([&](std::size_t run, std::span<const Entry> part) {
       if (size_ > 200'000)
-        for (const Entry entry :
-             entries.subspan(std::min(entries.size(), (run + 2) * step)) | std::views::take(step))
-          __builtin_prefetch(weights + row_of(entry));
+        for (std::size_t i = (run + 2) * step; i < std::min(entries.size(), (run + 3) * step); ++i)
+          __builtin_prefetch(weights + row_of(entries[i]));
       Ticks both = 0;
       Ticks later = 0;
       for (const Entry entry : part) {
@@ -194,8 +192,9 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
         Ticks total = 0;
         for (const Entry entry : part) {
           const Row row = row_of(entry);
-          const bool holds =
-              (row - held[0].begin < held[0].end - held[0].begin) | (row >= held[1].begin);
+          const bool in_first = row - held[0].begin < held[0].end - held[0].begin;
+          const bool in_second = row >= held[1].begin;
+          const bool holds = in_first | in_second;
           total += to_ticks(std::min(amount(row), 0x1p62)) & -Ticks{holds};
         }
         out[k * runs + run] = total;
