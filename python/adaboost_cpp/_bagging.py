@@ -7,10 +7,7 @@ import numpy as np
 from sklearn.metrics import accuracy_score, r2_score
 
 from adaboost_cpp import _core
-from adaboost_cpp._base import (
-    BaseTrees,
-    Fit,
-)
+from adaboost_cpp._base import BaseTrees, Fit
 from adaboost_cpp._model import Model
 from adaboost_cpp._types import Floats, TableLike
 from adaboost_cpp._warnings import warn_caller

@@ -1,14 +1,12 @@
 """What the boosted classifier and regressor share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.utils import Tags, get_tags
 
-from adaboost_cpp._base import (
-    BaseTrees,
-)
+from adaboost_cpp._base import BaseTrees
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit import foreign
 from adaboost_cpp._fit.rows import Supervision
@@ -28,21 +26,20 @@ class BaseAdaBoost(Reweights, BaseTrees):
 
     def _boost(self, X: TableLike, *targets_and_validation: Any) -> None:
         fit = self._train(X, *targets_and_validation)
-        self._warn_of_learning_rate(fit.model, X, fit.supervision)
+        self._warn_of_learning_rate(
+            fit.model, lambda: self._learning_rate_did_harm(fit.model, X, fit.supervision)
+        )
         self._adopt(fit)
 
-    def _warn_of_learning_rate(
-        self, model: Ensemble, X: TableLike, supervision: Supervision
-    ) -> None:
+    def _warn_of_learning_rate(self, model: Ensemble, did_harm: Callable[[], bool]) -> None:
+        """`did_harm` reads the training rows again, so it is called only if it must be."""
         rate = f"learning_rate={self.learning_rate}"
         if model.stop_reason == "weight_overflow":
             message = (
                 f"Sample weights have reached infinite values, in effect, so boosting stopped "
                 f"after round {model.n_estimators}. Try a value below {rate}."
             )
-        elif self.learning_rate > 1 and (
-            _loss_has_grown(model) or self._learning_rate_did_harm(model, X, supervision)
-        ):
+        elif self.learning_rate > 1 and (_loss_has_grown(model) or did_harm()):
             message = f"With {rate}, the rounds overshoot and spoil the fit. Try 1 or less."
         else:
             return

@@ -2,7 +2,6 @@
 // has one score, the second class's lead; otherwise it has one per class.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,16 +15,6 @@ inline constexpr double score_tolerance = 1e-12;
 /// Adds alpha times the value of node `leaves[i]` to row i of the scores.
 void add_leaves(const History& kind, const double* values, const std::int32_t* leaves,
                 std::size_t rows, double alpha, double* scores);
-
-inline double top_score(const double* scores, std::size_t classes) {
-  double even = scores[0];
-  double odd = scores[classes - 1];
-  for (std::size_t k = 1; k < classes; k += 2) {
-    even = std::max(even, scores[k - 1]);
-    odd = std::max(odd, scores[k]);
-  }
-  return std::max(even, odd);
-}
 
 /// For up to `block_rows` rows: the lowest class that ties for the top score.
 void top_classes(const double* scores, std::size_t rows, std::size_t classes, double tolerance,

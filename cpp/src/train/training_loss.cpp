@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/scores.hpp"
 #include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {
@@ -68,7 +67,7 @@ bool TrainingLoss::is_too_sure(double temperature) const {
     const std::size_t count = std::min(block, weights_.size() - begin);
     for (std::size_t i = 0; i < count; ++i) {
       const double* scores = scores_.data() + (begin + i) * classes_;
-      const double top = top_score(scores, classes_);
+      const double top = *std::max_element(scores, scores + classes_);
       for (std::size_t k = 0; k < classes_; ++k)
         odds[i * classes_ + k] = 2 * temperature * (scores[k] - top);
     }

@@ -11,7 +11,6 @@ from adaboost_cpp._base import progress
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit import parameters
-from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._model import Model
 from adaboost_cpp._recode import drop_unused_categories
 from adaboost_cpp._types import Floats, TableLike
@@ -113,8 +112,9 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         ):
             whole, plan, parts = _lockstep.boost(cluster, given, _each_new_round(on_round))
             model = Model(*drop_unused_categories(whole._core, plan.schema), plan.classes)
-            no_rows = Supervision(Rows(np.empty(0), None))
-            self._warn_of_learning_rate(model, (cluster, parts, plan), no_rows)
+            self._warn_of_learning_rate(
+                model, lambda: _error_has_grown(cluster, parts, plan, model)
+            )
         self.model_, self._seed = model, 0
         return self
 
@@ -129,16 +129,6 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
                     f"{name}={given[name]!r} is not available on Dask. Pass "
                     f"{' or '.join(map(repr, choices))}, or use AdaBoostClassifier on one machine."
                 )
-
-    def _learning_rate_did_harm(
-        self, model: Ensemble, X: TableLike, supervision: Supervision
-    ) -> bool:
-        cluster, parts, plan = X
-        (first, total), (last, _) = (
-            np.sum(cluster.gather(cluster.map(_weigh_errors, parts, plan, stage)), axis=0)
-            for stage in (model.truncate(1), model)
-        )
-        return bool(last > first + 0.02 * total)
 
     def _model_for(self, X: TableLike) -> Ensemble:
         """Reading a Dask array here would bring all of it into the client's memory."""
@@ -207,6 +197,14 @@ def _each_new_round(on_round: Callable[[], object] | None) -> Callable[[int], No
             on_round()
 
     return catch_up
+
+
+def _error_has_grown(cluster: Cluster, parts: list[Partition], plan: Plan, model: Ensemble) -> bool:
+    (first, total), (last, _) = (
+        np.sum(cluster.gather(cluster.map(_weigh_errors, parts, plan, stage)), axis=0)
+        for stage in (model.truncate(1), model)
+    )
+    return bool(last > first + 0.02 * total)
 
 
 def _weigh_errors(part: Partition, plan: Plan, model: Ensemble) -> tuple[float, float]:
