@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._fit.holdout import stratified_sample
 from adaboost_cpp._input import targets
 from adaboost_cpp._types import Array, Floats, Matrix
 
@@ -68,7 +69,7 @@ def supervise_classes(
         return Supervision(Rows(codes, weights), classes, validating)
     if not given.get("early_stopping"):
         return Supervision(Rows(codes, weights), classes)
-    held_out = _stratified_sample(codes, weights, given["validation_fraction"], seed)
+    held_out = stratified_sample(codes, weights, given["validation_fraction"], seed)
     remaining = np.ones(rows) if weights is None else weights.copy()
     remaining[held_out] = 0
     return Supervision(
@@ -124,24 +125,3 @@ def _class_factors(
                 f"class_weight[{label!r}] must be finite and not negative, but it is {factor!r}."
             )
     return np.array([class_weight.get(label, 1) for label in labels.classes], dtype=np.float64)
-
-
-def _stratified_sample(codes: Array, weights: Floats | None, fraction: float, seed: int) -> Array:
-    """Each class gives its share of rows, and keeps at least one for training."""
-    rows = np.arange(len(codes)) if weights is None else np.flatnonzero(weights)
-    own = codes[rows].astype(np.int16)
-    by_class = np.split(rows[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own))[:-1])
-    random = np.random.default_rng(seed)
-    drawn = [
-        random.choice(
-            part,
-            min(len(part) - 1, max(1, round(fraction * len(part)))),
-            replace=False,
-            shuffle=False,
-        )
-        for part in by_class
-    ]
-    held_out = np.sort(np.concatenate(drawn))
-    if not len(held_out):
-        raise ValueError("early_stopping needs a class with at least two rows, or X_val and y_val.")
-    return held_out
