@@ -5,9 +5,11 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "adaboost_cpp/matrix.hpp"
+#include "gil.hpp"
 
 namespace adaboost_cpp::bindings {
 
@@ -24,7 +26,18 @@ void check_signals();
 
 template <class T>
 py::array_t<T> to_array(const std::vector<T>& values) {
-  return py::array_t<T>(static_cast<py::ssize_t>(values.size()), values.data());
+  // NumPy's own copy would give up the GIL.
+  py::array_t<T> array(static_cast<py::ssize_t>(values.size()));
+  std::ranges::copy(values, array.mutable_data());
+  return array;
+}
+
+/// What a Python function returned, as an array. NumPy gives up the GIL while it converts.
+template <class T>
+Array<T> as_array(py::handle object) {
+  const py::handle array = park_on_exit([&] { return Array<T>::ensure(object).release(); });
+  if (!array) throw py::type_error("The core was given something other than an array of numbers.");
+  return py::reinterpret_steal<Array<T>>(array);
 }
 
 void bind_runtime(py::module_& module);

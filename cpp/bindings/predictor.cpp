@@ -17,7 +17,7 @@ namespace {
 template <class Job>
 void without_gil(std::size_t rows, Job job) {
   // Getting the GIL back can take longer than scoring a few rows.
-  std::optional<py::gil_scoped_release> unlocked;
+  std::optional<WithoutGil> unlocked;
   if (rows > 16) unlocked.emplace();
   job();
 }
@@ -63,7 +63,7 @@ py::array predict(const Predictor& self, py::handle x, int output, int n_jobs) {
 
 // Whether `x` is an array of floats that the model can read as it is.
 bool reads(const Predictor& self, py::handle x) {
-  static const auto& numpy = py::detail::npy_api::get();
+  const auto& numpy = py::detail::npy_api::get();
   if (Py_TYPE(x.ptr()) != numpy.PyArray_Type_) return false;
   const auto array = py::reinterpret_borrow<py::array>(x);
   const py::dtype dtype = array.dtype();
@@ -175,7 +175,7 @@ void bind_predictor(py::module_& module) {
       .def("__next__", &StageIterator::next);
 
   py::class_<Predictor>(module, "Predictor")
-      .def(py::init<Model>(), py::call_guard<py::gil_scoped_release>())
+      .def(py::init<Model>(), py::call_guard<WithoutGil>())
       .def("predict", predict)
       .def("reads", reads)
       .def("predict_plain", predict_plain)

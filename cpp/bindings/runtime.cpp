@@ -1,5 +1,6 @@
 #include <string>
 
+#include "adaboost_cpp/errors.hpp"
 #include "bindings.hpp"
 #include "runtime/cores.hpp"
 #include "simd/dispatch.hpp"
@@ -20,11 +21,19 @@ extern "C" {
 namespace adaboost_cpp::bindings {
 
 void check_signals() {
-  const py::gil_scoped_acquire gil;
+  const WithGil gil;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
 void bind_runtime(py::module_& module) {
+  // These two are set up under locks, which a fork during their first use would leave locked.
+  py::dtype::of<double>();
+  try {
+    kernels();
+  } catch (const InvalidInput&) {
+    // The first call that needs the kernels reports a wrong ADABOOST_CPP_ISA.
+  }
+
   module.def("instruction_set", [] { return kernels().name; });
   module.def("instruction_sets", [] {
     std::vector<std::string> names;

@@ -11,7 +11,7 @@ namespace {
 
 template <class T>
 void read_reply(py::handle reply, std::vector<T>& values) {
-  const auto array = reply.cast<Array<T>>();
+  const auto array = as_array<T>(reply);
   if (static_cast<std::size_t>(array.size()) != values.size())
     throw py::value_error("The shards of the fit are out of step.");
   std::copy_n(array.data(), values.size(), values.data());
@@ -20,9 +20,9 @@ void read_reply(py::handle reply, std::vector<T>& values) {
 // `combine` answers None if a peer is lost. The shard keeps it alive.
 Peers::Combine combine_through(py::handle combine) {
   return [combine](Message& message) {
-    const py::gil_scoped_acquire gil;
+    const WithGil gil;
     const py::object reply =
-        combine(to_array(message.counts), to_array(message.sums), to_array(message.peaks));
+        call(combine, to_array(message.counts), to_array(message.sums), to_array(message.peaks));
     if (reply.is_none()) throw PeerLost();
     const auto arrays = reply.cast<py::tuple>();
     read_reply(arrays[0], message.counts);
@@ -48,7 +48,7 @@ std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
   for (const py::array& array : arrays) rows += pieces.emplace_back(view_of(array)).rows;
   const std::int32_t* label_data = one_per_row<std::int32_t>(labels, rows);
   const double* weight_data = one_per_row(weights, rows);
-  const py::gil_scoped_release unlocked;
+  const WithoutGil unlocked;
   return std::make_unique<Shard>(pieces, label_data, weight_data, classes, options,
                                  Peers(rank, count, combine_through(combine)));
 }
@@ -62,10 +62,10 @@ void bind_shard(py::module_& module) {
       .def(py::init(&make_shard), py::keep_alive<1, 9>())
       .def("train", [](Shard& self, std::pair<std::size_t, std::size_t> distinct,
                        const std::optional<Model> earlier, const py::function& on_round) {
-        const py::gil_scoped_release unlocked;
+        const WithoutGil unlocked;
         return self.train({distinct.first, distinct.second}, earlier, [&on_round] {
-          const py::gil_scoped_acquire gil;
-          on_round();
+          const WithGil gil;
+          call(on_round);
         });
       });
 
@@ -77,7 +77,7 @@ void bind_shard(py::module_& module) {
                data.weights = one_per_row(weights, data.features.rows);
                std::vector<std::vector<Hash>> dealt;
                {
-                 const py::gil_scoped_release unlocked;
+                 const WithoutGil unlocked;
                  Threads threads(n_jobs);
                  dealt = hash_into_buckets(data, buckets, threads);
                }
@@ -88,7 +88,7 @@ void bind_shard(py::module_& module) {
 
   module.def("count_distinct", [](const Array<Hash>& hashes, int n_jobs) {
     const auto size = static_cast<std::size_t>(hashes.size());
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     Threads threads(n_jobs);
     return count_distinct(hashes.data(), size, threads);
   });

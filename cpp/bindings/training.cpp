@@ -38,29 +38,34 @@ struct Data {
   Dataset view;
 };
 
+std::vector<double> to_vector(py::handle object) {
+  const Array<double> array = as_array<double>(object);
+  return {array.data(), array.data() + array.size()};
+}
+
 Extras extras_of(const Data* validation, const py::object& on_round) {
   Extras extras;
   if (validation) extras.validation = validation->view;
   extras.poll = check_signals;
   if (!on_round.is_none())
     extras.on_round = [&on_round](const History&) {
-      const py::gil_scoped_acquire gil;
-      on_round();
+      const WithGil gil;
+      call(on_round);
     };
   return extras;
 }
 
 WatchWeights watcher_of(const py::function& watch) {
   return [&watch](std::size_t rounds, const std::vector<double>& weights) {
-    const py::gil_scoped_acquire gil;
-    watch(rounds, to_array(weights));
+    const WithGil gil;
+    call(watch, rounds, to_array(weights));
   };
 }
 
 void bind_replay(py::module_& module) {
   module.def("replay", [](const Data& data, const Model& model, const Options options,
                           const py::function& watch) {
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     return replay(data.view, model, options, watcher_of(watch), check_signals);
   });
 
@@ -68,11 +73,10 @@ void bind_replay(py::module_& module) {
       "replay_learners", [](const Data& data, const History& history, const py::function& predict,
                             const Options options, const py::function& watch) {
         const auto predictions = [&predict](std::size_t round, const std::vector<double>&) {
-          const py::gil_scoped_acquire gil;
-          const auto found = predict(round).cast<Array<double>>();
-          return Predictions{{found.data(), found.data() + found.size()}, {}};
+          const WithGil gil;
+          return Predictions{to_vector(call(predict, round)), {}};
         };
-        const py::gil_scoped_release unlocked;
+        const WithoutGil unlocked;
         return replay(data.view, history, predictions, options, watcher_of(watch), check_signals);
       });
 }
@@ -90,7 +94,7 @@ void bind_training(py::module_& module) {
                          std::optional<Model> warm_start, const py::object& on_round) {
     Extras extras = extras_of(validation, on_round);
     extras.warm_start = std::move(warm_start);
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     return train(data.view, options, extras);
   });
 
@@ -99,14 +103,15 @@ void bind_training(py::module_& module) {
   module.def("out_of_bag", [](const Predictor& forest, const Data& data, const Options options) {
     std::vector<double> predictions;
     {
-      const py::gil_scoped_release unlocked;
+      const WithoutGil unlocked;
       predictions = out_of_bag(forest, data.view, options, check_signals);
     }
     return to_array(predictions);
   });
 
   module.def("best_prefix", [](std::size_t rounds, const py::function& error_of) {
-    return best_prefix(rounds, [&](std::size_t count) { return error_of(count).cast<double>(); });
+    return best_prefix(rounds,
+                       [&](std::size_t count) { return call(error_of, count).cast<double>(); });
   });
 
   module.def("boost", [](const Data& data, const Options options, const Data* validation,
@@ -114,13 +119,11 @@ void bind_training(py::module_& module) {
                          const py::object& on_round) {
     const Extras extras = extras_of(validation, on_round);
     const auto fit_learner = [&fit](std::size_t round, const std::vector<double>& weights) {
-      const py::gil_scoped_acquire gil;
-      const auto [training, held_out] =
-          fit(round, to_array(weights)).cast<std::pair<Array<double>, Array<double>>>();
-      return Predictions{{training.data(), training.data() + training.size()},
-                         {held_out.data(), held_out.data() + held_out.size()}};
+      const WithGil gil;
+      const py::tuple outputs = call(fit, round, to_array(weights));
+      return Predictions{to_vector(outputs[0]), to_vector(outputs[1])};
     };
-    const py::gil_scoped_release unlocked;
+    const WithoutGil unlocked;
     return boost(data.view, fit_learner, options, extras, earlier.value_or(History{}));
   });
 }

@@ -1,12 +1,13 @@
 """Shapley values of a model's raw scores."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._types import Array, Floats, TableLike
 

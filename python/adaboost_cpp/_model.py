@@ -1,12 +1,12 @@
 """The trained model of built-in trees."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from adaboost_cpp import _core, _format
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
@@ -107,8 +107,12 @@ class Model(Ensemble):
 
         return make_plan(self._core, self._predictor, self._schema, self._classes)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (_format.to_document(self._core, self._schema), self._classes)
+    def __getstate__(self) -> dict[str, Any]:
+        # Plain values and arrays only, so that skops can store them too.
+        return {"document": _format.to_document(self._core, self._schema), "classes": self._classes}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(_restore(state["document"], state["classes"])))
 
     def __repr__(self) -> str:
         return f"<Model: {self.algorithm}, {self.n_estimators} trees, {self.n_features} features>"
@@ -168,5 +172,5 @@ class Model(Ensemble):
 
 
 def _restore(document: dict[str, Any], classes: Array | None) -> Model:
-    """Pickles name this function, so it keeps its name and place."""
+    """Pickles of release 0.2.0 name this function, so it keeps its name and place."""
     return Model(*_format.from_document(document), classes)

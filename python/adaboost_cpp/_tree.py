@@ -1,12 +1,12 @@
 """One of a model's trees, in the form of scikit-learn's ``tree_``."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse, special
 
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._model import Model
 from adaboost_cpp._readable import categories_of
 from adaboost_cpp._types import Array, Floats, TableLike

@@ -1,12 +1,12 @@
 """The built-in trees, seen as scikit-learn's: made on request, and sharing the model's arrays."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._model import Model
 from adaboost_cpp._tree import VOTING, Tree

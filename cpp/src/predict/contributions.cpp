@@ -74,13 +74,13 @@ void Contributions::share_leaves(std::size_t classes) {
 
 const std::vector<double>& Contributions::by_node() const {
   if (form_ != Form::shares) return amounts_;
-  const std::lock_guard lock(by_node_mutex_);
-  if (!by_node_.empty()) return by_node_;
-  std::vector<std::int32_t> nodes(trees_.feature.size());
-  std::iota(nodes.begin(), nodes.end(), 0);
-  by_node_.resize(nodes.size() * outputs_);
-  add(nodes.data(), nodes.size(), by_node_.data());
-  return by_node_;
+  return by_node_.get([&] {
+    std::vector<std::int32_t> nodes(trees_.feature.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+    std::vector<double> rows(nodes.size() * outputs_);
+    add(nodes.data(), nodes.size(), rows.data());
+    return rows;
+  });
 }
 
 void Contributions::add(const std::int32_t* leaves, std::size_t rows, double* scores) const {

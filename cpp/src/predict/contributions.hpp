@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
+#include "runtime/lazy.hpp"
 
 namespace adaboost_cpp {
 
@@ -57,8 +57,7 @@ class Contributions {
   std::vector<double> amounts_;
   std::vector<std::int32_t> votes_;
   std::vector<double> reaches_;
-  mutable std::mutex by_node_mutex_;
-  mutable std::vector<double> by_node_;  ///< A forest's shares in full rows, made on request.
+  Lazy<std::vector<double>> by_node_;  ///< A forest's shares in full rows, made on request.
 };
 
 }  // namespace adaboost_cpp

@@ -27,9 +27,8 @@ DeepTrees::DeepTrees(const Trees& trees, std::span<const std::size_t> deep, cons
 }
 
 template <class Engine>
-const Engine& DeepTrees::get(Lazy<Engine>& lazy) const {
-  std::call_once(lazy.built, [&] { lazy.engine.emplace(trees_, deep_); });
-  return *lazy.engine;
+const Engine& DeepTrees::get(const Lazy<Engine>& lazy) const {
+  return lazy.get([&] { return Engine(trees_, deep_); });
 }
 
 void DeepTrees::by_turns(const Reader& reader, std::size_t begin, std::size_t count,

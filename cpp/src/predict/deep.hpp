@@ -2,14 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "predict/lockstep.hpp"
 #include "predict/turns.hpp"
 #include "predict/walker.hpp"
+#include "runtime/lazy.hpp"
 
 namespace adaboost_cpp {
 
@@ -30,15 +29,9 @@ class DeepTrees {
                    std::span<const std::size_t> chosen, const TakeLeaves& take) const;
 
  private:
-  /// An engine that is built when it is first needed: most programs need only one.
+  /// An engine is built when it is first needed: most programs need only one.
   template <class Engine>
-  struct Lazy {
-    std::once_flag built;
-    std::optional<Engine> engine;
-  };
-
-  template <class Engine>
-  const Engine& get(Lazy<Engine>& lazy) const;
+  const Engine& get(const Lazy<Engine>& lazy) const;
   /// Null unless it is the best engine for so many of the trees.
   const Lockstep* lockstep_for(const Reader& reader, std::size_t trees) const;
   void by_turns(const Reader& reader, std::size_t begin, std::size_t count,
@@ -48,8 +41,8 @@ class DeepTrees {
   std::span<const std::size_t> deep_;
   const Walker& walker_;
   std::size_t splits_ = 0, steps_ = 0;
-  mutable Lazy<Lockstep> lockstep_;
-  mutable Lazy<Turns> turns_;
+  Lazy<Lockstep> lockstep_;
+  Lazy<Turns> turns_;
 };
 
 }  // namespace adaboost_cpp

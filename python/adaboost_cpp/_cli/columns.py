@@ -5,13 +5,13 @@ import bisect
 import contextlib
 import re
 from collections.abc import Collection
-from functools import cached_property
 from typing import Any, NoReturn
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells, Sheet

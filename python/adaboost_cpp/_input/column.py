@@ -4,11 +4,11 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.floats import reaches_rounding, require_distinct, to_floats
 from adaboost_cpp._types import Array

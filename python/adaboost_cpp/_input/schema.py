@@ -3,12 +3,12 @@
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.floats import float_type
