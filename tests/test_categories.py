@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, _core
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, _core
 
 from support import ALGORITHMS, SPLITTERS, assert_identical, estimator_for, messy, smooth
 
@@ -151,6 +151,105 @@ def test_each_row_of_a_column_that_mixes_numbers_and_text_can_be_predicted_alone
     model = AdaBoostClassifier().fit(frame, frame["x"].isin(["a", "1"]))
     alone = [model.predict(frame[k : k + 1])[0] for k in range(len(frame))]
     assert alone == frame["x"].isin(["a", "1"]).tolist()
+
+
+DAYS = pd.date_range("2020-01-01", periods=300, freq="11D") + pd.to_timedelta(range(300), "min")
+TIME_FORMS = [
+    *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M+02:00"),
+    *("%d %b %Y", "%B %d, %Y", "%b-%y", "%Y-%m", "%H:%M", "%I:%M %p", "%a %b %d %H:%M:%S %Y"),
+]
+QUANTITY_FORMS = [
+    "{} kg",
+    "{}.5kg",
+    "{}K",
+    "USD {}",
+    "₹{}",
+    "${}/hr",
+    "{} bushels",
+    "{}h 5m",
+    "<{} m²",
+]
+
+
+@pytest.mark.parametrize(
+    ("cells", "what"),
+    [
+        *(pytest.param(DAYS.strftime(form), "dates", id=form) for form in TIME_FORMS),
+        pytest.param([*DAYS[1:], "unknown"], "dates", id="dates and a word"),
+        pytest.param(DAYS[:8].strftime("%Y-%m-%d"), "dates", id="few rows"),
+        *(
+            pytest.param([form.format(k) for k in range(300)], "quantities", id=form)
+            for form in QUANTITY_FORMS
+        ),
+        pytest.param([f"{k} kg" for k in range(50)] + ["?"] * 500, "quantities", id="mostly gaps"),
+    ],
+)
+def test_times_and_quantities_in_text_are_an_error_unless_named(cells, what):
+    frame, y = pd.DataFrame({"cell": cells}), np.arange(len(cells)) % 2
+    with pytest.raises(ValueError, match=f"'cell' of X is mostly {what}.*row 0 has"):
+        AdaBoostClassifier().fit(frame, y)
+    assert AdaBoostRegressor(categorical_features=["cell"]).fit(frame, y).n_features_in_ == 1
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda k: f"{36 + k % 2 * 24} months",
+        lambda k: f"2024-{k % 12 + 1:02}",
+        lambda k: ["0", "1", "2", "3+"][k % 4],
+        lambda k: f"{k // 6 + 1}{'ABCDEF'[k % 6]}",
+        lambda k: f"{1000 + k} {'ABCDEF'[k % 6]}Z",
+        lambda k: f"{k} Main Street",
+        lambda k: f"INV {k}",
+        lambda k: f"{k:05}K",
+        lambda k: f"2024-{k:04}",
+        lambda k: f"1.{k % 12}.{k // 12}",
+        lambda k: f"555-01-{2000 + k}",
+        lambda k: f"{k * 2654435761:x}x",
+    ],
+    ids=lambda spell: spell(7),
+)
+def test_levels_and_ids_that_resemble_quantities_are_categories(spell):
+    frame, y = pd.DataFrame({"x": [spell(k % 60) for k in range(900)]}), np.arange(900) % 2
+    assert AdaBoostClassifier().fit(frame, y).score(frame, y) == 1
+
+
+@pytest.mark.parametrize(("fitted", "given"), [("f4", "f8"), ("f8", "f4")])
+def test_a_fraction_is_one_category_in_either_precision(fitted, given):
+    X, y = np.array([[0.1], [0.2], [0.3]] * 4), [0, 1, 2] * 4
+    model = AdaBoostClassifier(categorical_features=[0]).fit(X.astype(fitted), y)
+    assert model.predict(X.astype(given)).tolist() == y
+
+
+def everything_saved(model, path):
+    model.save(path)
+    exports = model.to_c().encode() + model.to_onnx().SerializeToString()
+    return path.read_bytes() + pickle.dumps(model) + exports
+
+
+@pytest.mark.parametrize("chosen", [0, "staff"])
+def test_a_number_among_text_does_not_keep_the_unused_text(chosen, tmp_path):
+    cells = [0, "staff"] * 20 + [f"person{k}@example.org" for k in range(60)] + [5551234567]
+    frame = pd.DataFrame({"note": cells})
+    y = frame["note"] == chosen
+    model = AdaBoostClassifier().fit(frame, y)
+    content = everything_saved(model, tmp_path / "model.json")
+    assert b"example.org" not in content
+    assert b"5551234567" not in content
+    loaded = Model.load(tmp_path / "model.json")
+    assert [loaded.predict(frame[k : k + 1])[0] for k in range(len(y))] == y.tolist()
+
+
+def test_a_truncated_model_saves_no_category_of_the_trees_that_it_lost(tmp_path):
+    frame = pd.DataFrame({"x": [0, 0, 0, 1, 1, 1, 1] * 20, "who": [*"bbbbbb", "a secret"] * 20})
+    model = AdaBoostClassifier(algorithm="real").fit(frame, [0, 0, 0, 1, 1, 1, 0] * 20)
+    assert model._fitted._schema.categories[1]
+    first = model.truncate(1)
+    everything_saved(first, tmp_path / "model.json")
+    loaded = Model.load(tmp_path / "model.json")
+    assert loaded._schema.categories == pickle.loads(pickle.dumps(first.model_))._schema.categories
+    assert loaded._schema.categories == {1: ()}
+    assert_array_equal(loaded.predict_proba(frame), first.predict_proba(frame))
 
 
 def test_equal_numbers_are_one_category_whatever_their_type():

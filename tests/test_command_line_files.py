@@ -74,7 +74,6 @@ HARMLESS = {
     "row labels": written(index=True),
     "marks for missing": written(FRAME.assign(income=FRAME["income"].astype(object).fillna("?"))),
     "minus signs": CLEAN.replace(",-", ",\u2212"),
-    "times with zones": written(date_format="%Y-%m-%dT02:00:00+02:00"),
     "one accent apart": CLEAN.replace("Zürich", "Zu\u0308rich").replace("Zu\u0308", "Zü", 1),
     "some no-break spaces": CLEAN.replace("New Y", "New\xa0Y").replace("New\xa0Y", "New Y", 1),
     "nanoseconds": written(date_format="%Y-%m-%d 00:00:00.000000000"),
@@ -107,6 +106,19 @@ def assert_clean_result(run, path, *options):
 @pytest.mark.parametrize("form", HARMLESS)
 def test_a_harmless_form_gives_the_clean_result(run, form):
     assert_clean_result(run, saved(HARMLESS[form]))
+
+
+def test_times_match_across_zones_but_not_with_times_that_have_none(run):
+    run(*TRAIN, saved(written(date_format="%Y-%m-%dT02:00:00+02:00")))
+    assert_identical(load("model.json"), EXPECTED)
+    in_utc = saved(written(date_format="%Y-%m-%dT00:00:00Z"))
+    assert run(*PREDICT, in_utc).predictions == EXPECTED.predict(X).tolist()
+    assert "without a time zone" in run.error(*PREDICT, saved(CLEAN))
+
+
+def test_quantities_in_text_are_refused_by_name(run):
+    path = saved(written(FRAME.assign(income=[f"{k} kg" for k in range(len(FRAME))])))
+    assert re.search("'income'.*quantities.*--categorical-features", run.error(*TRAIN, path))
 
 
 @pytest.mark.parametrize("form", WITH_OPTIONS)

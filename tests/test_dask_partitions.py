@@ -90,6 +90,16 @@ def test_numbers_stored_as_text_are_judged_by_all_rows(client):
         fit_parts(client, parts)
 
 
+def test_times_with_and_without_a_zone_do_not_mix(client):
+    naive = pd.date_range("2024-03-01", periods=2)
+    parts = frames(naive.tz_localize("UTC"), naive.tz_localize("Asia/Tokyo"), naive)
+    with pytest.raises(ValueError, match="mixes times with and without a time zone"):
+        fit_parts(client, parts)
+    model = fit_parts(client, parts[:2])
+    with pytest.raises(ValueError, match="without a time zone"):
+        model.predict(parts[2])
+
+
 def test_labels_of_different_types_keep_their_values(client):
     X = [np.array([[0], [1]]), np.array([[2], [3]])]
     y = [np.array([LONG, LONG + 1], np.int64), np.array([LONG + 1, LONG + 1], np.uint64)]

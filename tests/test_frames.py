@@ -2,15 +2,19 @@
 
 import datetime as dt
 import decimal
+import json
+import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from numpy.testing import assert_array_equal
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model
 
 from support import assert_identical, smooth
 
@@ -117,9 +121,9 @@ def test_categories_that_are_not_text(build, values):
 
 DAYS = [dt.datetime(2024, 3, 31), dt.datetime(1969, 12, 31), dt.datetime(2024, 4, 1)]
 DATES = forms(
-    ["datetime64[s]", "datetime64[ns]", "datetime64[ms, UTC]", "period[D]"],
-    [pl.Datetime("ms"), pl.Datetime("ns"), pl.Datetime("us", "UTC"), pl.Date],
-    [pa.timestamp("ns"), pa.date32(), pa.timestamp("s", "Asia/Tokyo"), pa.date64()],
+    ["datetime64[s]", "datetime64[ns]", "period[D]"],
+    [pl.Datetime("ms"), pl.Datetime("ns"), pl.Date],
+    [pa.timestamp("ns"), pa.date32(), pa.date64()],
 )
 
 
@@ -135,9 +139,91 @@ def as_objects_in_tokyo(cells):
     return in_tokyo(cells).astype(object)
 
 
-@pytest.mark.parametrize("build", [*DATES, in_tokyo, in_polars_in_tokyo, as_objects_in_tokyo])
-def test_dates_in_any_unit_and_zone(build):
+def as_categories_in_tokyo(cells):
+    return in_tokyo(cells).astype("category")
+
+
+ZONED = [
+    in_pandas("datetime64[ms, UTC]"),
+    in_pandas(pd.ArrowDtype(pa.timestamp("us", "UTC"))),
+    in_polars(pl.Datetime("us", "UTC")),
+    in_arrow(pa.timestamp("s", "Asia/Tokyo")),
+    in_polars_in_tokyo,
+    as_objects_in_tokyo,
+]
+
+
+@pytest.mark.parametrize("build", DATES)
+def test_dates_in_any_unit(build):
     assert_reads_like(build, DAYS, in_pandas("datetime64[us]"), 12)
+
+
+@pytest.mark.parametrize("build", ZONED)
+def test_an_instant_is_the_same_in_any_zone(build):
+    assert_reads_like(build, DAYS, in_tokyo, 12)
+
+
+@pytest.mark.parametrize("build", [*ZONED, as_categories_in_tokyo])
+@pytest.mark.parametrize("gaps", [0, 1])
+def test_times_with_and_without_a_zone_do_not_mix(build, gaps, tmp_path):
+    cells, y = DAYS * 4 + [None] * gaps, np.arange(12 + gaps) % 3
+    zoned, naive = build(cells), in_pandas("datetime64[us]")(cells)
+    for fitted, given, message in ((zoned, naive, "without"), (naive, zoned, "with")):
+        model = AdaBoostRegressor(warm_start=True).fit(fitted, y)
+        model.save(tmp_path / "model.json")
+        for call in (
+            model.predict,
+            pickle.loads(pickle.dumps(model)).predict,
+            Model.load(tmp_path / "model.json").predict,
+            partial(model.set_params(n_estimators=99).fit, y=y),
+        ):
+            with pytest.raises(ValueError, match=f"'x' of X has times {message} a time zone"):
+                call(given)
+
+
+@pytest.mark.parametrize("time", [DAYS[0], dt.time(9)], ids=str)
+def test_one_column_cannot_hold_times_with_and_without_a_zone(time):
+    frame = in_pandas(object)([time, time.replace(tzinfo=dt.timezone.utc)])
+    with pytest.raises(ValueError, match="'x' of X mixes times with and without a time zone"):
+        AdaBoostClassifier().fit(frame, [0, 1])
+
+
+def test_a_file_that_does_not_tell_of_zones_takes_both_sorts(tmp_path):
+    path = tmp_path / "model.json"
+    AdaBoostClassifier().fit(in_tokyo(DAYS), [1, 0, 1]).save(path)
+    document = json.loads(path.read_text())
+    del document["features"]["special"][0]["zoned"]
+    path.write_text(json.dumps(document))
+    for frame in (in_tokyo(DAYS), in_pandas(object)(DAYS)):
+        assert Model.load(path).predict(frame).tolist() == [1, 0, 1]
+
+
+def chunks_of(*parts):
+    return pa.chunked_array(
+        [pa.DictionaryArray.from_arrays(pa.array(codes, pa.int8()), own) for codes, own in parts]
+    )
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.table(pl.DataFrame({"x": pl.Series(["a", "b", None] * 200, dtype=pl.Categorical)}))["x"],
+        chunks_of(*(([*range(100)] * 12, [f"{p}{k}" for k in range(100)]) for p in "ab")),
+        chunks_of(([0, 1, 2, 3] * 9, ["a", None, "b", "a"]), ([1, None, 0] * 9, [None, "c"])),
+        chunks_of(([], pa.array([], pa.string())), ([None] * 9, ["z"]), ([0, 1] * 9, ["a", "b"])),
+        chunks_of(([0, 1] * 9, pa.array([b"a", b"b"], pa.binary_view())))[3:],
+        pa.array(["a", "b", None] * 200, pa.string_view()),
+        pc.run_end_encode(pa.array(["a", "a", "b", None] * 9))[1:],
+    ],
+    ids=["views", "many codes", "nulls and repeats", "empty chunks", "bytes", "plain", "runs"],
+)
+def test_any_valid_arrow_layout_reads_like_its_values(column):
+    table, plain = pa.table({"x": column}), in_pandas(object)(column.to_pylist())
+    y = pd.factorize(plain["x"])[0] % 2
+    model = AdaBoostClassifier().fit(table, y)
+    assert_identical(model, AdaBoostClassifier().fit(plain, y))
+    assert_array_equal(model.predict(table), y)
+    assert model.predict(table[:0]).shape == (0,)
 
 
 SPANS = forms(["timedelta64[s]"], [pl.Duration("ns")], [pa.duration("ms"), pa.duration("ns")])

@@ -255,6 +255,44 @@ def test_saving_keeps_links_permissions_and_pipes(tmp_path):
         assert reader.read() == real.read_bytes()
 
 
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid(), reason="only root gives files away")
+@pytest.mark.parametrize("may_give_away", [True, False])
+def test_saving_keeps_the_owner_and_the_group(tmp_path, monkeypatch, may_give_away):
+    def forbidden(*_):
+        raise PermissionError(1, "Operation not permitted")
+
+    path = tmp_path / "model.json"
+    path.write_text("old" * 9999)
+    os.chown(path, 1234, 5678)
+    if not may_give_away:
+        monkeypatch.setattr(os, "chown", forbidden)
+    AdaBoostClassifier().fit([[0], [1]], [0, 1]).save(path)
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 5678)
+    assert Model.load(path).predict([[1]]).tolist() == [1]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/fd")
+def test_saving_to_an_open_descriptor_continues_its_file(tmp_path):
+    estimator = AdaBoostClassifier().fit([[0], [1]], [0, 1])
+    plain, log, link = (tmp_path / name for name in ("plain", "log", "stdout"))
+    estimator.save(plain)
+    with log.open("wb", buffering=0) as file:
+        link.symlink_to(f"/dev/fd/{file.fileno()}")
+        file.write(b"before")
+        estimator.save(link)
+        file.write(b"after")
+    assert log.read_bytes() == b"before" + plain.read_bytes() + b"after"
+
+
+@pytest.mark.parametrize("labels", [None, [7], [7, 8, 9], [7, 7], [[7], [8]]], ids=str)
+def test_a_pickle_needs_one_label_for_each_class(labels):
+    model = AdaBoostClassifier().fit([[0], [1]], [7, 8]).model_
+    model._classes = labels and np.array(labels)
+    with pytest.raises(ValueError, match="damaged: 'labels'"):
+        pickle.loads(pickle.dumps(model))
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

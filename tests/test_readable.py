@@ -1,9 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from adaboost_cpp import (
     AdaBoostClassifier,
@@ -113,3 +116,16 @@ def test_a_written_threshold_parts_the_values_as_the_model_does(low):
     model = AdaBoostClassifier().fit([[low], [high]], [0, 1])
     for text in (model.to_text(), model.step_table()["step"][1]):
         assert float(text.split("<= ")[1].split()[0]) == model[0].tree_.threshold[0]
+
+
+def test_only_the_features_in_use_are_given_names():
+    last = 2**20 - 1
+    X = sparse.csr_array(([1.0, 1.0], ([0, 1], [last, last])), shape=(4, last + 1))
+    model = AdaBoostClassifier().fit(X, [1, 1, 0, 0])
+    tracemalloc.start()
+    text, table = model.to_text(), model.step_table()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert f"x{last} <= 0.5" in text
+    assert set(table["feature"]) == {None, f"x{last}"}
+    assert peak < last

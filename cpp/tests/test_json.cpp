@@ -122,6 +122,27 @@ TEST_CASE("saving keeps a file's permissions, and writes through a link") {
   CHECK(fs::is_regular_file(file));
 }
 
+TEST_CASE("saving keeps a file's owner and group" * doctest::skip(geteuid() != 0)) {
+  const Folder folder;
+  const fs::path file = folder.path / "model.json";
+  json::save(file, described_model());
+  REQUIRE(chown(file.c_str(), 1234, 5678) == 0);
+  json::save(file, described_model(Algorithm::real));
+  struct stat after{};
+  REQUIRE(stat(file.c_str(), &after) == 0);
+  CHECK(after.st_uid == 1234);
+  CHECK(after.st_gid == 5678);
+}
+
+TEST_CASE("the file behind an open descriptor is not replaced") {
+  const Folder folder;
+  const fs::path log = folder.path / "log";
+  const json::detail::File open(std::fopen(log.c_str(), "a"));
+  const std::string descriptor = "/dev/fd/" + std::to_string(fileno(open.get()));
+  CHECK_THROWS_AS(json::save(descriptor, described_model()), fs::filesystem_error);
+  CHECK(fs::file_size(log) == 0);
+}
+
 TEST_CASE("a read-only file is not replaced" * doctest::skip(geteuid() == 0)) {
   const Folder folder;
   const fs::path file = folder.path / "model.json";

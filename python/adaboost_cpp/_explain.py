@@ -111,7 +111,11 @@ def explainer_of(model: "Model") -> _core.Explainer:
 
 def feature_names(model: "Model") -> list[str]:
     names = model.feature_names
-    return list(_numbered_names(model.n_features) if names is None else map(str, names))
+    if names is not None:
+        return list(map(str, names))
+    # The cache would hold a gigabyte for the names of hashed features.
+    numbered = _numbered_names if model.n_features <= 2**16 else _numbered_names.__wrapped__
+    return list(numbered(model.n_features))
 
 
 @lru_cache(maxsize=1)

@@ -9,6 +9,7 @@ import numpy as np
 from adaboost_cpp import _core, _json
 from adaboost_cpp._files import replace_file
 from adaboost_cpp._input.schema import KINDS, Schema
+from adaboost_cpp._recode import drop_unused_categories
 from adaboost_cpp._saved_labels import read_labels, write_labels
 from adaboost_cpp._types import Array, Path
 
@@ -32,8 +33,12 @@ class Saved(NamedTuple):
 
 def to_document(core: _core.Model, schema: Schema) -> dict[str, Any]:
     """All but the labels, with the arrays still as NumPy's."""
+    # A model that was truncated, or loaded, may know categories that its trees do not use.
+    core, schema = drop_unused_categories(core, schema)
     special = [
         {"index": k, "kind": kind, "categories": list(schema.categories.get(k, ()))}
+        | ({"zoned": schema.zoned[k]} if k in schema.zoned else {})
+        | ({"mixed": True} if k in schema.mixed else {})
         for k, kind in schema.kinds.items()
     ]
     names = None if schema.names is None else list(schema.names)
@@ -68,6 +73,16 @@ def from_document(document: Any) -> tuple[_core.Model, Schema]:
     core = _core.Model(schema.count, history, trees)
     _check_dictionaries(core, schema)
     return core, schema
+
+
+def check_labels(core: _core.Model, classes: Any) -> None:
+    """For a pickle's labels: the core looks a class's label up without checking its position."""
+    count = len(core.history.arrays()["classes"])
+    if not count:
+        _expect(classes is None, "labels")
+        return
+    _expect(isinstance(classes, np.ndarray) and classes.shape == (count,), "labels")
+    _expect(len(set(classes.tolist())) == count, "labels")
 
 
 def write(
@@ -142,7 +157,7 @@ def _read_schema(features: dict[str, Any]) -> Schema:
         or (set(map(type, names)) <= {str, int} and len(set(names)) == len(names) == count),
         "names",
     )
-    kinds, categories = {}, {}
+    kinds, categories, zoned, mixed = {}, {}, {}, set()
     for column in _field(features, "special", list):
         k = _field(column, "index", int)
         _expect(0 <= k < count and k not in kinds, "index")
@@ -155,7 +170,14 @@ def _read_schema(features: dict[str, Any]) -> Schema:
         if kinds[k] == "category":
             _expect(not {np.inf, -np.inf} & set(keys), "categories")
             categories[k] = tuple(keys)
-    return Schema(count, None if names is None else tuple(names), kinds, categories)
+        for flag in ("zoned", "mixed"):
+            _expect(isinstance(column.get(flag, False), bool), flag)
+        if "zoned" in column:
+            zoned[k] = column["zoned"]
+        if column.get("mixed"):
+            mixed.add(k)
+    names = None if names is None else tuple(names)
+    return Schema(count, names, kinds, categories, zoned, frozenset(mixed))
 
 
 def _check_dictionaries(core: _core.Model, schema: Schema) -> None:

@@ -10,6 +10,7 @@ from adaboost_cpp._cached import cached_property
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
+from adaboost_cpp._recode import drop_unused_categories
 from adaboost_cpp._types import Array, Floats, Matrix, Path, TableLike
 
 if TYPE_CHECKING:
@@ -105,7 +106,8 @@ class Model(Ensemble):
     def _plan(self) -> "Plan":
         from adaboost_cpp._export.plan import make_plan
 
-        return make_plan(self._core, self._predictor, self._schema, self._classes)
+        core, schema = drop_unused_categories(self._core, self._schema)
+        return make_plan(core, self._predictor, schema, self._classes)
 
     def __getstate__(self) -> dict[str, Any]:
         # Plain values and arrays only, so that skops can store them too.
@@ -173,4 +175,6 @@ class Model(Ensemble):
 
 def _restore(document: dict[str, Any], classes: Array | None) -> Model:
     """Pickles of release 0.2.0 name this function, so it keeps its name and place."""
-    return Model(*_format.from_document(document), classes)
+    core, schema = _format.from_document(document)
+    _format.check_labels(core, classes)
+    return Model(core, schema, classes)

@@ -1,6 +1,7 @@
 """A model in words: its stumps as a table of steps, and its trees as text."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -36,13 +37,13 @@ def step_functions(model: Model) -> list[StepFunction]:
 
 
 def step_table(model: Model) -> dict[str, list[Any]]:
-    functions, names = step_functions(model), _explain.feature_names(model)
+    functions = step_functions(model)
     base = _explain.explainer_of(model).base_values().tolist()
     rows = [(None, "base", math.nan, math.nan, None, *base)]
     for function in functions:
         for step, scores in zip(_steps(model, function), function.scores.tolist(), strict=True):
             if step is not None:
-                rows.append((names[function.feature], *step, *scores))
+                rows.append((name_of(model, function.feature), *step, *scores))
     outputs = _explain.output_names(model)
     scores = ["score"] if outputs is None else [f"score_{name}" for name in outputs]
     columns = ["feature", "step", "above", "up_to", "category", *scores]
@@ -68,6 +69,18 @@ def _steps(
             step = " and ".join(bounds) or "not missing"
             yield (step, edges[k - 1], edges[k], None) if edges[k - 1] < math.inf else None
     yield "missing", nan, nan, None
+
+
+def name_of(model: Model, feature: int) -> str:
+    """One at a time, because a model of hashed features uses few of its millions."""
+    return f"x{feature}" if model.feature_names is None else str(model.feature_names[feature])
+
+
+def position_of(model: Model, name: str) -> int | None:
+    if model.feature_names is not None:
+        return next((k for k, own in enumerate(model.feature_names) if str(own) == name), None)
+    numbered = re.fullmatch(r"x(0|[1-9][0-9]{0,9})", name)
+    return int(name[1:]) if numbered and int(name[1:]) < model.n_features else None
 
 
 def categories_of(model: Model, feature: int, codes: Any) -> list[Any]:
@@ -103,10 +116,6 @@ class _Listing:
         self._trees = {name: array.tolist() for name, array in model._trees.items()}
         self._width = len(self._trees["value"]) // len(self._trees["feature"])
         self._classes = [] if model.classes is None else list(map(_quote, model.classes))
-        # A line break in a name would pass for a line of the tree.
-        self._names = [
-            name if name.isprintable() else repr(name) for name in _explain.feature_names(model)
-        ]
 
     def lines(self) -> Iterator[str]:
         history = self._model.history
@@ -147,7 +156,9 @@ class _Listing:
     def _conditions(self, node: int) -> Sequence[str]:
         trees = self._trees
         feature, threshold = trees["feature"][node], trees["threshold"][node]
-        name = self._names[feature]
+        name = name_of(self._model, feature)
+        # A line break in a name would pass for a line of the tree.
+        name = name if name.isprintable() else repr(name)
         if codes := trees["categories"][slice(*trees["category_start"][node : node + 2])]:
             members = ", ".join(map(_quote, categories_of(self._model, feature, codes)))
             return f"{name} in {{{members}}}", f"{name} is any other, or missing"

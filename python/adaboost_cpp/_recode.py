@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from adaboost_cpp import _core
-from adaboost_cpp._input.schema import Schema, is_mixed
+from adaboost_cpp._input.cells import Key, twin_of
+from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._types import Array
 
 
@@ -27,18 +28,21 @@ def recode(core: _core.Model, old: Schema, new: Schema) -> _core.Model:
 
 
 def drop_unused_categories(core: _core.Model, schema: Schema) -> tuple[_core.Model, Schema]:
-    """A category that no split names is as good as unseen, so ids and free text are not kept.
-
-    Where numbers and text are mixed, all stay: they tell a known value from one of the wrong type.
-    """
+    """A category that no split names is as good as unseen, so ids and free text are not kept."""
     if not schema.categories:
         return core, schema
     trees = core.trees.arrays()
     features = _features_of_categories(trees)
-    used = {
-        k: tuple(keys[code] for code in np.unique(trees["categories"][features == k]))
-        for k, keys in schema.categories.items()
-        if not is_mixed(keys)
-    }
-    pruned = replace(schema, categories={**schema.categories, **used})
+    mixed = frozenset(k for k, kinds in schema.category_kinds.items() if len(kinds) > 1)
+    kept = {}
+    for k, keys in schema.categories.items():
+        used = tuple(keys[code] for code in np.unique(trees["categories"][features == k]))
+        kept[k] = _with_twins(used, keys) if k in mixed else used
+    pruned = replace(schema, categories=kept, mixed=mixed)
     return recode(core, schema, pruned), pruned
+
+
+def _with_twins(used: tuple[Key, ...], keys: tuple[Key, ...]) -> tuple[Key, ...]:
+    """If fit saw both 1 and "1", neither may later pass for the other in the wrong type."""
+    named = set(used)
+    return tuple(key for key in keys if key in named or twin_of(key) in named)

@@ -194,7 +194,7 @@ class Reader:
             return self.text
         return pc.take(pa.array(chosen), pc.index_in(self.text, distinct))
 
-    def known_categories(self, keys: Collection[Any]) -> Cells:
+    def known_categories(self, keys: Collection[Any], mixed: bool) -> Cells:
         """As the type that they had in training, whatever they look like in this file."""
         if not self.holds_text:
             return self.cells
@@ -205,7 +205,7 @@ class Reader:
             cells = self.words(words)
             self.warn_of_twin(cells, words, "which counts as unseen, although the model knows")
             return cells
-        if words:
+        if words or mixed:
             raise ValueError(
                 f"The model's categories for {self._sheet.title(self._k)} mix text and numbers, "
                 "which a file cannot tell apart. Predict in Python."

@@ -63,7 +63,7 @@ def read_like(
         reader = Reader(found, roles.features[feature], options)
         kind = schema.kinds.get(feature)
         if kind == "category":
-            return reader.known_categories(schema.categories[feature])
+            return reader.known_categories(schema.categories[feature], feature in schema.mixed)
         if kind == "duration" and reader.holds_text:
             raise ValueError(f"The model takes durations, which {path} cannot hold. Use Parquet.")
         return reader.times() if kind == "datetime" else reader.numbers()

@@ -72,7 +72,11 @@ def make_plan(
     is_split = trees["feature"] >= 0
     splits_before = np.concatenate([[0], np.cumsum(is_split)])
     links = np.where(is_split, splits_before[:-1], ~(np.cumsum(~is_split) - 1))
-    texts = {k: _spell(k, keys) for k, keys in schema.categories.items() if _is_text(keys, schema)}
+    texts = {
+        k: _spell(k, keys)
+        for k, keys in schema.categories.items()
+        if k in schema.mixed or _is_text(keys, schema)
+    }
     numbers = {k: keys for k, keys in schema.categories.items() if k not in texts}
     amounts = trees["value"] if classes is None else predictor.contributions()
     return Plan(

@@ -2,8 +2,9 @@
 
 import datetime
 import decimal
+import itertools
 import numbers
-import re
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,14 +12,10 @@ import numpy as np
 # A category, as the model file holds it.
 Key: TypeAlias = str | int | float
 
+TIMES = ("datetime", "duration")
+
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
 _MICROSECOND = datetime.timedelta(microseconds=1)
-# Digits, perhaps in groups and with either decimal mark, amid a sign, a currency or a percent sign.
-_NUMERAL = re.compile(
-    r"[-+\u2212(]?[$€£]?\s?-?(?=[.,]?\d)"
-    r"(\d*|\d{1,3}(?P<group>[.,'\s])(\d{2,3}(?P=group))*\d{3})((?!(?P=group))[.,]\d*)?"
-    r"([eE][-+]?\d+)?\s?[%$€£)]?"
-)
 
 
 def is_missing(cell: Any) -> bool:
@@ -39,7 +36,7 @@ def kind_of(cell: Any) -> str:
 
 
 def number_of(cell: Any) -> float:
-    """Times count in microseconds; one without a time zone is taken to be UTC."""
+    """Times count in microseconds: in UTC if they have a zone, else on their own clock."""
     if isinstance(cell, np.datetime64):
         cell = cell - np.datetime64(0, "D")
     if isinstance(cell, np.timedelta64):
@@ -73,10 +70,17 @@ def key_order(key: Key) -> tuple[bool, Key]:
     return isinstance(key, str), key
 
 
-def looks_like_number(cell: Any) -> bool:
-    if kind_of(cell) != "text":
-        return kind_of(cell) == "number"
-    return bool(_NUMERAL.fullmatch(str(key_of(cell)).strip()))
+def twin_of(key: Key) -> Key | None:
+    """The text that spells a number, or the number that a text spells."""
+    if not isinstance(key, str):
+        return str(key)
+    return float(key) if key[:1] in "+-.0123456789" and reads_as_number(key) else None
+
+
+def kinds_of_keys(keys: Iterable[Key]) -> set[str]:
+    """Of "text" and "number". An infinite number has text for a key, so it tells nothing."""
+    types = set(map(type, itertools.filterfalse({"inf", "-inf"}.__contains__, keys)))
+    return {"text" if kind is str else "number" for kind in types}
 
 
 def reads_as_number(cell: Any) -> bool:

@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,8 @@ class Column:
     values: Array
     codes: Array | None = None
     declared_categorical: bool = False
+    from_zone: bool = False
+    """Whether NumPy's times, which cannot have a zone, were converted to UTC from one."""
 
     @cached_property
     def kind(self) -> str:
@@ -51,6 +53,15 @@ class Column:
         kinds = set(map(cells.kind_of, examples))
         return kinds.pop() if len(kinds) == 1 else "text" if kinds else "empty"
 
+    @property
+    def zoned(self) -> set[bool]:
+        """For each time, whether it has a zone. Empty unless this is a column of times."""
+        if self.kind not in cells.TIMES:
+            return set()
+        if self.values.dtype != object:
+            return {self.from_zone}
+        return {getattr(cell, "tzinfo", None) is not None for cell in self.values}
+
     def numbers(self, *, check_precision: bool) -> Array:
         floats = to_floats(self.values, self.title)
         if check_precision:
@@ -64,9 +75,9 @@ class Column:
     def as_categories(self, rows: Array | None = None) -> "Column":
         """Declared categorical; with `rows`, of those rows alone, where -1 is missing."""
         if rows is None:
-            return Column(self.title, self.values, self.codes, declared_categorical=True)
+            return replace(self, declared_categorical=True)
         codes = rows if self.codes is None else np.append(self.codes, -1)[rows]
-        return Column(self.title, self.values, codes, declared_categorical=True)
+        return replace(self, codes=codes, declared_categorical=True)
 
     @cached_property
     def distinct(self) -> "Column":
@@ -91,31 +102,15 @@ class Column:
         assert self.distinct.codes is not None
         return np.bincount(self.distinct.codes + 1, minlength=len(self.distinct.values) + 1)[1:]
 
-    def refuse_numerals(self) -> None:
-        """Raise for text that is mostly numbers: as categories, they would lose their order."""
-        ends = np.cumsum(self.counts)
-        # Evenly spaced rows, and evenly spaced values: a mark such as "?" may fill most rows.
-        by_row = np.searchsorted(ends, np.arange(0, ends[-1], ends[-1] // 200 + 1), side="right")
-        by_value = np.arange(0, len(ends), len(ends) // 200 + 1)
-        numerals = {
-            k: cells.looks_like_number(self.values[k])
-            for k in {*by_row.tolist(), *by_value.tolist()}
-        }
-        in_rows, in_values = (
-            sum(map(numerals.__getitem__, sample.tolist())) for sample in (by_row, by_value)
-        )
-        if in_rows > len(by_row) / 2 or in_values > max(10, 0.75 * len(by_value)):
-            raise ValueError(
-                f"{self.title} is mostly numbers but is stored as text: {self.show_text()}. "
-                "Convert it to numbers (check the decimal mark and the marks for missing values), "
-                "or name it in categorical_features."
-            )
-
     def show_text(self) -> str:
         """Name a cell that is no number, or else one that is a number written as text."""
         texts = [k for k, cell in enumerate(self.values) if cells.kind_of(cell) != "number"]
         odd = next((k for k in texts if not cells.reads_as_number(self.values[k])), texts[0])
-        return f"row {np.argmax(self.codes == odd)} has {self.values[odd]!r:.80}"
+        return self.show(odd)
+
+    def show(self, k: int) -> str:
+        """Name the first row that has ``values[k]``."""
+        return f"row {np.argmax(self.codes == k)} has {self.values[k]!r:.80}"
 
 
 def object_array(items: Sequence[Any]) -> Array:

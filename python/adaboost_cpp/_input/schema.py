@@ -11,6 +11,7 @@ from adaboost_cpp import _core
 from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.column import Column
+from adaboost_cpp._input.disguised import refuse_disguised
 from adaboost_cpp._input.floats import float_type
 from adaboost_cpp._input.table import Names, Table
 from adaboost_cpp._types import Array, Matrix
@@ -33,6 +34,14 @@ class Schema:
     """For the columns that are not plain numbers. A "code" is a category that is a small whole
     number and stands for itself; any other "category" stands for its place in `categories`."""
     categories: Mapping[int, tuple[cells.Key, ...]] = field(default_factory=dict)
+    zoned: Mapping[int, bool] = field(default_factory=dict)
+    """Whether a column's times have a zone. A column that is not listed takes both sorts."""
+    mixed: frozenset[int] = frozenset()
+    """The columns whose categories in fit were both text and numbers."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from an earlier release lacks the fields that were added since.
+        vars(self).update(vars(Schema(0)) | state)
 
     @cached_property
     def takes_numbers(self) -> bool:
@@ -85,6 +94,8 @@ class Schema:
         kind = self.kinds.get(k, "number")
         if column is None or column.kind == "empty":
             return np.nan
+        if k in self.zoned and column.zoned - {self.zoned[k]}:
+            raise ValueError(_zone_mismatch(column.title, self.zoned[k]))
         if kind == "category":
             return self._encode_categories(k, column)
         readable = _NOUNS[kind] == _NOUNS[column.kind] or (
@@ -102,8 +113,14 @@ class Schema:
 
     @cached_property
     def _codes(self) -> dict[int, dict[cells.Key, int]]:
+        return {k: _code_of_each(keys) for k, keys in self.categories.items()}
+
+    @cached_property
+    def category_kinds(self) -> dict[int, set[str]]:
+        """Whether each column's categories in fit were "text", "number" or both."""
         return {
-            k: {key: code for code, key in enumerate(keys)} for k, keys in self.categories.items()
+            k: {"text", "number"} if k in self.mixed else cells.kinds_of_keys(keys)
+            for k, keys in self.categories.items()
         }
 
     def _encode_categories(self, k: int, column: Column) -> Array:
@@ -116,11 +133,11 @@ class Schema:
 
     def _refuse_other_type(self, k: int, column: Column, unseen: list[cells.Key]) -> None:
         """The number 1 is not the text "1", and every row would silently count as unseen."""
-        known, is_text = self.categories[k], column.kind == "text"
-        if not is_mixed(known) and isinstance(known[0], str) != is_text:
-            clash = unseen[0], known[0]
-        elif is_mixed(known) or set(map(type, unseen)) != {type(known[0])}:
-            twins = ((key, _as_number(key) if isinstance(key, str) else str(key)) for key in unseen)
+        kinds = self.category_kinds[k]
+        if kinds == {"number" if column.kind == "text" else "text"}:
+            clash = unseen[0], self.categories[k][0]
+        elif len(kinds | cells.kinds_of_keys(unseen)) > 1:
+            twins = ((key, cells.twin_of(key)) for key in unseen)
             found = next(((key, twin) for key, twin in twins if twin in self._codes[k]), None)
             if found is None or found[1] is None:
                 return
@@ -148,12 +165,13 @@ class Schema:
         """Adds the table's categories. They stay sorted, so codes depend on values alone."""
         if table.column is None:
             return self
-        categories = {}
+        categories, mixed = {}, set(self.mixed)
         for k, known in self.categories.items():
             column = table.column(k)
-            mixed = len({issubclass(kind, str) for kind in set(map(type, column.keys))}) > 1
+            if len(self.category_kinds[k] | cells.kinds_of_keys(column.keys)) > 1:
+                mixed.add(k)
             # The core would treat a category of one row as missing. Ids are spared the sorting.
-            keys = {*known, *itertools.compress(column.keys, (column.counts > 1) | mixed)}
+            keys = {*known, *itertools.compress(column.keys, (column.counts > 1) | (k in mixed))}
             if len(keys) > _core.MAX_CATEGORIES:
                 raise ValueError(
                     f"{column.title} has {len(keys):,} categories; "
@@ -161,12 +179,19 @@ class Schema:
                 )
             order = cells.key_order if len(set(map(type, keys))) > 1 else None
             categories[k] = tuple(sorted(keys, key=order))
-        return replace(self, categories=categories)
+        return replace(self, categories=categories, mixed=frozenset(mixed))
 
 
-def is_mixed(keys: tuple[cells.Key, ...]) -> bool:
-    """Whether sorted categories have both numbers and text."""
-    return bool(keys) and isinstance(keys[0], str) != isinstance(keys[-1], str)
+def _code_of_each(keys: tuple[cells.Key, ...]) -> dict[cells.Key, int]:
+    """A fraction such as 0.1 is one category in float32 and in float64."""
+    code_of: dict[cells.Key, int] = {key: code for code, key in enumerate(keys)}
+    for code, key in enumerate(keys):
+        if type(key) is float and abs(key) < 2**24:
+            narrow = np.float32(key)
+            other = float(str(narrow)) if float(narrow) == key else float(narrow)
+            if not other.is_integer():
+                code_of.setdefault(other, code)
+    return code_of
 
 
 def learn_schema(table: Table, categorical_features: Any) -> Schema:
@@ -175,14 +200,21 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
     by_dtype = table.is_frame and categorical_features is not None
     if table.column is None:
         return Schema(count, table.names, dict.fromkeys(sorted(named), "code"))
-    kinds = {}
+    kinds, zoned = {}, {}
     others = () if table.numbers is not None else set(range(count)) - set(table.block.positions)
     for k in sorted(named.union(others)):
         column = table.column(k)
+        if sorts := column.zoned:
+            if len(sorts) > 1:
+                raise ValueError(
+                    f"{column.title} mixes times with and without a time zone, which cannot be "
+                    "compared. Give all of them a zone, or none."
+                )
+            (zoned[k],) = sorts
         if k in named or (by_dtype and column.declared_categorical):
             kinds[k] = "code" if _are_codes(column) else "category"
         elif by_dtype and column.kind == "text":
-            column.refuse_numerals()
+            refuse_disguised(column)
             kinds[k] = "category"
         elif by_dtype and column.kind == "empty" and column.values.dtype.kind in "OmM":
             # Other rows, as in the next fold, may have text or times here.
@@ -192,7 +224,7 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
     blank: dict[int, tuple[cells.Key, ...]] = {
         k: () for k, kind in kinds.items() if kind == "category"
     }
-    return Schema(count, table.names, kinds, blank).with_categories_of(table)
+    return Schema(count, table.names, kinds, blank, zoned).with_categories_of(table)
 
 
 def _are_codes(column: Column) -> bool:
@@ -201,10 +233,6 @@ def _are_codes(column: Column) -> bool:
     numbers = column.numbers(check_precision=False)
     whole = (numbers >= 0) & (numbers < _core.MAX_CATEGORIES) & (numbers == np.floor(numbers))
     return bool((whole | np.isnan(numbers)).all())
-
-
-def _as_number(text: str) -> float | None:
-    return float(text) if text[:1] in "+-.0123456789" and cells.reads_as_number(text) else None
 
 
 def _named_columns(selection: Any, count: int, names: Names | None) -> set[int]:
@@ -226,6 +254,19 @@ def _named_columns(selection: Any, count: int, names: Names | None) -> set[int]:
                 f"nor a position below {count}."
             )
     return {position[item] if isinstance(item, str) else int(item) for item in items}
+
+
+def _zone_mismatch(title: str, zoned: bool) -> str:
+    found, fitted, cure = (
+        ("without", "had one", "Add the zone that they were recorded in")
+        if zoned
+        else (
+            "with",
+            "had none",
+            "Convert them to the clock that was used there, and drop the zone",
+        )
+    )
+    return f"{title} has times {found} a time zone, but those in training {fitted}. {cure}."
 
 
 def _name_mismatch(fitted: Names, given: Names) -> str:

@@ -1,7 +1,9 @@
 """One column of pandas, Polars or Arrow. None of them is imported unless the caller has."""
 
+import importlib
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +46,7 @@ def read_pandas(title: str, series: Any) -> Column:
         codes, used = array.factorize()
         return read_pandas(title, dtype.categories.take(used.codes)).as_categories(codes)
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        return Column(title, np.asarray(array.tz_convert(None)))
+        return Column(title, np.asarray(array.tz_convert(None)), from_zone=True)
     if isinstance(dtype, pandas.PeriodDtype):
         return Column(title, np.asarray(array.to_timestamp()))
     if dtype.kind in "biufmM":
@@ -68,9 +70,12 @@ def read_polars(title: str, series: Any) -> Column:
         return Column(title, series.to_numpy())
     fits_numpy = dtype.is_integer() and not name.endswith("128")
     if fits_numpy or name in ("Boolean", "Date", "Datetime", "Duration"):
-        if not series.null_count():
-            return Column(title, series.to_numpy())
-        return column_with_gaps(title, series.drop_nulls().to_numpy(), series.is_null().to_numpy())
+        if series.null_count():
+            missing = series.is_null().to_numpy()
+            column = column_with_gaps(title, series.drop_nulls().to_numpy(), missing)
+        else:
+            column = Column(title, series.to_numpy())
+        return replace(column, from_zone=True) if getattr(dtype, "time_zone", None) else column
     declared = name in ("Categorical", "Enum")
     if len(series) <= _FEW_POLARS_ROWS or not (declared or name == "String"):
         column = column_of_objects(title, series.to_list())
@@ -83,22 +88,47 @@ def read_polars(title: str, series: Any) -> Column:
 
 
 def read_arrow(title: str, array: Any) -> Column:
-    arrow, dtype = sys.modules["pyarrow"], array.type
-    types = arrow.types
+    types, array = sys.modules["pyarrow"].types, _plain_layout(array)
+    dtype = array.type
     if types.is_nested(dtype):
         raise _nested(title, dtype)
     if types.is_dictionary(dtype):
-        whole = _one_chunk(array)
-        codes, used = _factorize_arrow(whole.indices)
-        return read_arrow(title, whole.dictionary.take(used)).as_categories(codes)
+        return _read_arrow_dictionary(title, array)
     if types.is_primitive(dtype) and not (types.is_time(dtype) or types.is_null(dtype)):
         if not array.null_count or types.is_floating(dtype):
-            return column_of_array(title, np.asarray(array))
-        return column_with_gaps(title, np.asarray(array.drop_null()), np.asarray(array.is_null()))
+            column = column_of_array(title, np.asarray(array))
+        else:
+            missing = np.asarray(array.is_null())
+            column = column_with_gaps(title, np.asarray(array.drop_null()), missing)
+        return replace(column, from_zone=True) if getattr(dtype, "tz", None) else column
     if len(array) <= _FEW_ROWS or not (types.is_string(dtype) or types.is_large_string(dtype)):
         return column_of_objects(title, array.to_pylist())
     codes, values = _factorize_arrow(array)
     return Column(title, np.asarray(values), codes)
+
+
+def _plain_layout(array: Any) -> Any:
+    """Arrow's `take` and hashing lack kernels for views and for runs."""
+    name = str(array.type)
+    if name.startswith("run_end_encoded"):
+        return _plain_layout(importlib.import_module("pyarrow.compute").run_end_decode(array))
+    if name in ("string_view", "binary_view"):
+        return array.cast(f"large_{name.removesuffix('_view')}")
+    return array
+
+
+def _read_arrow_dictionary(title: str, array: Any) -> Column:
+    """Chunk by chunk: Arrow cannot unify dictionaries that hold nulls or outgrow their codes."""
+    codes, entries, count = [], [], 0
+    for chunk in getattr(array, "chunks", [array]):
+        own, used = _factorize_arrow(chunk.indices)
+        codes.append(np.where(own < 0, -1, own + count))
+        entries.append(_plain_layout(chunk.dictionary).take(used))
+        count += len(used)
+    if not entries:
+        return column_of_objects(title, []).as_categories()
+    values = read_arrow(title, sys.modules["pyarrow"].chunked_array(entries))
+    return values.as_categories(np.concatenate(codes))
 
 
 def _factorize_arrow(array: Any) -> tuple[Any, Any]:

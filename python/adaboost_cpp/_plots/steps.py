@@ -65,13 +65,13 @@ def step_functions(
         replace(function, scores=function.scores[:, outputs])
         for function in _choose(model, used, features)
     ]
-    colours, names = class_colours(len(outputs)), _explain.feature_names(model)
+    colours = class_colours(len(outputs))
     numeric = [not function.categorical for function in functions]
     legend = _legend(model, outputs, colours, with_missing=any(numeric))
     size = (3.0, 2.6 if all(numeric) else 3.3)
     figure, axes = panels(figure, len(functions), size, legend, sharey=True)
     for ax, function in zip(axes, functions, strict=True):
-        ax.set_xlabel(axis_title(names[function.feature]), **PLAIN)
+        ax.set_xlabel(axis_title(_readable.name_of(model, function.feature)), **PLAIN)
         (_draw_categories if function.categorical else _draw_steps)(ax, model, function, colours)
         ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
     if features is None and len(functions) < len(used):
@@ -121,17 +121,17 @@ def _choose(
             :_MOST_FEATURES
         ]
     else:
-        names, chosen = _explain.feature_names(model), []
+        chosen = []
         flat = np.zeros((2, len(_explain.explainer_of(model).base_values())))
         for feature in [features] if isinstance(features, str | int | np.integer) else features:
-            if feature not in (names if isinstance(feature, str) else range(len(names))):
+            k = _readable.position_of(model, feature) if isinstance(feature, str) else feature
+            if not isinstance(k, int | np.integer) or not 0 <= k < model.n_features:
                 raise ValueError(
                     f"features has {feature!r}, which is neither the name of a feature nor a "
-                    f"position below {len(names)}."
+                    f"position below {model.n_features}."
                 )
-            k = names.index(feature) if isinstance(feature, str) else int(feature)
             own = [function for function in functions if function.feature == k]
-            chosen += own or [StepFunction(k, False, np.empty(0), flat)]
+            chosen += own or [StepFunction(int(k), False, np.empty(0), flat)]
     if not chosen:
         raise ValueError(
             "There is nothing to plot: no feature was chosen, or the model has no split."

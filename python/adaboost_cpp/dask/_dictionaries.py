@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from adaboost_cpp._input.cells import TIMES
 from adaboost_cpp._input.column import Column, column_of_array
 from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import Table, read_table
@@ -27,15 +28,22 @@ class Digest(Column):
     """A column with one row per distinct value, which counts as all the rows that have it."""
 
     rows: Array = field(kw_only=True)
+    all_zoned: set[bool] = field(kw_only=True)
+
+    @property
+    def zoned(self) -> set[bool]:
+        return self.all_zoned if self.kind in TIMES else set()
 
     @property
     def counts(self) -> Array:
         return self.rows
 
 
-def _digest_of(column: Column, values: Array, rows: Array) -> Digest:
+def _digest_of(column: Column, values: Array, rows: Array, zoned: set[bool]) -> Digest:
     codes = np.arange(len(values))
-    return Digest(column.title, values, codes, column.declared_categorical, rows=rows)
+    return Digest(
+        column.title, values, codes, column.declared_categorical, rows=rows, all_zoned=zoned
+    )
 
 
 def find_schema(
@@ -70,10 +78,12 @@ def _digest(part: Partition, counted: set[int]) -> list[Digest]:
         digests = []
         for k, column in enumerate(map(table.column, range(table.shape[1]))):
             if k in counted:
-                digests.append(_digest_of(column, column.distinct.values, column.counts))
+                digests.append(
+                    _digest_of(column, column.distinct.values, column.counts, column.zoned)
+                )
             else:
                 one = column.values[np.flatnonzero(column.values == column.values)[:1]]
-                digests.append(_digest_of(column, one, np.ones(len(one), dtype=np.intp)))
+                digests.append(_digest_of(column, one, np.ones(len(one), np.intp), column.zoned))
         return digests
 
 
@@ -91,7 +101,8 @@ def _merge(digests: tuple[Digest, ...]) -> Digest:
     column = column_of_array(merged.title, values).distinct
     assert column.codes is not None
     rows = np.bincount(column.codes, np.concatenate([each.rows for each in digests]))
-    return _digest_of(merged, column.values, rows.astype(np.intp))
+    zoned = {sort for each in digests for sort in each.zoned}
+    return _digest_of(merged, column.values, rows.astype(np.intp), zoned)
 
 
 def _learn(digests: list[Digest], first: Survey, categorical_features: Any) -> Schema:

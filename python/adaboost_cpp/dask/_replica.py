@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._model import Model
 from adaboost_cpp._types import Array, Floats
 from adaboost_cpp.dask._partitions import Partition
@@ -49,7 +50,8 @@ class _Loop:
             shard = self._bin(parts, plan, threads, place)
             start = None if earlier is None else earlier._core
             core = shard.train(plan.distinct_rows, start, self._count_round)
-            self.model = Model(core, plan.schema, plan.classes)
+            # Without dictionaries, which a pickle would prune and so renumber.
+            self.model = Model(core, Schema(plan.schema.count), plan.classes)
         except _core.PeerLost:
             pass
         except Exception as raised:

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -21,7 +22,7 @@ namespace adaboost_cpp::json {
 using Value = nlohmann::json;
 
 enum class Kind {
-  datetime,  ///< Microseconds since 1970 began in UTC.
+  datetime,  ///< Microseconds since 1970 began: in UTC, or without a zone on its own clock.
   duration,  ///< Microseconds.
   code,      ///< A category that is a small whole number, and stands for itself.
   category,  ///< Stands for its position in `Column::categories`.
@@ -31,7 +32,9 @@ constexpr auto names_of(Kind) { return std::array{"datetime", "duration", "code"
 
 struct Column {
   Kind kind = Kind::category;
-  std::vector<Value> categories;  ///< Texts or numbers.
+  std::vector<Value> categories;   ///< Texts or numbers.
+  std::optional<bool> zoned = {};  ///< Whether the times in training had a zone, if that is known.
+  bool mixed = false;  ///< Whether the categories in training were both texts and numbers.
 };
 
 /// Every part may be left empty.

@@ -19,7 +19,8 @@ class Encoder {
     for (const auto& [feature, column] : description.special) {
       if (column.kind != Kind::category) continue;
       Dictionary& dictionary = dictionaries_[feature];
-      dictionary.only_text = !column.categories.empty() && all_are(is_text, column.categories);
+      dictionary.only_text =
+          !column.mixed && !column.categories.empty() && all_are(is_text, column.categories);
       for (std::size_t code = 0; code < column.categories.size(); ++code)
         dictionary.codes.emplace(key_of(column.categories[code]), static_cast<double>(code));
     }

@@ -132,6 +132,10 @@ inline Description read_description(const Value& document, const Model& model) {
   }
   for (const Value& entry : list_field(features, "special")) {
     Column column{enum_field<Kind>(entry, "kind"), list_field(entry, "categories")};
+    for (const char* flag : {"zoned", "mixed"})
+      expect(!entry.contains(flag) || entry[flag].is_boolean(), flag, "must be true or false");
+    if (entry.contains("zoned")) column.zoned = entry["zoned"].get<bool>();
+    column.mixed = entry.value("mixed", false);
     expect(description.special.emplace(size_field(entry, "index"), std::move(column)).second,
            "index", "is repeated");
   }

@@ -24,9 +24,13 @@ Value write_arrays(const Arrays& arrays) {
 inline Value write_features(const Description& description, std::size_t count) {
   Value features = {{"count", count}, {"names", nullptr}, {"special", Value::array()}};
   if (!description.feature_names.empty()) features["names"] = description.feature_names;
-  for (const auto& [index, column] : description.special)
-    features["special"].push_back(
-        {{"index", index}, {"kind", name_of(column.kind)}, {"categories", column.categories}});
+  for (const auto& [index, column] : description.special) {
+    Value entry = {
+        {"index", index}, {"kind", name_of(column.kind)}, {"categories", column.categories}};
+    if (column.zoned) entry["zoned"] = *column.zoned;
+    if (column.mixed) entry["mixed"] = true;
+    features["special"].push_back(std::move(entry));
+  }
   return features;
 }
 
