@@ -1,4 +1,6 @@
 add_library(adaboost_cpp STATIC
+  src/runtime/affinity.cpp
+  src/runtime/cgroup.cpp
   src/runtime/cores.cpp
   src/runtime/pool.cpp
   src/simd/dispatch.cpp
@@ -78,7 +80,7 @@ add_library(adaboost_cpp::adaboost_cpp ALIAS adaboost_cpp)
 adaboost_cpp_configure(adaboost_cpp)
 target_include_directories(adaboost_cpp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(adaboost_cpp INTERFACE cxx_std_17)
-target_link_libraries(adaboost_cpp PRIVATE Threads::Threads)
+target_link_libraries(adaboost_cpp PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # One source, compiled for each instruction set.
 function(adaboost_cpp_add_kernels isa)

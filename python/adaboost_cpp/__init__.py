@@ -4,12 +4,18 @@ Importing the package, and predicting with `Model`, needs NumPy alone. scikit-le
 when an estimator is first asked for.
 """
 
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from adaboost_cpp._core import instruction_set
 from adaboost_cpp._library import get_cmake_dir, get_include
 from adaboost_cpp._model import Model
+
+# threadpoolctl can limit only libraries that have registered. Model also works where it is
+# missing, or too old to have LibController.
+with suppress(ImportError, AttributeError):
+    import_module(f"{__name__}._threadpool")
 
 if TYPE_CHECKING:
     from adaboost_cpp._classifier import AdaBoostClassifier as AdaBoostClassifier

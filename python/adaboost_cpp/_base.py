@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from adaboost_cpp import _core, _format, _threadpool, _views
+from adaboost_cpp import _core, _format, _views
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.rows import Rows, Supervision, Validation, supervise_classes
@@ -28,8 +28,6 @@ _NOTHING_TO_ADD = (
     "Warm-start fitting without increasing n_estimators does not fit new trees: the model has {} "
     "already. Raise n_estimators, or set warm_start=False to start again."
 )
-
-_threadpool.register()
 
 
 class Fit(NamedTuple):

@@ -23,5 +23,4 @@ class _Controller(threadpoolctl.LibController):  # type: ignore[misc]
         return adaboost_cpp.__version__
 
 
-def register() -> None:
-    threadpoolctl.register(_Controller)
+threadpoolctl.register(_Controller)

@@ -33,14 +33,16 @@ class LabelNumbers {
 
 // The labels below `expected` get a range even if no row has them.
 void group_by_class(const Dataset& data, bool regression, std::size_t expected, Examples& out) {
-  const auto each_row = [&](auto visit) {
-    for (std::size_t row = 0; row < data.features.rows; ++row)
-      if (!data.weights || data.weights[row] > 0) visit(row, regression ? 0 : data.labels[row]);
-  };
   LabelNumbers number;
   for (std::size_t label = 0; label < expected; ++label) number(static_cast<std::int32_t>(label));
   std::vector<Row> next(max_classes);
-  each_row([&](std::size_t, std::int32_t label) { ++next[number(label)]; });
+  // Each label is read once, so that the counts hold even if another thread writes to y.
+  constexpr std::uint16_t dropped = 0xffff;
+  static_assert(max_classes <= dropped);
+  std::vector<std::uint16_t> numbers(data.features.rows, dropped);
+  for (std::size_t row = 0; row < numbers.size(); ++row)
+    if (!data.weights || data.weights[row] > 0)
+      ++next[numbers[row] = number(regression ? 0 : data.labels[row])];
 
   std::vector<std::int32_t> classes = number.labels;
   std::ranges::sort(classes);
@@ -50,9 +52,8 @@ void group_by_class(const Dataset& data, bool regression, std::size_t expected, 
     out.class_start.push_back(begin + std::exchange(next[number(label)], begin));
   }
   Row* source = out.source.reserve(out.size());
-  each_row([&](std::size_t row, std::int32_t label) {
-    source[next[number(label)]++] = static_cast<Row>(row);
-  });
+  for (std::size_t row = 0; row < numbers.size(); ++row)
+    if (numbers[row] != dropped) source[next[numbers[row]]++] = static_cast<Row>(row);
   std::uint16_t* label = out.label.reserve(out.size());
   for (std::size_t k = 0; k < classes.size(); ++k)
     std::fill(label + out.class_start[k], label + out.class_start[k + 1], k);
@@ -67,6 +68,14 @@ void scale_weights(const Dataset& data, double largest, Examples& out) {
   out.weights.reserve(out.size());
   for (const Row row : out.all())
     out.weights.push_back(std::max(data.weights[out.source[row]] / largest, 1e-200));
+}
+
+// The weights are read several times, and only a copy is sure to stay as it was checked.
+Dataset with_own_weights(Dataset data, std::vector<double>& copy) {
+  if (!data.weights) return data;
+  copy.assign(data.weights, data.weights + data.features.rows);
+  data.weights = copy.data();
+  return data;
 }
 
 }  // namespace
@@ -85,7 +94,9 @@ double check_weights(const Dataset& data, const char* name) {
   return largest;
 }
 
-Examples::Examples(const Dataset& data, bool regression) {
+Examples::Examples(const Dataset& given, bool regression) {
+  std::vector<double> given_weights;
+  const Dataset data = with_own_weights(given, given_weights);
   require(data.features.rows > 0, "X has no rows; at least one is needed.");
   require(regression ? data.targets != nullptr : data.labels != nullptr, "The data set has no ",
           regression ? "targets" : "labels", ", which this algorithm needs.");
@@ -104,8 +115,10 @@ Examples::Examples(const Dataset& data, bool regression) {
   for (double& target : targets) target = std::ldexp(target, -target_exponent);
 }
 
-Examples::Examples(const Dataset& data, std::size_t class_count, Peers& others)
+Examples::Examples(const Dataset& given, std::size_t class_count, Peers& others)
     : peers(&others), pooled_class_weights(class_count) {
+  std::vector<double> given_weights;
+  const Dataset data = with_own_weights(given, given_weights);
   double largest = check_weights(data, "sample_weight");
   group_by_class(data, false, class_count, *this);
   require(classes.size() == class_count, "A shard has a label that is not below ", class_count,

@@ -1,5 +1,6 @@
 // The member of Binned that makes its Ranking.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -28,6 +29,7 @@ class alignas(64) Ranker {
       count += codes[i] != 0 && codes[i] != gap;
     }
     if (feature.openable && !sparse_values) table.gather(feature.index, {rows, count}, keys);
+    require_unchanged(std::none_of(keys, keys + count, [](double key) { return std::isnan(key); }));
 
     constexpr Row no_row = std::numeric_limits<Row>::max();
     Valued* items = items_.reserve(count + 1);

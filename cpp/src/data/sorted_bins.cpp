@@ -76,11 +76,18 @@ void SortedBins::group(std::size_t slot) {
 }
 
 void SortedBins::sort(std::size_t slot, std::span<Entry> rows, std::size_t thread) {
+  if (rows.empty()) return;
   Scratch& own = scratch_[thread];
   double* values = own.values.reserve(rows.size());
   Valued* items = own.items.reserve(rows.size());
   binned_.table().gather(binned_.features()[slot].index, rows, values);
-  for (std::size_t i = 0; i < rows.size(); ++i) items[i] = {values[i], rows[i]};
+  const Bin& bin = binned_.features()[slot].bins[*binned_.codes_of(slot, rows.first(1), own.codes)];
+  bool inside = true;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    items[i] = {values[i], rows[i]};
+    inside &= (bin.low <= values[i]) & (values[i] <= bin.high);
+  }
+  require_unchanged(inside);
   own.sorter.sort({items, rows.size()});
   for (std::size_t i = 0; i < rows.size(); ++i)
     rows[i] = items[i].row | (i > 0 && items[i - 1].value < items[i].value ? new_value : 0);

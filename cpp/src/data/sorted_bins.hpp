@@ -29,7 +29,7 @@ class SortedBins {
   void prepare(std::span<const BinRef> bins);
   std::span<const Entry> entries(BinRef bin) const;
 
-  /// Turns rows that have a value for the feature into entries, in place.
+  /// Turns rows of one of the feature's bins into entries, in place.
   void sort(std::size_t slot, std::span<Entry> rows, std::size_t thread);
 
  private:
@@ -39,6 +39,7 @@ class SortedBins {
     std::vector<bool> sorted;
   };
   struct alignas(64) Scratch {
+    Buffer<Code> codes;
     Buffer<double> values;
     Buffer<Valued> items;
     ValueSorter sorter;

@@ -1,39 +1,69 @@
 #include "data/sparse.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
 
-bool check_matrix(const Matrix& matrix, const char* name) {
+void check_matrix(const Matrix& matrix, const char* name) {
   require(matrix.rows <= max_rows, name, " has ", matrix.rows, " rows; the limit is ", max_rows,
           ".");
   require(matrix.columns <= max_columns, name, " has ", matrix.columns, " features; the limit is ",
           max_columns, ".");
   if (matrix.layout == Matrix::Layout::dense) {
     require(matrix.values || matrix.rows * matrix.columns == 0, name, " has no values.");
-    return true;
+    return;
   }
   require(matrix.starts.data && ((matrix.values && matrix.indices.data) || matrix.stored == 0),
           name, " is sparse but lacks one of its three arrays.");
+}
+
+Compressed copy_structure(const Matrix& matrix, const char* name) {
   const bool by_row = matrix.layout == Matrix::Layout::csr;
   const std::size_t lines = by_row ? matrix.rows : matrix.columns;
-  const std::size_t length = by_row ? matrix.columns : matrix.rows;
-  bool ascending = true;
-  for (std::size_t line = 0; line < lines; ++line) {
-    const std::size_t begin = matrix.starts[line];
-    const std::size_t end = matrix.starts[line + 1];
-    require(begin <= end && end <= matrix.stored, name,
+  const auto length = static_cast<Row>(by_row ? matrix.columns : matrix.rows);
+  Compressed out;
+  out.starts.resize(lines + 1);
+  for (std::size_t line = 0; line <= lines; ++line)
+    out.starts[line] = static_cast<std::int64_t>(matrix.starts[line]);
+  const auto start = [&](std::size_t line) { return static_cast<std::size_t>(out.starts[line]); };
+  for (std::size_t line = 0; line < lines; ++line)
+    require(start(line) <= start(line + 1) && start(line + 1) <= matrix.stored, name,
             " is a damaged sparse matrix: its index pointer is out of order or range at ", line,
             ".");
-    for (std::size_t entry = begin; entry < end; ++entry) {
-      require(matrix.indices[entry] < length, name, " is a damaged sparse matrix: index ",
-              static_cast<std::int64_t>(matrix.indices[entry]), " is not below ", length, ".");
-      ascending &= entry == begin || matrix.indices[entry - 1] < matrix.indices[entry];
-    }
+
+  const std::size_t begin = lines ? start(0) : 0, end = lines ? start(lines) : 0;
+  Row* indices = out.indices.reserve(end);
+  const auto copy = [&]<class Index>(const Index* given) {
+    for (std::size_t entry = begin; entry < end; ++entry)
+      indices[entry] = static_cast<Row>(std::min<Index>(given[entry], length));
+  };
+  matrix.indices.wide ? copy(static_cast<const std::uint64_t*>(matrix.indices.data))
+                      : copy(static_cast<const std::uint32_t*>(matrix.indices.data));
+
+  // Indices ascend within every line if they fall only where a line starts.
+  Row largest = begin < end ? indices[begin] : 0;
+  std::size_t falls = 0;
+  for (std::size_t entry = begin + 1; entry < end; ++entry) {
+    largest = std::max(largest, indices[entry]);
+    falls += indices[entry - 1] >= indices[entry];
   }
-  return ascending;
+  if (begin < end && largest == length) {
+    const auto entry = std::size_t(std::find(indices + begin, indices + end, length) - indices);
+    fail(name, " is a damaged sparse matrix: index ",
+         static_cast<std::int64_t>(matrix.indices[entry]), " is not below ", length, ".");
+  }
+  for (std::size_t line = 1; line < lines; ++line)
+    if (const std::size_t entry = start(line); begin < entry && entry < start(line + 1))
+      falls -= indices[entry - 1] >= indices[entry];
+  out.ascending = falls == 0;
+
+  out.view = matrix;
+  out.view.starts = {out.starts.data(), true};
+  out.view.indices = {indices, false};
+  return out;
 }
 
 Compressed flip(const Matrix& matrix, std::span<const Row> lines) {

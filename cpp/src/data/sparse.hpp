@@ -18,19 +18,23 @@ decltype(auto) with_values(const Matrix& matrix, Body&& body) {
   return body(static_cast<const double*>(matrix.values));
 }
 
-/// Throws unless the shape is within the limits and every sparse index is in range.
-/// Returns whether the matrix is dense, or has strictly ascending indices in every line.
-bool check_matrix(const Matrix& matrix, const char* name);
+/// Throws unless the shape is within the limits and the arrays exist.
+void check_matrix(const Matrix& matrix, const char* name);
 
 struct Compressed {
   std::vector<std::int64_t> starts;
   Buffer<Row> indices;
   Buffer<double> values;
   Matrix view;
+  bool ascending = true;  ///< Whether the indices rise strictly in every line.
 };
 
+/// Copies a sparse matrix's starts and indices, and throws unless they are in range. Another thread
+/// may write to the caller's arrays, so only a copy stays valid. The values are not copied.
+Compressed copy_structure(const Matrix& matrix, const char* name);
+
 /// CSR as CSC or the reverse, without zeros. `lines` picks and renumbers the lines that are read;
-/// if it is empty, all are.
+/// if it is empty, all are. `matrix` must be the view of a Compressed.
 Compressed flip(const Matrix& matrix, std::span<const Row> lines = {});
 
 }  // namespace adaboost_cpp

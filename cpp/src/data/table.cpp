@@ -1,16 +1,38 @@
 #include "data/table.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
+namespace {
+
+// The top byte of the product depends on every bit of the value.
+std::uint8_t checksum_of(double value) {
+  return static_cast<std::uint8_t>(std::bit_cast<std::uint64_t>(value) * 0x9e3779b97f4a7c15 >> 56);
+}
+
+}  // namespace
+
+void require_unchanged(bool unchanged) {
+  require(unchanged,
+          "X was written to during the fit, by another thread or process. "
+          "Leave it unchanged until fit returns, or pass a copy.");
+}
 
 Table::Table(const Matrix& matrix, const Examples& examples)
     : matrix_(matrix), examples_(examples) {
-  const Rows source{examples.source.data(), examples.size()};
-  if (matrix.layout == Matrix::Layout::csr) columns_ = flip(matrix, source);
-  if (matrix.layout == Matrix::Layout::csc) columns_ = flip(flip(matrix).view, source);
+  if (!sparse()) return;
+  Compressed by_row = copy_structure(matrix, "X");
+  if (matrix.layout == Matrix::Layout::csc) by_row = flip(by_row.view);
+  columns_ = flip(by_row.view, {examples.source.data(), examples.size()});
+}
+
+Table::Table(const Matrix& matrix, const Examples& examples, const Options& options)
+    : Table(matrix, examples) {
+  if (!sparse() && options.splitter == Splitter::exact && options.max_depth != 1)
+    checksums_.reserve(rows() * features());
 }
 
 Table::Entries Table::entries(std::size_t feature) const {
@@ -42,6 +64,12 @@ void Table::gather(std::size_t feature, Rows rows, double* out, std::size_t stri
       for (std::size_t i = 0; i < count; ++i) out[(begin + i) * stride] = column[places[i] * step];
     }
   });
+  if (!checksums_.data()) return;
+  const std::uint8_t* checksums = checksums_.data() + feature * examples_.size();
+  unsigned differences = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    differences |= checksums[rows[i]] ^ checksum_of(out[i * stride]);
+  require_unchanged(differences == 0);
 }
 
 template <class Value>
@@ -70,6 +98,9 @@ void Table::copy_columns(std::size_t first, std::size_t count, std::size_t first
       for (std::size_t i = 0; i < end - begin; ++i) own[i] = column[offsets[i]];
     }
   }
+  for (std::size_t k = 0; checksums_.data() && k < count; ++k)
+    std::transform(out + k * size + first_row, out + k * size + last_row,
+                   checksums_.data() + (first + k) * size + first_row, checksum_of);
 }
 
 template void Table::copy_columns(std::size_t, std::size_t, std::size_t, std::size_t, float*) const;

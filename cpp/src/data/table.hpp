@@ -1,18 +1,29 @@
 // The features of the training rows, read by column. Dense data stays where the caller has it.
 // A shard's table has a shape but no values: it is only ever read through its bins.
+//
+// The exact splitter reads dense values again long after they were binned. If another thread has
+// written to them, a split sends rows to one side and their weight to the other, and the search of
+// its children reads out of bounds. So a fit of deep trees keeps a one-byte checksum of each value,
+// at a quarter or an eighth of the memory of a copy. One changed value in 256 escapes it.
 #pragma once
 
 #include <span>
 
 #include "adaboost_cpp/matrix.hpp"
+#include "adaboost_cpp/options.hpp"
 #include "data/examples.hpp"
 #include "data/sparse.hpp"
 
 namespace adaboost_cpp {
 
+/// Throws unless `unchanged`, which says that values of X are still those that were binned.
+void require_unchanged(bool unchanged);
+
 class Table {
  public:
   Table(const Matrix& matrix, const Examples& examples);
+  /// For a fit, with checksums if it needs them.
+  Table(const Matrix& matrix, const Examples& examples, const Options& options);
 
   const Matrix& matrix() const { return matrix_; }
   const Examples& examples() const { return examples_; }
@@ -37,6 +48,7 @@ class Table {
   void gather(std::size_t feature, Rows rows, double* out, std::size_t stride = 1) const;
 
   /// Copies some rows of `count` dense columns, from `first` on, into whole columns of `out`.
+  /// Every cell must have been copied once before `gather` reads it.
   template <class Value>
   void copy_columns(std::size_t first, std::size_t count, std::size_t first_row,
                     std::size_t last_row, Value* out) const;
@@ -45,6 +57,7 @@ class Table {
   Matrix matrix_;
   const Examples& examples_;
   Compressed columns_;
+  mutable Buffer<std::uint8_t> checksums_;  ///< Column after column. Null if none are kept.
 };
 
 }  // namespace adaboost_cpp

@@ -137,6 +137,7 @@ FoundSplit SplitFinder::describe_threshold(const NodeCells& node, Choice& choice
                           ? midpoint_of(feature.bins[bin].high, feature.bins[bin + 1].low)
                           : feature.grid[bin];
   }
+  require_unchanged(!std::isnan(split.threshold));
   split.threshold += 0.0;
   if (!node.occupied(where.position, 0))
     split.missing_left = left_excess(node.tally, choice.left) >= 0;

@@ -19,13 +19,13 @@ class Reader {
   Reader(const Matrix& matrix, std::size_t features, const char* name) : matrix_(matrix) {
     require(matrix.columns == features, name, " has ", matrix.columns,
             " features, but the model is expecting ", features, " features as input.");
-    const bool ascending = check_matrix(matrix, name);
+    check_matrix(matrix, name);
+    if (!sparse()) return;
+    copy_ = copy_structure(matrix, name);
     if (matrix.layout == Matrix::Layout::csc)
-      copy_ = flip(matrix);
-    else if (!ascending)
-      copy_ = flip(flip(matrix).view);
-    else
-      return;
+      copy_ = flip(copy_.view);
+    else if (!copy_.ascending)
+      copy_ = flip(flip(copy_.view).view);
     matrix_ = copy_.view;
   }
 

@@ -2,49 +2,31 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <cstdlib>
-#include <fstream>
-#include <thread>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
+#include "runtime/affinity.hpp"
+#include "runtime/cgroup.hpp"
 
 namespace adaboost_cpp {
 namespace {
 
 std::atomic<std::size_t> chosen_default{0};
 
-std::size_t affinity() {
-#ifdef __linux__
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-    return static_cast<std::size_t>(CPU_COUNT(&cores));
-#endif
-  return std::max(1u, std::thread::hardware_concurrency());
-}
-
-std::size_t cgroup_quota() {
-  double quota = 0;
-  double period = 0;
-  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  return quota > 0 && period > 0 ? static_cast<std::size_t>(std::ceil(quota / period))
-                                 : max_threads;
+// Read once. A local static would be guarded by a lock, which a fork could leave locked.
+std::size_t quota() {
+  static constinit std::atomic<std::size_t> known{0};
+  if (known == 0) known = cgroup_quota().value_or(max_threads);
+  return known;
 }
 
 }  // namespace
 
 std::size_t default_threads() {
   if (const std::size_t chosen = chosen_default.load()) return chosen;
-  static const std::size_t quota = cgroup_quota();
   const char* setting = std::getenv("OMP_NUM_THREADS");
   const long asked = setting ? std::strtol(setting, nullptr, 10) : 0;
-  return std::min(
-      {affinity(), quota, max_threads, asked > 0 ? static_cast<std::size_t>(asked) : max_threads});
+  return std::min({usable_cores(), quota(), max_threads,
+                   asked > 0 ? static_cast<std::size_t>(asked) : max_threads});
 }
 
 void set_default_threads(std::size_t threads) { chosen_default = std::min(threads, max_threads); }

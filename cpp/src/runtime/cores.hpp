@@ -7,7 +7,7 @@ namespace adaboost_cpp {
 
 inline constexpr std::size_t max_threads = 256;
 
-/// The least of CPU affinity, cgroup quota and OMP_NUM_THREADS, unless a limit has been set.
+/// The least of the usable cores, cgroup quota and OMP_NUM_THREADS, unless a limit has been set.
 std::size_t default_threads();
 
 /// Replaces the default; 0 restores it.

@@ -13,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/affinity.hpp"
 #include "runtime/cores.hpp"
 
 namespace adaboost_cpp {
@@ -53,14 +54,18 @@ class Pool {
                                  std::memory_order_release);
     }
     announcement_.store((++jobs_ << 16) | job.threads);
-    if (sleepers_.load() > 0) {
-      const std::lock_guard lock(mutex_);
-      wake_.notify_all();
+    for (std::size_t thread = 1; thread < job.threads; ++thread) {
+      Sleeper& sleeper = sleepers_[thread];
+      if (!sleeper.asleep.load()) continue;
+      const std::lock_guard lock(sleeper.mutex);
+      sleeper.wake.notify_one();
     }
     work(0, job.threads);
     const auto done = [&] { return unfinished_.load(std::memory_order_acquire) == 0; };
-    while (!spin_until(done, std::chrono::milliseconds(2)))
+    while (!spin_until(done, std::chrono::milliseconds(2))) {
+      attempt([&] { job.poll(job.context); });
       std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
     const std::exception_ptr error = std::exchange(error_, nullptr);
     busy_.store(false, std::memory_order_release);
     if (error) std::rethrow_exception(error);
@@ -74,9 +79,20 @@ class Pool {
     std::atomic<std::uint64_t> word{0};
   };
 
+  // Each worker has its own, so that a job wakes only those that it can use.
+  struct alignas(64) Sleeper {
+    std::atomic<bool> asleep{false};
+    std::mutex mutex;
+    std::condition_variable wake;
+  };
+
   void hire(std::size_t workers) {
     try {
-      for (; workers_ < workers; ++workers_) std::thread(&Pool::serve, this, workers_ + 1).detach();
+      for (; workers_ < workers; ++workers_) {
+        std::thread worker(&Pool::serve, this, workers_ + 1);
+        allow_usable_cores(worker);
+        worker.detach();
+      }
     } catch (const std::exception&) {
       // The threads that exist take over the missing ones' shares.
     }
@@ -89,10 +105,11 @@ class Pool {
         return latest != seen && thread < (latest & 0xffff);
       };
       if (!spin_until(wanted, std::chrono::microseconds(300))) {
-        std::unique_lock lock(mutex_);
-        ++sleepers_;
-        wake_.wait(lock, wanted);
-        --sleepers_;
+        Sleeper& sleeper = sleepers_[thread];
+        std::unique_lock lock(sleeper.mutex);
+        sleeper.asleep = true;
+        sleeper.wake.wait(lock, wanted);
+        sleeper.asleep = false;
       }
       seen = announcement_.load();
       work(thread, seen & 0xffff);
@@ -117,12 +134,18 @@ class Pool {
   }
 
   void execute(std::size_t task, std::size_t thread) {
+    attempt([&] { job_.run(job_.context, task, thread); });
+    unfinished_.fetch_sub(1, std::memory_order_release);
+  }
+
+  // Keeps the job's first exception for the caller, and skips all that comes after it.
+  template <class Step>
+  void attempt(Step step) {
     try {
-      if (!failed_.load(std::memory_order_relaxed)) job_.run(job_.context, task, thread);
+      if (!failed_.load(std::memory_order_relaxed)) step();
     } catch (...) {
       if (!failed_.exchange(true)) error_ = std::current_exception();
     }
-    unfinished_.fetch_sub(1, std::memory_order_release);
   }
 
   std::array<Share, max_threads> shares_;
@@ -131,12 +154,10 @@ class Pool {
   std::atomic<bool> failed_{false};
   alignas(64) std::atomic<std::size_t> unfinished_{0};
   alignas(64) std::atomic<bool> busy_{false};
-  std::atomic<int> sleepers_{0};
   std::uint64_t jobs_ = 0;
   std::size_t workers_ = 0;
   std::exception_ptr error_;
-  std::mutex mutex_;
-  std::condition_variable wake_;
+  std::array<Sleeper, max_threads> sleepers_;
 };
 
 // Never destroyed, since its workers outlive main. A forked child has none of them, and so

@@ -11,6 +11,8 @@ struct Job {
   void* context;
   std::size_t tasks;    ///< Below 2^24.
   std::size_t threads;  ///< The caller is thread 0.
+  /// Called now and then while the caller waits for the workers. It may throw, as a task may.
+  void (*poll)(void* context);
 };
 
 /// Runs every task and rethrows the first exception. Returns false, with nothing run, while

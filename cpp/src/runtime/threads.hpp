@@ -37,12 +37,17 @@ class Threads {
       const std::size_t end = std::min(tasks, (index + 1) * batch);
       for (std::size_t task = index * batch; task < end; ++task) body(task, thread);
     };
-    const auto call = [](void* context, std::size_t index, std::size_t thread) {
-      (*static_cast<decltype(run_batch)*>(context))(index, thread);
+    struct Context {
+      decltype(run_batch)& run;
+      Threads& threads;
+    } context{run_batch, *this};
+    const auto call = [](void* own, std::size_t index, std::size_t thread) {
+      static_cast<Context*>(own)->run(index, thread);
     };
+    const auto wait = [](void* own) { static_cast<Context*>(own)->threads.poll(); };
     const std::size_t batches = ceil_div(tasks, batch);
     const std::size_t threads = std::min(count_, batches);
-    if (threads > 1 && run_on_pool({call, &run_batch, batches, threads})) return;
+    if (threads > 1 && run_on_pool({call, &context, batches, threads, wait})) return;
     for (std::size_t index = 0; index < batches; ++index) run_batch(index, 0);
   }
 

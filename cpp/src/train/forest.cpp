@@ -32,10 +32,20 @@ struct Abandoned {};
 // called on the caller's thread with the number of finished trees.
 template <class Report>
 void grow_trees(const Binned& binned, const Options& options, const History& kind,
-                std::size_t first, std::span<Trees> grown, Threads& threads, Report report) {
-  std::vector<std::unique_ptr<Worker>> workers(threads.count());
+                std::size_t first, std::span<Trees> grown, const std::function<void()>& interrupt,
+                Report report) {
   std::atomic<std::size_t> finished{0};
   std::atomic<bool> failed{false};
+  // An interrupt must stop the workers' trees too, even if the caller has finished its own.
+  Threads threads(options.n_jobs, [&] {
+    try {
+      if (interrupt) interrupt();
+    } catch (...) {
+      failed = true;
+      throw;
+    }
+  });
+  std::vector<std::unique_ptr<Worker>> workers(threads.count());
   const auto grow = [&](std::size_t task, std::size_t thread) {
     const auto poll = [&, thread] {
       if (failed) throw Abandoned{};
@@ -132,9 +142,9 @@ Model grow_forest(const Dataset& data, const Options& options, const Extras& ext
   parts.resize(1 + std::size_t(options.n_estimators) - first);
 
   Threads threads(options.n_jobs, extras.poll);
-  const Table table(data.features, examples);
+  const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
-  grow_trees(binned, options, kind, first, std::span(parts).subspan(1), threads,
+  grow_trees(binned, options, kind, first, std::span(parts).subspan(1), extras.poll,
              [&](std::size_t finished) {
                while (history.rounds() < first + finished) {
                  history.alpha.push_back(1);

@@ -74,7 +74,7 @@ bool replay(const Dataset& data, const Model& model, const Options& given,
   const Examples examples(data, fitted.is_regression());
   const Options options = options_for(fitted, examples, given);
   Threads threads(options.n_jobs, poll);
-  const Table table(data.features, examples);
+  const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
   const auto rule = make_rule(fitted.algorithm, examples, options, examples.size(), threads);
   Trees trees = model.trees();

@@ -23,7 +23,7 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
     held_out.emplace(extras.validation->features, data.features.columns, "X_val");
 
   Threads threads(options.n_jobs, extras.poll);
-  const Table table(data.features, examples);
+  const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
   const DistinctRows distinct =
       history.is_regression() ? DistinctRows{} : count_distinct_rows(binned, threads);
