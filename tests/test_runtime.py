@@ -131,6 +131,58 @@ def test_threadpoolctl_limits_the_threads_and_restores_them():
     assert threads() == before
 
 
+def test_threadpoolctl_sees_a_program_that_uses_no_estimator():
+    program = """
+from adaboost_cpp import Model
+import threadpoolctl
+with threadpoolctl.threadpool_limits(5):
+    print({info["user_api"]: info["num_threads"] for info in threadpoolctl.threadpool_info()})
+"""
+    assert "'adaboost_cpp': 5" in run_python("-c", program)
+
+
+@linux_only
+def test_openmp_pinning_the_main_thread_leaves_the_pool_its_cores():
+    program = """
+import os
+import numpy as np, threadpoolctl
+from adaboost_cpp import AdaBoostClassifier
+print(threadpoolctl.ThreadpoolController().select(user_api="adaboost_cpp").info())
+X = np.random.default_rng(0).normal(size=(20_000, 8))
+before = set(os.listdir("/proc/self/task"))
+AdaBoostClassifier(n_estimators=2, n_jobs=2).fit(X, X[:, 0] > X[:, 1])
+print([os.sched_getaffinity(int(id)) for id in set(os.listdir("/proc/self/task")) - before])
+"""
+    assert run_python("-c", program, env=os.environ | {"OMP_PROC_BIND": "true"}) == run_python(
+        "-c", program
+    )
+
+
+@linux_only
+def test_a_call_wakes_only_the_workers_that_it_uses():
+    program = """
+import pathlib, time
+import numpy as np
+from adaboost_cpp import RandomForestClassifier
+X = np.random.default_rng(0).normal(size=(2000, 4))
+def statuses():
+    return {path: path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/status")}
+def switches_once_asleep():
+    while sum("(sleeping)" not in text for text in statuses().values()) > 1:
+        time.sleep(0.01)
+    return {task: text.split("voluntary_ctxt_switches:")[1] for task, text in statuses().items()}
+others = set(statuses())
+RandomForestClassifier(40, max_depth=2, n_jobs=10_000).fit(X, X[:, 0] > 0)
+before = switches_once_asleep()
+RandomForestClassifier(40, max_depth=2, n_jobs=2).fit(X, X[:, 0] > 0)
+after = switches_once_asleep()
+workers = set(before) - others
+print(len(workers), sum(before[task] != after[task] for task in workers))
+"""
+    workers, woken = map(int, run_python("-c", program).split())
+    assert (workers >= 39, woken) == (True, 1)
+
+
 def test_the_progress_bar_counts_the_rounds_and_is_off_by_default(capsys):
     AdaBoostClassifier(n_estimators=7).fit(*smooth())
     assert capsys.readouterr() == ("", "")
@@ -144,6 +196,7 @@ def test_a_saved_model_predicts_with_numpy_alone(tmp_path):
     program = """
 import sys
 import numpy
+sys.modules["threadpoolctl"] = None
 before = set(sys.modules)
 from adaboost_cpp import Model
 model = Model.load(sys.argv[1])

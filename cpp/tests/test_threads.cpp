@@ -3,9 +3,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
+#include <fstream>
 #include <future>
+#include <map>
 #include <thread>
 
+#include "runtime/cgroup.hpp"
+#include "runtime/lazy.hpp"
 #include "runtime/threads.hpp"
 #include "support.hpp"
 
@@ -41,6 +46,19 @@ Model fit_with_threads(const Dataset& data, Options options, int n_jobs) {
   return train(data, options);
 }
 
+/// The quota in a mock file system.
+std::optional<std::size_t> quota_given(const std::map<std::string, std::string>& files) {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::temp_directory_path() / ("cgroups-" + std::to_string(getpid()));
+  for (const auto& [name, text] : files) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text << '\n';
+  }
+  const auto quota = cgroup_quota(root.string());
+  fs::remove_all(root);
+  return quota;
+}
+
 }  // namespace
 
 TEST_CASE("the pool runs each task once, as jobs change size and workers fall asleep") {
@@ -60,6 +78,69 @@ TEST_CASE("an exception on any thread reaches the caller, and the pool goes on")
     CHECK_THROWS_AS(on_every_thread(3, body), std::bad_alloc);
     CHECK(runs_each_task_once(3, 100));
   }
+}
+
+TEST_CASE("the caller can be interrupted while it waits for a worker") {
+  std::atomic<bool> started = false, interrupted = false;
+  Threads threads(2, [&] {
+    if (started && !interrupted.exchange(true)) throw std::runtime_error("interrupted");
+  });
+  const auto body = [&](std::size_t, std::size_t thread) {
+    if (thread == 1) started = true;
+    while (thread == 1 ? !interrupted : !started) std::this_thread::yield();
+  };
+  CHECK_THROWS_AS(threads.run(2, 1'000'000, body), std::runtime_error);
+  CHECK(runs_each_task_once(2, 100));
+}
+
+TEST_CASE("the least quota of a control group and its ancestors counts") {
+  CHECK(!quota_given({}));
+  CHECK(!quota_given({{"proc/self/cgroup", "0::/"}, {"sys/fs/cgroup/cpu.max", "max 100000"}}));
+  CHECK(quota_given({{"sys/fs/cgroup/cpu.max", "150000 100000"}}) == 2);
+  CHECK(quota_given({{"proc/self/cgroup", "0::/a/b/c"},
+                     {"sys/fs/cgroup/a/cpu.max", "300000 100000"},
+                     {"sys/fs/cgroup/a/b/cpu.max", "800000 100000"},
+                     {"sys/fs/cgroup/a/b/c/cpu.max", "max 100000"},
+                     {"sys/fs/cgroup/a/other/cpu.max", "100000 100000"}}) == 3);
+  // Version 1, in a container that has its own group mounted.
+  CHECK(quota_given({{"proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/x/job"},
+                     {"proc/self/mountinfo",
+                      "9 8 0:7 /docker/x /groups rw shared:3 - cgroup cgroup rw,cpu,cpuacct"},
+                     {"groups/cpu.cfs_quota_us", "-1"},
+                     {"groups/cpu.cfs_period_us", "100000"},
+                     {"groups/job/cpu.cfs_quota_us", "400000"},
+                     {"groups/job/cpu.cfs_period_us", "100000"}}) == 4);
+}
+
+TEST_CASE("a lazy value is made once, and again if making it failed") {
+  Lazy<int> lazy;
+  CHECK_THROWS_AS(lazy.get([]() -> int { throw std::bad_alloc(); }), std::bad_alloc);
+  std::atomic<int> made = 0, sum = 0;
+  on_every_thread(3, [&](std::size_t) { sum += lazy.get([&] { return ++made; }); });
+  CHECK(made == 1);
+  CHECK(sum == 3);
+}
+
+TEST_CASE("a child that is forked while a lazy value is being made makes its own") {
+  Lazy<int> lazy;
+  std::atomic<bool> begun = false, forked = false;
+  std::thread maker([&] {
+    lazy.get([&] {
+      for (begun = true; !forked;) std::this_thread::yield();
+      return 1;
+    });
+  });
+  while (!begun) std::this_thread::yield();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(120);
+    _exit(lazy.get([] { return 2; }) == 2 ? 0 : 1);
+  }
+  forked = true;
+  maker.join();
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
 }
 
 TEST_CASE("a task can start a job of its own") {
