@@ -75,6 +75,18 @@ TEST_CASE("a numeric category is found by its value, whatever its type") {
   check_mentions(refusal([&] { code_of("2.50"); }), "another type");
 }
 
+TEST_CASE("a file keeps what it is told of zones and of mixed categories") {
+  json::Description description = description_for(Algorithm::samme);
+  description.special[0] = {json::Kind::datetime, {}, true};
+  description.special[2].mixed = true;
+  const Folder folder;
+  json::save(folder.path / "model.json", SavedModel(described_model().model(), description));
+  const SavedModel saved = json::load(folder.path / "model.json");
+  CHECK(saved.description().special.at(0).zoned.value_or(false));
+  CHECK_FALSE(saved.description().special.at(2).zoned.has_value());
+  CHECK(std::isnan(saved.encode({1, 2, 3})[2]));
+}
+
 TEST_CASE("a bad row is refused with the feature's name") {
   const SavedModel saved = described_model();
   const auto refusal_of = [&](const Value& row) { return refusal([&] { saved.predict(row); }); };

@@ -177,7 +177,7 @@ def _read_schema(features: dict[str, Any]) -> Schema:
         if column.get("mixed"):
             mixed.add(k)
     names = None if names is None else tuple(names)
-    return Schema(count, names, kinds, categories, zoned, frozenset(mixed))
+    return Schema(count, names, kinds, categories, zoned, tuple(sorted(mixed)))
 
 
 def _check_dictionaries(core: _core.Model, schema: Schema) -> None:

@@ -33,7 +33,7 @@ def drop_unused_categories(core: _core.Model, schema: Schema) -> tuple[_core.Mod
         return core, schema
     trees = core.trees.arrays()
     features = _features_of_categories(trees)
-    mixed = frozenset(k for k, kinds in schema.category_kinds.items() if len(kinds) > 1)
+    mixed = tuple(k for k, kinds in schema.category_kinds.items() if len(kinds) > 1)
     kept = {}
     for k, keys in schema.categories.items():
         used = tuple(keys[code] for code in np.unique(trees["categories"][features == k]))

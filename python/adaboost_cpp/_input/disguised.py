@@ -18,6 +18,7 @@ from adaboost_cpp._input.column import Column
 _MOST_LEVELS = 24
 _SAMPLE = 200
 _LONGEST = 80
+_DIGIT = re.compile(r"\d")
 
 # Digits, perhaps in groups and with either decimal mark, amid a sign, a currency or a percent sign.
 _NUMERAL = re.compile(
@@ -75,6 +76,8 @@ def refuse_disguised(column: Column) -> None:
     by_row = np.searchsorted(ends, rows, side="right").tolist()
     by_value = range(0, len(ends), len(ends) // _SAMPLE + 1)
     sample = {k: column.values[k] for k in sorted({*by_row, *by_value})}
+    if not any(type(cell) is not str or _DIGIT.search(cell) for cell in sample.values()):
+        return
 
     def example_if_most(test: Callable[[Any], bool]) -> int | None:
         passed = {k for k, cell in sample.items() if test(cell)}

@@ -36,7 +36,7 @@ class Schema:
     categories: Mapping[int, tuple[cells.Key, ...]] = field(default_factory=dict)
     zoned: Mapping[int, bool] = field(default_factory=dict)
     """Whether a column's times have a zone. A column that is not listed takes both sorts."""
-    mixed: frozenset[int] = frozenset()
+    mixed: tuple[int, ...] = ()
     """The columns whose categories in fit were both text and numbers."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -179,7 +179,7 @@ class Schema:
                 )
             order = cells.key_order if len(set(map(type, keys))) > 1 else None
             categories[k] = tuple(sorted(keys, key=order))
-        return replace(self, categories=categories, mixed=frozenset(mixed))
+        return replace(self, categories=categories, mixed=tuple(sorted(mixed)))
 
 
 def _code_of_each(keys: tuple[cells.Key, ...]) -> dict[cells.Key, int]:
