@@ -42,6 +42,7 @@ add_library(adaboost_cpp STATIC
   src/boost/samme.cpp
   src/boost/sampler.cpp
   src/boost/tree_learner.cpp
+  src/model/classes.cpp
   src/model/model.cpp
   src/model/scores.cpp
   src/model/validate.cpp

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 import onnxruntime
+from onnx.reference import ReferenceEvaluator
 
 STRICT_C = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
 
@@ -34,6 +35,12 @@ def run_onnx(model, columns):
         columns = [np.column_stack(columns)]
     arrays = [np.array(part, dtype=object) if isinstance(part, list) else part for part in columns]
     first, *rest = session.run(None, dict(zip(names, arrays, strict=True)))
+    return Answers(first.tolist(), *rest)
+
+
+def run_reference(model, X):
+    """onnx's own evaluator, which is plain Python and slow."""
+    first, *rest = ReferenceEvaluator(model.to_onnx()).run(None, {"X": X})
     return Answers(first.tolist(), *rest)
 
 

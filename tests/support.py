@@ -65,7 +65,8 @@ def assert_same_tree(view, expected):
 
 def assert_agrees_with_oracle(X, y, weights=None, algorithm="samme", **parameters):
     model = estimator_for(algorithm, **parameters)
-    parameters.setdefault("max_depth", model.max_depth)
+    usual = 3 if algorithm == "r2" else 1
+    parameters.setdefault("max_depth", None if model.max_leaf_nodes else usual)
     rows, listed = (
         np.asarray(X, dtype=float).tolist(),
         None if weights is None else weights.tolist(),
@@ -78,6 +79,8 @@ def assert_agrees_with_oracle(X, y, weights=None, algorithm="samme", **parameter
     if algorithm == "r2":
         rounds = rounds[: boosting.best_prefix(rounds, rows, y.tolist(), listed or [1] * len(y))]
     model.fit(X, y, sample_weight=weights)
+    # The oracle drops the rows without weight, and with them any class that has no others.
+    model.model_ = model.model_._without_weightless_classes()
     for view, expected in zip(model.estimators_, rounds, strict=True):
         assert_same_tree(view, expected.tree)
     for name in ("error", "alpha", "normalizer"):

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import enum
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,11 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.exceptions import DataConversionWarning
 from sklearn.tree import DecisionTreeClassifier
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, _core
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, _core, load
 
 from support import (
     ALGORITHMS,
@@ -58,10 +60,11 @@ def test_the_scale_of_the_weights_does_not_matter(algorithm, classes, scale):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_a_class_without_weight_is_absent(algorithm):
+def test_a_class_without_weight_changes_no_tree(algorithm):
     X, y = smooth(classes=4)
     weighted = estimator_for(algorithm).fit(X, y, y != 1)
-    assert weighted.classes_.tolist() == [0, 2, 3]
+    assert weighted.classes_.tolist() == [0, 1, 2, 3]
+    weighted.model_ = weighted.model_._without_weightless_classes()
     assert_identical(weighted, estimator_for(algorithm).fit(X[y != 1], y[y != 1]))
 
 
@@ -259,9 +262,28 @@ def test_a_fit_without_chance_leaves_numpys_generator_alone():
     np.testing.assert_equal(np.random.get_state()[1:3], before)
 
 
-def test_a_leaf_budget_that_the_default_depth_defeats_gets_a_warning():
-    with pytest.warns(UserWarning, match="max_depth=None"):
-        AdaBoostClassifier(max_leaf_nodes=31).fit(X4, Y4)
+@pytest.mark.parametrize(("algorithm", "classes", "usual"), [("samme", 2, 1), ("r2", 0, 3)])
+def test_only_the_default_depth_gives_way_to_a_leaf_budget(algorithm, classes, usual, tmp_path):
+    X, y = smooth(600, classes=classes)
+    default = estimator_for(algorithm, n_estimators=1, random_state=0).fit(X, y)
+    explicit = clone(default).set_params(max_depth=usual).fit(X, y)
+    for model, leaves in ((default, 31), (explicit, 2**usual)):
+        assert model[0].get_depth() == model.estimator_.max_depth == usual
+        model.save(tmp_path / "model.json")
+        for copy in (
+            clone(model),
+            pickle.loads(pickle.dumps(model)),
+            load(tmp_path / "model.json"),
+        ):
+            assert copy.set_params(max_leaf_nodes=31).fit(X, y)[0].get_n_leaves() == leaves
+
+
+def test_a_frame_for_a_model_fitted_on_an_array_gets_a_warning():
+    X, y = smooth()
+    model = AdaBoostClassifier().fit(X, y)
+    model.predict(pd.DataFrame(X))
+    with pytest.warns(UserWarning, match="X has feature names, but AdaBoostClassifier was fitted"):
+        model.predict(pd.DataFrame(X, columns=list("abcde")))
 
 
 @each_rule

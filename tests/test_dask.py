@@ -76,7 +76,13 @@ def test_partitions_may_lack_a_class_or_have_no_weight(client, class_weight):
         class_weight=class_weight,
         n_estimators=4,
     )
-    assert 0 not in model.classes_
+    assert model.classes_.tolist() == [0, 1, 2, 3]
+    assert not model.predict_proba(da.from_array(X)).compute()[:, 0].any()
+
+
+def test_a_leaf_budget_lifts_the_default_depth(client):
+    model = assert_as_one_machine(client, *smooth(), cuts=[99], max_leaf_nodes=9, n_estimators=2)
+    assert model[0].get_n_leaves() == 9
 
 
 def test_a_row_that_is_repeated_on_several_workers_counts_once(client):

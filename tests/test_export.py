@@ -2,19 +2,29 @@
 
 import ctypes
 import json
+import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from manual import blocks
-from runners import assert_exports_agree, c_library, compile_c, onnx_session, run_c, run_onnx
+from runners import (
+    assert_exports_agree,
+    c_library,
+    compile_c,
+    onnx_session,
+    run_c,
+    run_onnx,
+    run_reference,
+)
 from sklearn.linear_model import LogisticRegression
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 
-from support import ALGORITHMS, estimator_for, messy, smooth
+from support import ALGORITHMS, estimator_for, messy, run_python, smooth
 
 KINDS = [(name, classes) for name in ALGORITHMS for classes in (2, 4)] + [("r2", 0)]
 ODD_VALUES = [np.nan, np.inf, -np.inf, -0.0, -1, 2.5, 1 + 1e-9, 33, 2**32 + 1, 1e300, 5e-324]
@@ -97,6 +107,66 @@ def test_lone_leaves_among_other_trees_agree(algorithm, tmp_path):
     model = estimator.fit(X, y).model_
     assert set(np.diff(model._trees["tree_start"])) == {1, 3}
     assert_exports_agree(model, probes(model, X), tmp_path)
+
+
+@pytest.mark.parametrize(("algorithm", "classes"), [("samme", 2), ("real", 3), ("r2", 0)])
+@pytest.mark.parametrize("levels", [3, 40])
+def test_splits_that_are_all_on_categories_agree(algorithm, classes, levels, tmp_path):
+    X = np.random.default_rng(0).integers(levels, size=(600, 2)).astype(float)
+    y = (X[:, 0] * 7 + X[:, 1] // 2) % (classes or 5)
+    estimator = estimator_for(algorithm, n_estimators=4, max_depth=2, categorical_features=[0, 1])
+    model = estimator.fit(X, y).model_
+    rows = probes(model, X[:40])
+    assert_exports_agree(model, rows, tmp_path)
+    assert run_reference(model, rows).predictions == model.predict(rows).tolist()
+    (trees,) = (node for node in model.to_onnx().graph.node if node.op_type == "TreeEnsemble")
+    (modes,) = (each.t.raw_data for each in trees.attribute if each.name == "nodes_modes")
+    assert set(modes) == {0, 6}, "older runtimes need a split on a threshold"
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs GCC")
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("-fsingle-precision-constant", "without_single_precision_constants"),
+        ("-funsafe-math-optimizations", "without -funsafe-math"),
+        ("-freciprocal-math", "without -funsafe-math"),
+        ("-ffinite-math-only", "without -ffast-math"),
+    ],
+)
+def test_flags_that_change_answers_are_refused(flag, message, tmp_path):
+    (tmp_path / "a.c").write_text(AdaBoostClassifier().fit([[0], [1]], [0, 1]).to_c())
+    command = ["gcc", flag, "-fsyntax-only", tmp_path / "a.c"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode and message in done.stderr
+
+
+@pytest.mark.skipif(not shutil.which("clang"), reason="needs Clang")
+def test_clangs_unannounced_flags_change_nothing(tmp_path, monkeypatch):
+    flags = ["-O2", "-fno-honor-nans", "-funsafe-math-optimizations"]
+    monkeypatch.setenv("CC", "clang")
+    monkeypatch.setattr("runners.STRICT_C", flags)
+    X, y, _ = messy(300, 3, missing=True)
+    model = AdaBoostClassifier(algorithm="real", max_depth=3, n_estimators=9).fit(X, y).model_
+    assert_exports_agree(model, probes(model, X), tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_running_out_of_memory_is_a_memory_error():
+    code = """
+import resource, numpy as np, adaboost_cpp as ab
+forest = ab.RandomForestClassifier(5, n_jobs=1).fit(np.arange(1500)[:, None], np.arange(1500) // 2)
+forest.model_._predictor.contributions()
+import adaboost_cpp._export.c_source, adaboost_cpp._export.onnx_model
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**23, resource.getrlimit(resource.RLIMIT_AS)[1]))
+for export in (forest.to_c, forest.to_onnx):
+    try:
+        export()
+    except MemoryError:
+        print("no memory")
+"""
+    assert run_python("-c", code) == "no memory\n" * 2
 
 
 def test_infinite_thresholds_agree(tmp_path):

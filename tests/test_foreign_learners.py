@@ -60,7 +60,7 @@ def test_rows_without_weight_never_reach_a_learner():
     weighted = AdaBoostClassifier(GaussianNB(), n_estimators=4).fit(X, y, kept * 7.0)
     dropped = AdaBoostClassifier(GaussianNB(), n_estimators=4).fit(X[kept], y[kept])
     assert weighted[0].classes_.tolist() == [0, 1]
-    assert_allclose(weighted.decision_function(X), dropped.decision_function(X))
+    assert_allclose(weighted.predict_proba(X)[:, :2], dropped.predict_proba(X))
 
 
 @pytest.mark.parametrize("learner", [SVC(), LogisticRegression()])

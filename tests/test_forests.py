@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import ensemble
-from sklearn.metrics import f1_score, r2_score
+from sklearn.metrics import balanced_accuracy_score, f1_score, r2_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from adaboost_cpp import Model, RandomForestClassifier, RandomForestRegressor
@@ -116,11 +116,58 @@ def test_trees_are_grown_on_their_draws_and_judged_on_the_rest(classes):
         assert model.oob_score_ == pytest.approx(r2_score(y, expected))
 
 
-@pytest.mark.parametrize(("max_samples", "draws"), [(None, 40), (0.5, 20), (7, 7), (1, 1)])
+@pytest.mark.parametrize(
+    ("max_samples", "draws"),
+    [(None, 40), (0.5, 20), (7, 7), (1, 1), (55, 55), (1.5, 60), (0.49, 19)],
+)
 def test_a_tree_draws_max_samples_rows(max_samples, draws):
     counts = draws_of(40, 20, max_samples=max_samples) * draws
     np.testing.assert_allclose(counts, counts.round(), atol=1e-9)
     assert np.gcd.reduce(counts.round().astype(int).ravel()) == 1
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced", {0: 3}])
+def test_a_float_max_samples_is_a_multiple_of_the_total_weight(class_weight):
+    X, y, weights = np.arange(40.0)[:, None], np.arange(40) % 3, 1.0 + np.arange(40) % 4
+    like = {"n_estimators": 3, "class_weight": class_weight}
+    theirs = ensemble.RandomForestClassifier(max_samples=0.7, **like).fit(X, y, weights)
+    draws = len(theirs.estimators_samples_[0])
+    ours = (forest_for(3, max_samples=each, **like).fit(X, y, weights) for each in (0.7, draws))
+    assert_identical(*ours)
+
+
+def test_weights_that_leave_a_tree_few_draws_get_a_warning():
+    with pytest.warns(UserWarning, match=r"low number \(1\) of bootstrap samples"):
+        forest_for(2, max_samples=0.5).fit(*smooth(100), np.full(100, 0.01))
+
+
+def test_a_single_tree_predicts_positions_as_scikit_learns_does():
+    X, y = np.arange(30.0)[:, None], np.repeat(["x", "y", "z"], 10)
+    ours, theirs = (
+        kind(2, bootstrap=False).fit(X, y).estimators_[0]
+        for kind in (RandomForestClassifier, ensemble.RandomForestClassifier)
+    )
+    np.testing.assert_array_equal(ours.predict(X), theirs.predict(X), strict=True)
+    np.testing.assert_array_equal(ours.classes_, theirs.classes_, strict=True)
+
+
+@pytest.mark.parametrize("by_class", [True, False])
+def test_heavy_rows_get_an_honest_out_of_bag_result(by_class):
+    X, score = smooth(8000, classes=0)
+    y = score > np.quantile(score, 0.96)
+    forest = forest_for(2, 60, oob_score=balanced_accuracy_score)
+    forest.set_params(class_weight="balanced" if by_class else None)
+    forest.fit(X[:2500], y[:2500], None if by_class else 1 + 24 * y[:2500])
+    assert not np.isnan(forest.oob_decision_function_).any()
+    truth = balanced_accuracy_score(y[2500:], forest.predict(X[2500:]))
+    assert forest.oob_score_ == pytest.approx(truth, abs=0.06)
+
+
+def test_a_heavy_rows_own_target_does_not_reach_its_out_of_bag_result():
+    X, y = smooth(200, classes=0)
+    y[0], weights = 1000, np.append(100, np.ones(199))
+    forest = forest_for(0, 50, oob_score=True).fit(X, y, weights)
+    assert abs(forest.oob_prediction_[0]) < 10
 
 
 def test_rows_are_drawn_in_proportion_to_their_weights():
@@ -232,7 +279,7 @@ def test_rows_that_every_tree_drew_are_left_out_of_the_score():
     [
         ({"bootstrap": False, "oob_score": True}, "oob_score=True needs bootstrap"),
         ({"bootstrap": False, "max_samples": 3}, "max_samples=3 needs bootstrap"),
-        ({"max_samples": 31}, "at most the 30 rows"),
+        ({"max_samples": 1e9}, "draws a tree may have"),
         ({"max_samples": 0.0}, "'max_samples' parameter"),
         ({"min_samples_split": 1}, "'min_samples_split' parameter"),
         ({"criterion": "poisson"}, "must be 'squared_error'"),

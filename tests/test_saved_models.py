@@ -57,6 +57,7 @@ def test_a_pickled_estimator_is_the_one_that_was_saved(name, tmp_path):
 def test_a_given_tree_and_class_weights_come_back():
     estimator = load(FOLDER / "v1-given-tree.json")
     assert (estimator.estimator.max_depth, estimator.class_weight) == (2, {1: 2})
+    assert estimator.max_depth == "auto"
 
 
 @pytest.mark.parametrize("line", range(len(LABELS)))

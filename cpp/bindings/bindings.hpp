@@ -26,7 +26,7 @@ void check_signals();
 
 template <class T>
 py::array_t<T> to_array(const std::vector<T>& values) {
-  // NumPy's own copy would give up the GIL.
+  // NumPy's own copy would give up the GIL, and pybind11 misses its running out of memory.
   py::array_t<T> array(static_cast<py::ssize_t>(values.size()));
   std::ranges::copy(values, array.mutable_data());
   return array;

@@ -2,6 +2,7 @@
 
 #include "adaboost_cpp/names.hpp"
 #include "bindings.hpp"
+#include "model/classes.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
@@ -23,6 +24,7 @@ template <class Arrays>
 Arrays copy_of(const py::dict& arrays) {
   Arrays out;
   Arrays::each_array(out, [&]<class T>(const char* name, std::vector<T>& array) {
+    if (!arrays.contains(name)) return;
     const auto given = arrays[name].cast<Array<T>>();
     array.assign(given.data(), given.data() + given.size());
   });
@@ -57,6 +59,7 @@ void bind_model(py::module_& module) {
       .def_property_readonly("n_features", &Model::n_features)
       .def_property_readonly("history", &Model::history)
       .def_property_readonly("trees", &Model::trees)
+      .def("with_classes", with_classes)
       .def("truncate", &Model::truncate)
       .def("feature_importances",
            [](const Model& self) { return to_array(self.feature_importances()); });

@@ -2,12 +2,13 @@
 
 #include "adaboost_cpp/names.hpp"
 #include "bindings.hpp"
+#include "train/checks.hpp"
 
 namespace adaboost_cpp::bindings {
 
 void bind_options(py::module_& module) {
   py::class_<Options> options(module, "Options");
-  options.def(py::init())
+  options.def(py::init([] { return with_depth({}); }))
       .def_readwrite("n_estimators", &Options::n_estimators)
       .def_readwrite("learning_rate", &Options::learning_rate)
       .def_readwrite("max_bins", &Options::max_bins)

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.metrics import accuracy_score, r2_score
 
-from adaboost_cpp import _core
 from adaboost_cpp._base import BaseTrees, Fit
+from adaboost_cpp._fit.out_of_bag import predict_out_of_bag
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Floats, TableLike
+from adaboost_cpp._types import Array, Floats, TableLike
 from adaboost_cpp._warnings import warn_caller
 
 _Self = TypeVar("_Self", bound="BaseForest")
@@ -58,8 +58,7 @@ class BaseForest(BaseTrees):
 def _score_out_of_bag(fit: Fit, X: TableLike, scorer: Any) -> tuple[Floats, float]:
     model, rows, classes = fit.model, fit.supervision.training, fit.supervision.classes
     assert isinstance(model, Model)
-    data = rows.data(model._matrix(X))
-    predictions = _core.out_of_bag(model._predictor, data, fit.options).reshape(len(rows.y), -1)
+    predictions = predict_out_of_bag(model, model._matrix(X), rows, fit.options)
     trained = np.ones(len(rows.y), dtype=bool) if rows.weights is None else rows.weights > 0
     scored = trained & ~np.isnan(predictions[:, 0])
     if missed := int(np.count_nonzero(trained & ~scored)):
@@ -75,5 +74,15 @@ def _score_out_of_bag(fit: Fit, X: TableLike, scorer: Any) -> tuple[Floats, floa
         default = accuracy_score
         if callable(scorer):
             expected, predicted = classes[expected], classes[predicted]
+        predictions = _with_all_classes(predictions, classes, fit.supervision.all_classes)
     metric = scorer if callable(scorer) else default
     return predictions, float(metric(expected, predicted)) if scored.any() else math.nan
+
+
+def _with_all_classes(probabilities: Floats, weighted: Array, in_y: Array | None) -> Floats:
+    if in_y is None or len(in_y) == len(weighted):
+        return probabilities
+    # Rows without a result stay NaN throughout.
+    wide = np.repeat(0 * probabilities[:, :1], len(in_y), axis=1)
+    wide[:, np.searchsorted(in_y, weighted)] = probabilities
+    return wide

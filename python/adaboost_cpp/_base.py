@@ -31,7 +31,7 @@ _NOTHING_TO_ADD = (
 
 
 class Fit(NamedTuple):
-    """A fit that the estimator has not yet made its own."""
+    """A fit that the estimator has not yet made its own. Its model lacks the weightless classes."""
 
     model: Ensemble
     supervision: Supervision
@@ -81,6 +81,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         given = self._parameters()
         tree = parameters.tree_parameters(given, self._defaults())
         earlier = getattr(self, "model_", None) if given["warm_start"] else None
+        earlier = None if earlier is None else earlier._without_weightless_classes()
         seed = parameters.draw_seed(given, tree, None if earlier is None else self._seed)
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
@@ -101,7 +102,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
             if earlier.n_estimators == self.n_estimators:
                 warn_caller(_NOTHING_TO_ADD.format(self.n_estimators))
         options = (
-            parameters.forest_options(given, seed, supervision.training.count())
+            parameters.forest_options(given, seed, supervision.training, weights)
             if "bootstrap" in given
             else parameters.boosting_options(given, seed)
         )
@@ -109,7 +110,8 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
             return Fit(trainer.fit(supervision, options, earlier, on_round), supervision, options)
 
     def _adopt(self, fit: Fit) -> None:
-        self.model_, self._seed = fit.model, fit.options.random_state
+        self.model_ = fit.model._with_all_classes(fit.supervision.all_classes)
+        self._seed = fit.options.random_state
 
     def _saved_parameters(self) -> dict[str, Any]:
         return write_parameters(self._parameters())
@@ -125,7 +127,11 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
 
     def _model_for(self, X: TableLike) -> Ensemble:
         model = self._fitted
-        if model._schema.names and _lacks_names(X) and hasattr(self, "feature_names_in_"):
+        if model._schema.names is None:
+            if _has_text_names(X):
+                kind = type(self).__name__
+                warn_caller(f"X has feature names, but {kind} was fitted without feature names")
+        elif _lacks_names(X) and hasattr(self, "feature_names_in_"):
             message = (
                 "X does not have valid feature names, "
                 f"but {type(self).__name__} was fitted with feature names"
@@ -210,12 +216,8 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
     def estimator_(self) -> Any:
         """The tree that each is like, unfitted."""
         model = self._fitted
-        tree = {
-            name: getattr(self, name)
-            for name in parameters.TREE_PARAMETERS
-            if name in self._defaults()
-        }
-        return _views.template(model, tree)
+        given = {name: getattr(self, name) for name in self._defaults()}
+        return _views.template(model, parameters.own_tree(given))
 
     @property
     def estimators_(self) -> Sequence[Any]:
@@ -237,7 +239,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle from an earlier release lacks the parameters that were added since.
-        super().__setstate__(self._defaults() | state)
+        super().__setstate__(self._defaults() | parameters.restored(state))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -266,14 +268,20 @@ def _lacks_names(X: TableLike) -> bool:
     return hasattr(X, "iloc") and X.ndim == 2 and X.columns.dtype.kind == "i"
 
 
+def _has_text_names(X: TableLike) -> bool:
+    # An Arrow table's `columns` are its data.
+    names = X.column_names if hasattr(type(X), "column_names") else getattr(X, "columns", ())
+    return len(names) > 0 and all(isinstance(name, str) for name in names)
+
+
 def _check_continuation(earlier: Ensemble, supervision: Supervision, *, built_in: bool) -> None:
     if isinstance(earlier, Model) != built_in:
         raise ValueError("warm_start cannot mix built-in trees with learners that fit themselves.")
     old, new = earlier._classes, supervision.classes
     if old is not None and new is not None and old.tolist() != new.tolist():
         raise ValueError(
-            f"warm_start needs the classes {old.tolist()!r:.200} in y, "
-            f"but it has {new.tolist()!r:.200}."
+            f"warm_start needs the classes {old.tolist()!r:.200} in y, and weight on no others, "
+            f"but those with weight are {new.tolist()!r:.200}."
         )
 
 

@@ -37,9 +37,10 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
         Try every threshold, the edges of `max_bins` quantile bins, or `grid_steps` equal steps.
     max_bins : int, default=255
     grid_steps : int, default=10
-    max_depth : int or None, default=1
+    max_depth : int, None or "auto", default="auto"
+        "auto" is 1 (for regression, 3), or no limit if `max_leaf_nodes` is set.
     max_leaf_nodes : int, default=None
-        Grows the best split first. `max_depth` still applies.
+        Grows the best split first. A number given as `max_depth` still applies.
     min_samples_leaf : int or float, default=1
         A number of rows, or a fraction of them.
     min_weight_fraction_leaf : float, default=0.0
@@ -81,7 +82,7 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
     model_ : Model
         The immutable predictor.
     classes_, n_classes_ :
-        The labels that have training weight, and their number.
+        The labels in y, and their number. One without training weight has the probability 0.
     estimators_ : sequence
         The learners; built-in trees as read-only views.
     estimator_weights_, estimator_errors_ : ndarray of shape (n_estimators_,)
@@ -117,7 +118,7 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
         splitter: str = "exact",
         max_bins: int = 255,
         grid_steps: int = 10,
-        max_depth: int | None = 1,
+        max_depth: int | str | None = "auto",
         max_leaf_nodes: int | None = None,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
@@ -230,8 +231,9 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
         return self._model_for(X).predict_proba(X, n_jobs=self.n_jobs)
 
     def predict_log_proba(self, X: TableLike) -> Floats:
-        """Return the logarithm of `predict_proba`, which is always finite."""
-        return np.log(self.predict_proba(X))
+        """Return the logarithm of `predict_proba`, which is finite for each class with weight."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
     def margins(self, X: TableLike, y: Any) -> Floats:
         """Return each row's lead of its own class over the best other one.

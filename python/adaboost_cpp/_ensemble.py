@@ -11,6 +11,8 @@ from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._types import Array, Floats, TableLike
 
 _Self = TypeVar("_Self", bound="Ensemble")
+# The arrays of a history that do not have one entry per round.
+CLASS_ARRAYS = ("classes", "weightless")
 
 
 class Ensemble(ABC):
@@ -55,7 +57,7 @@ class Ensemble(ABC):
         return {
             name: array.copy()
             for name, array in self._rounds.items()
-            if len(array) and name != "classes"
+            if len(array) and name not in CLASS_ARRAYS
         }
 
     @property
@@ -65,6 +67,30 @@ class Ensemble(ABC):
     @abstractmethod
     def truncate(self: _Self, n_estimators: int) -> _Self:
         """The ensemble of the first rounds."""
+
+    @abstractmethod
+    def _with_classes(self: _Self, classes: Array, weightless: list[int]) -> _Self:
+        """The same ensemble, with its weighted classes at the positions that are not listed."""
+
+    @property
+    def _has_weight(self) -> Array:
+        """Whether each class had training weight."""
+        flags = np.ones(self._count_classes(), dtype=bool)
+        flags[self._rounds.get("weightless", [])] = False
+        return flags
+
+    def _with_all_classes(self: _Self, in_y: Array | None) -> _Self:
+        """Add the classes of y that training did not see, because they have no weight."""
+        if in_y is None or self._classes is None or len(in_y) == len(self._classes):
+            return self
+        weighted = set(self._classes)
+        return self._with_classes(in_y, [k for k, own in enumerate(in_y) if own not in weighted])
+
+    def _without_weightless_classes(self: _Self) -> _Self:
+        """The ensemble as training saw it."""
+        if self._classes is None or self._has_weight.all():
+            return self
+        return self._with_classes(self._classes[self._has_weight], [])
 
     @abstractmethod
     def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:

@@ -29,9 +29,11 @@ class RandomForestClassifier(Classifies, BaseForest):
         Grow each tree on rows drawn with replacement, in proportion to their weights. Otherwise
         each tree sees all rows with their weights.
     max_samples : int or float, default=None
-        The draws for each tree, as a number or a fraction of the rows. None is one per row.
+        The draws for each tree, as a number or, for a float, a multiple of the rows' total
+        weight. None is one per row.
     oob_score : bool or callable, default=False
         Score each row with the trees that did not draw it: by accuracy, or ``metric(y, y_pred)``.
+        Rows so heavy that nearly every tree draws them are scored by extra trees.
     n_jobs : int, default=None
         Threads. None and -1 use every core. The model does not depend on it.
 

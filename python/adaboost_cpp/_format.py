@@ -16,7 +16,7 @@ from adaboost_cpp._types import Array, Path
 FORMAT = "adaboost_cpp"
 VERSION = 1
 # Arrays that count as empty where a file lacks them. Any array that a later release adds goes here.
-_OPTIONAL_ARRAYS = {"cover"}
+_OPTIONAL_ARRAYS = {"cover", "weightless"}
 _HISTORY, _TREES = _core.History().arrays(), _core.Trees().arrays()
 # The features have "categories" too, and those must not be rounded.
 _NUMERIC_KEYS = sorted({*_HISTORY, *_TREES} - {"categories"})

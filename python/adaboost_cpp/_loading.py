@@ -6,6 +6,7 @@ from typing import Any
 from adaboost_cpp import _format
 from adaboost_cpp._base import default_parameters
 from adaboost_cpp._classifier import AdaBoostClassifier
+from adaboost_cpp._fit.parameters import restored
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 from adaboost_cpp._model import Model
 from adaboost_cpp._regressor import AdaBoostRegressor
@@ -49,7 +50,7 @@ def load(path: Path) -> Estimator:
         section = {"parameters": {"n_estimators": model.n_estimators} | own, "seed": 0}
     try:
         given = read_parameters(section["parameters"], regression=saved.classes is None)
-        estimator = kind(**_known(given, kind, path))
+        estimator = kind(**_known(restored(given), kind, path))
         estimator._parameters()
         seed = operator.index(section["seed"]) % 2**32
     except (KeyError, TypeError, ValueError) as error:

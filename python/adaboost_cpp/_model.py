@@ -136,7 +136,8 @@ class Model(Ensemble):
         if self.algorithm == "samme":
             return super()._largest_lead()
         values = self._trees["value"].reshape(len(self._trees["feature"]), -1)
-        leads = np.abs(values[:, 0]) if values.shape[1] == 1 else np.ptp(values, axis=1)
+        one_score = values.shape[1] == 1
+        leads = np.abs(values[:, 0]) if one_score else np.ptp(values[:, self._has_weight], axis=1)
         return float(
             np.maximum.reduceat(leads, self._trees["tree_start"][:-1]) @ self._rounds["alpha"]
         )
@@ -166,6 +167,10 @@ class Model(Ensemble):
         stages = self._predictor.stages(self._matrix(X), _core.CLASS_INDEX, n_jobs or 0)
         stages.name_classes(np.ascontiguousarray(classes))
         yield from stages
+
+    def _with_classes(self, classes: Array, weightless: list[int]) -> "Model":
+        core = self._core.with_classes(list(range(len(classes))), weightless)
+        return Model(core, self._schema, classes)
 
     def truncate(self, n_estimators: int) -> "Model":
         return Model(

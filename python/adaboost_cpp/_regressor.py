@@ -27,7 +27,8 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
         which they have. Any other estimator is fitted on rows that are drawn by weight.
     loss : {"linear", "square", "exponential"}, default="linear"
         How a row's residual, as a share of the largest, becomes its loss.
-    max_depth : int or None, default=3
+    max_depth : int, None or "auto", default="auto"
+        "auto" is 3, or no limit if `max_leaf_nodes` is set.
     sampling : "bootstrap", default=None
         None fits each tree on the weights. "bootstrap" resamples, as scikit-learn does.
 
@@ -50,7 +51,7 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
         splitter: str = "exact",
         max_bins: int = 255,
         grid_steps: int = 10,
-        max_depth: int | None = 3,
+        max_depth: int | str | None = "auto",
         max_leaf_nodes: int | None = None,
         min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,

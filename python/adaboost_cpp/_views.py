@@ -71,6 +71,9 @@ class ClassifierView(_View, DecisionTreeClassifier):  # type: ignore[misc]
 
     @property
     def classes_(self) -> Array | None:
+        """As in scikit-learn, a forest's tree knows the classes by their positions, as floats."""
+        if self._model.algorithm == "forest":
+            return np.arange(self.n_classes_, dtype=np.float64)
         return self._model.classes
 
     @property

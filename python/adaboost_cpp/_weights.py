@@ -112,7 +112,7 @@ def replay(
     estimator: "BaseAdaBoost", X: TableLike, y: Any, sample_weight: Any, watch: Watch
 ) -> None:
     """`watch` may see the rounds from 0 twice; the second time counts."""
-    model, given = estimator._model_for(X), estimator._parameters()
+    model, given = estimator._model_for(X)._without_weightless_classes(), estimator._parameters()
     options = parameters.boosting_options(given, estimator._seed)
     if isinstance(model, Model):
         matrix = model._matrix(X)

@@ -60,6 +60,7 @@ def answers(document, row):
         sums = odds = [total / len(leaves) for total in sums]
     else:
         odds = [math.exp(2 * history["temperature"][-1] * (total - max(sums))) for total in sums]
+        odds = [0.0 if k in history.get("weightless", ()) else own for k, own in enumerate(odds)]
     return {
         "predict": document["labels"]["values"][sums.index(max(sums))],
         "raw_score": sums[1] - sums[0] if len(sums) == 2 else sums,

@@ -27,6 +27,9 @@ struct History {
   Algorithm algorithm = Algorithm::samme;
   StopReason stop_reason = StopReason::n_estimators;
   std::vector<std::int32_t> classes;  ///< The labels, ascending. Empty for regression.
+  /// The positions in `classes`, ascending, of those that had no training weight. They have the
+  /// probability 0, and are never predicted.
+  std::vector<std::int32_t> weightless;
 
   std::vector<double> alpha;  ///< The learner's weight; for samme, half of scikit-learn's.
   std::vector<double> error;
@@ -54,6 +57,7 @@ struct History {
   template <class Self, class Visit>
   static void each_array(Self& self, Visit&& visit) {
     visit("classes", self.classes);
+    visit("weightless", self.weightless);
     visit("alpha", self.alpha);
     visit("error", self.error);
     visit("normalizer", self.normalizer);

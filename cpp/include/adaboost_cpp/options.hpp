@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace adaboost_cpp {
@@ -48,6 +49,8 @@ enum class Calibration {
 inline constexpr int max_classes = 10'000;
 inline constexpr int max_grid_steps = 250;
 inline constexpr int max_category = (1 << 24) - 1;
+/// As `max_depth`: stumps, unless `max_leaf_nodes` is set, which is then the only limit.
+inline constexpr int auto_depth = std::numeric_limits<int>::min();
 
 struct Options {
   Algorithm algorithm = Algorithm::samme;
@@ -59,8 +62,8 @@ struct Options {
   Splitter splitter = Splitter::exact;
   int max_bins = 255;
   int grid_steps = 10;
-  int max_depth = 1;       ///< 0 for no limit.
-  int max_leaf_nodes = 0;  ///< 0 for no limit; otherwise the best split goes first.
+  int max_depth = auto_depth;  ///< 0 for no limit.
+  int max_leaf_nodes = 0;      ///< 0 for no limit; otherwise the best split goes first.
   int min_samples_leaf = 1;
   double min_weight_fraction_leaf = 0;  ///< A leaf's least share of its round's weight, up to 0.5.
   int min_samples_split = 2;
@@ -69,7 +72,7 @@ struct Options {
   std::vector<int> categorical_features;
 
   Sampling sampling = Sampling::none;
-  double subsample = 1.0;
+  double subsample = 1.0;  ///< A share of the rows. A forest's bootstrap may draw more than 1.
   std::uint64_t random_state = 0;
 
   bool early_stopping = false;  ///< Needs validation rows.

@@ -51,6 +51,11 @@ void validate_history(const History& history) {
                     : classes >= (history.has_votes() ? 1u : 2u) && classes <= max_classes,
          "its algorithm cannot have ", classes, " classes");
   expect(strictly_ascending(history.classes), "'classes' must be strictly ascending");
+  const std::size_t weightless = history.weightless.size();
+  expect_array("weightless", history.weightless, weightless, 0, static_cast<double>(classes) - 1);
+  expect(strictly_ascending(history.weightless), "'weightless' must be strictly ascending");
+  expect(regression || classes - weightless >= (history.has_votes() ? 1u : 2u),
+         "'weightless' leaves too few classes");
   const bool forest = history.is_forest();
   const std::size_t boosted = forest ? 0 : rounds;
   expect_array("alpha", history.alpha, rounds, forest ? 1 : 1e-200, forest ? 1 : 1e150);
@@ -89,6 +94,16 @@ void validate_arrays(std::size_t n_features, const History& history, const Trees
   for (const double value : trees.value)
     expect(!history.has_votes() || value == std::floor(value), "'value' has ", value,
            ", which is no class");
+}
+
+void validate_weightless(const History& history, const Trees& trees) {
+  const auto expect_weighted = [&](std::int32_t position) {
+    expect(!std::ranges::binary_search(history.weightless, position), "a leaf has class ", position,
+           ", which is in 'weightless'");
+  };
+  for (const std::int32_t position : trees.class_index) expect_weighted(position);
+  for (std::size_t node = 0; node < trees.feature.size(); ++node)
+    if (trees.feature[node] < 0) expect_weighted(static_cast<std::int32_t>(trees.value[node]));
 }
 
 void validate_class_shares(const Trees& trees) {
@@ -130,6 +145,7 @@ void validate(std::size_t n_features, const History& history, const Trees& trees
   expect(n_features >= 1 && n_features <= max_columns, "it cannot have ", n_features, " features");
   validate_history(history);
   validate_arrays(n_features, history, trees);
+  if (history.has_votes() && !history.weightless.empty()) validate_weightless(history, trees);
   if (history.algorithm == Algorithm::forest) validate_class_shares(trees);
   std::vector<bool> has_parent;
   for (std::size_t tree = 0; tree < trees.count(); ++tree) validate_tree(trees, tree, has_parent);

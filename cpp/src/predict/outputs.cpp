@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <type_traits>
 
 #include "model/scores.hpp"
@@ -12,10 +13,13 @@
 namespace adaboost_cpp {
 namespace {
 
-// scikit-learn's scale: a vote counts 1 for its class and -1 / (K - 1) for each other.
+// scikit-learn's scale: a vote counts 1 for its class and -1 / (K - 1) for each other. Only
+// classes with weight count toward K.
 Line decision_line(const Stage& stage) {
-  const auto classes = static_cast<double>(stage.history.classes.size());
-  if (classes > 2 && stage.history.has_votes())
+  const std::size_t all = stage.history.classes.size();
+  const auto classes = static_cast<double>(
+      std::max(all - stage.history.weightless.size(), std::min<std::size_t>(all, 2)));
+  if (all > 2 && stage.history.has_votes())
     return {stage.total_alpha, classes / (classes - 1) / stage.total_alpha, 1, -1 / (classes - 1)};
   const bool per_class = classes <= 2 || stage.history.algorithm == Algorithm::samme_r;
   return {0, (per_class ? 2 * (classes - 1) : 1) / stage.total_alpha};
@@ -35,6 +39,16 @@ void write_means(const Stage& stage, Output output, const Sums& sums, double* ou
     for (std::size_t i = 0; i < sums.rows * sums.columns; ++i) out[i] /= trees;
 }
 
+// Turns a softmax over all classes into one over those with weight.
+void drop_weightless(const History& history, std::size_t rows, double* probabilities) {
+  const std::size_t classes = history.classes.size();
+  for (double* row = probabilities; row < probabilities + rows * classes; row += classes) {
+    for (const std::int32_t k : history.weightless) row[k] = 0;
+    const double total = std::accumulate(row, row + classes, 0.0);
+    for (std::size_t k = 0; k < classes; ++k) row[k] /= total;
+  }
+}
+
 void write_block(const Stage& stage, Output output, const Sums& sums, double* out) {
   const History& history = stage.history;
   if (history.is_forest())
@@ -43,8 +57,10 @@ void write_block(const Stage& stage, Output output, const Sums& sums, double* ou
     kernels().settle(sums, output == Output::decisions ? decision_line(stage) : Line{}, out);
   else if (history.classes.size() == 1)
     std::fill_n(out, sums.rows, 1);
-  else
+  else {
     kernels().softmax(sums, 2 * history.temperature[stage.rounds - 1], out);
+    if (!history.weightless.empty()) drop_weightless(history, sums.rows, out);
+  }
 }
 
 }  // namespace

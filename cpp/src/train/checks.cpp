@@ -6,6 +6,11 @@
 
 namespace adaboost_cpp {
 
+Options with_depth(Options options) {
+  if (options.max_depth == auto_depth) options.max_depth = options.max_leaf_nodes ? 0 : 1;
+  return options;
+}
+
 void check_options(const Options& options, const Extras& extras) {
   const auto expect = [](bool valid, const char* name, const char* range, auto value) {
     require(valid, name, " must be ", range, ", but it is ", value, ".");
@@ -27,7 +32,8 @@ void check_options(const Options& options, const Extras& extras) {
   expect(o.max_bins >= 2 && o.max_bins <= 255, "max_bins", "from 2 to 255", o.max_bins);
   expect(o.grid_steps >= 1 && o.grid_steps <= max_grid_steps, "grid_steps", "from 1 to 250",
          o.grid_steps);
-  expect(o.max_depth >= 0, "max_depth", "at least 1, or unlimited", o.max_depth);
+  expect(o.max_depth >= 0 || o.max_depth == auto_depth, "max_depth", "at least 1, or unlimited",
+         o.max_depth);
   expect(o.max_leaf_nodes == 0 || o.max_leaf_nodes >= 2, "max_leaf_nodes",
          "at least 2, or unlimited", o.max_leaf_nodes);
   expect(o.min_samples_leaf >= 1, "min_samples_leaf", "at least 1", o.min_samples_leaf);
@@ -35,7 +41,11 @@ void check_options(const Options& options, const Extras& extras) {
   expect(o.min_weight_fraction_leaf >= 0 && o.min_weight_fraction_leaf <= 0.5,
          "min_weight_fraction_leaf", "from 0 to 0.5", o.min_weight_fraction_leaf);
   expect(o.max_features >= 0, "max_features", "at least 1, or unlimited", o.max_features);
-  expect(o.subsample > 0 && o.subsample <= 1, "subsample", "above 0 and at most 1", o.subsample);
+  if (is_forest(o.algorithm) && o.sampling == Sampling::bootstrap)
+    expect(o.subsample > 0 && o.subsample <= max_rows, "subsample", "above 0 and below 2^31",
+           o.subsample);
+  else
+    expect(o.subsample > 0 && o.subsample <= 1, "subsample", "above 0 and at most 1", o.subsample);
   expect(o.n_iter_no_change >= 1, "n_iter_no_change", "at least 1", o.n_iter_no_change);
   require(!o.early_stopping || extras.validation, "early_stopping needs validation rows.");
   require(o.algorithm != Algorithm::r2 ||

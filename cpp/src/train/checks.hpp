@@ -5,6 +5,9 @@
 
 namespace adaboost_cpp {
 
+/// The options with `auto_depth` replaced by the depth that it stands for.
+Options with_depth(Options options);
+
 void check_options(const Options& options, const Extras& extras);
 void check_features(const Matrix& features, const Options& options);
 /// `history` has the algorithm and classes of the new fit.

@@ -3,6 +3,7 @@
 
 #include "adaboost_cpp/forest.hpp"
 #include "boost/sampler.hpp"
+#include "model/classes.hpp"
 #include "predict/reader.hpp"
 #include "train/checks.hpp"
 #include "train/forest.hpp"
@@ -31,7 +32,7 @@ std::vector<double> out_of_bag(const Predictor& forest, const Dataset& data, con
           "Only a forest whose trees draw their rows has rows that are out of the bag.");
   const Reader reader(data.features, model.n_features(), "X");
   const Examples examples(data, history.is_regression());
-  require(examples.classes == history.classes,
+  require(examples.classes == weighted_classes(history),
           "y must have the classes that the forest was grown on.");
 
   Threads threads(options.n_jobs, poll);

@@ -5,6 +5,7 @@
 #include "boost/foreign_learner.hpp"
 #include "boost/rounds.hpp"
 #include "boost/tree_learner.hpp"
+#include "model/classes.hpp"
 #include "runtime/require.hpp"
 #include "train/checks.hpp"
 
@@ -19,7 +20,7 @@ Options options_for(const History& fitted, const Examples& examples, Options opt
   options.n_estimators = static_cast<int>(fitted.rounds());
   options.early_stopping = false;
   check_options(options, {});
-  return options;
+  return with_depth(options);
 }
 
 // The round loop keeps the errors on record. This measures one again.
@@ -65,8 +66,9 @@ bool watch_rounds(const Dataset& data, const Examples& examples, const History& 
 
 }  // namespace
 
-bool replay(const Dataset& data, const Model& model, const Options& given,
+bool replay(const Dataset& data, const Model& whole, const Options& given,
             const WatchWeights& watch, const std::function<void()>& poll) {
+  const Model model = without_weightless_classes(whole);
   const History& fitted = model.history();
   check_features(data.features, given);
   require(data.features.columns == model.n_features(), "X has ", data.features.columns,

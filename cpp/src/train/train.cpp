@@ -1,9 +1,14 @@
 #include "adaboost_cpp/train.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <set>
+
 #include "boost/foreign_learner.hpp"
 #include "boost/rounds.hpp"
 #include "boost/tree_learner.hpp"
 #include "data/distinct.hpp"
+#include "model/classes.hpp"
 #include "predict/walker.hpp"
 #include "train/best_prefix.hpp"
 #include "train/checks.hpp"
@@ -47,17 +52,43 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
   return {data.features.columns, std::move(history), std::move(trees)};
 }
 
-}  // namespace
-
-Model train(const Dataset& data, const Options& options, const Extras& extras) {
-  check_options(options, extras);
-  check_features(data.features, options);
+Model train_on_weighted_rows(const Dataset& data, const Options& options, const Extras& extras) {
   if (is_forest(options.algorithm)) return grow_forest(data, options, extras);
   const bool regression = options.algorithm == Algorithm::r2;
   const Examples examples(data, regression);
   const Model model = boost_trees(data, examples, options, extras);
   if (!regression) return model;
   return keep_best_prefix(model, data.features, examples, {options.n_jobs, extras.poll});
+}
+
+Model add_weightless_classes(const Model& model, const Dataset& data) {
+  const std::vector<std::int32_t>& weighted = model.history().classes;
+  if (weighted.empty() || !data.weights) return model;
+  std::set<std::int32_t> all(weighted.begin(), weighted.end());
+  for (std::size_t row = 0; row < data.features.rows; ++row) {
+    if (data.weights[row] > 0) continue;
+    all.insert(data.labels[row]);
+    require(all.size() <= max_classes, "y has more than ", max_classes,
+            " classes, which is the limit. Is it a regression target or an id?");
+  }
+  if (all.size() == weighted.size()) return model;
+  const std::vector<std::int32_t> classes(all.begin(), all.end());
+  std::vector<std::int32_t> weightless;
+  for (std::size_t k = 0; k < classes.size(); ++k)
+    if (!std::ranges::binary_search(weighted, classes[k])) weightless.push_back(std::int32_t(k));
+  return with_classes(model, classes, std::move(weightless));
+}
+
+}  // namespace
+
+Model train(const Dataset& data, const Options& options, const Extras& given) {
+  check_options(options, given);
+  check_features(data.features, options);
+  Extras extras = given;
+  if (given.on_round) extras.on_round = std::cref(given.on_round);
+  if (given.poll) extras.poll = std::cref(given.poll);
+  if (given.warm_start) extras.warm_start = without_weightless_classes(*given.warm_start);
+  return add_weightless_classes(train_on_weighted_rows(data, with_depth(options), extras), data);
 }
 
 History boost(const Dataset& data, const FitLearner& fit, const Options& options,

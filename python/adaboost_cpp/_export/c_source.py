@@ -135,7 +135,11 @@ def _add_classifier(source: _Source, plan: Plan, labels: Array) -> None:
     )
     if plan.rule == "softmax":
         scale = spell.double(plan.logit_scale)
-        source.add(parts.SOFTMAX, logit_scale=scale, least_deficit=LEAST_DEFICIT)
+        mask = ""
+        if not plan.has_weight.all():
+            source.indices("has_weight", plan.has_weight.astype(int))
+            mask = source.fill("${name}_has_weight[k] * ")
+        source.add(parts.SOFTMAX, logit_scale=scale, least_deficit=LEAST_DEFICIT, mask=mask)
     else:
         share = f"({trees} + (sums[k] - sums[1 - k])) / {2 * trees}"
         source.add(parts.MEAN_SHARES, share=share if two else f"sums[k] / {trees}")

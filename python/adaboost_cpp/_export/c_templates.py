@@ -32,6 +32,20 @@ $declarations
 #if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
 #error "Compile this model without -ffast-math, which would misread missing values."
 #endif
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \\
+    defined(_M_FP_FAST)
+#error "Compile this model without -funsafe-math-optimizations or /fp:fast, which change sums."
+#endif
+#if defined(__clang__) && __clang_major__ >= 12
+/* Clang has no macros for the parts of -ffast-math, such as -fno-honor-nans, but can undo them. */
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma float_control(precise, on, push)
+#pragma clang diagnostic pop
+#endif
+/* No macro tells of -fsingle-precision-constant, which would round every threshold. */
+typedef char ${name}_compile_without_single_precision_constants[
+    sizeof 0.1 == sizeof(double) ? 1 : -1];
 
 typedef $index ${name}_index;
 """
@@ -216,7 +230,7 @@ void ${name}_predict_proba(const double *x, double *probabilities) {
     double deficit = $logit_scale * (sums[winner] - sums[k]);
     /* A class that is behind stays behind, however small the scale. */
     if (sums[k] < sums[winner] && deficit < $least_deficit) deficit = $least_deficit;
-    total += probabilities[k] = ${name}_exp(-deficit);
+    total += probabilities[k] = $mask${name}_exp(-deficit);
   }
   for (int k = 0; k < ${NAME}_N_CLASSES; ++k) probabilities[k] /= total;
 }
@@ -230,4 +244,12 @@ void ${name}_predict_proba(const double *x, double *probabilities) {
 }
 """
 
-CLOSING = "#endif\n"
+CLOSING = """
+#if defined(__clang__) && __clang_major__ >= 12
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma float_control(pop)
+#pragma clang diagnostic pop
+#endif
+#endif
+"""

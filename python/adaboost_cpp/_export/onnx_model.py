@@ -67,7 +67,8 @@ def _add_inputs(graph: Graph, plan: Plan) -> list[str]:
 def _encode(graph: Graph, plan: Plan, inputs: list[str]) -> tuple[str, Array, Floats]:
     """Return the matrix that the trees read, with the splits' columns and members in it.
 
-    Runtimes turn members into 32-bit integers, so categories are renumbered from 0.
+    Runtimes turn members into 32-bit integers, so categories are renumbered. The numbers start at
+    1, because onnx's reference evaluator takes a 0 for the end of a set.
     """
     splits = plan.splits
     counts = np.diff(splits.member_start)
@@ -86,7 +87,8 @@ def _encode(graph: Graph, plan: Plan, inputs: list[str]) -> tuple[str, Array, Fl
         parts = [graph.apply("Gather", inputs[0], numeric, axis=1)] if len(numeric) else []
     owners, members = np.repeat(splits.feature, counts), splits.members.copy()
     for k in categorical.tolist():
-        values, members[owners == k] = np.unique(members[owners == k], return_inverse=True)
+        values, places = np.unique(members[owners == k], return_inverse=True)
+        members[owners == k] = places + 1
         texts = plan.texts.get(k)
         keys = values if texts is None else np.array(texts, dtype=object)[values.astype(int)]
         parts += [_look_up(graph, column(k), keys)] * 2
@@ -116,13 +118,13 @@ def _alternate(splits: Splits) -> Array:
 
 
 def _look_up(graph: Graph, values: str, keys: Array) -> str:
-    """A column of each value's place among the keys; one more than the last for any other."""
+    """A column of each value's place among the keys, from 1. Any other value comes last."""
     codes = graph.apply(
         "LabelEncoder",
         values,
         keys_tensor=keys,
-        values_tensor=np.arange(len(keys), dtype=np.int64),
-        default_tensor=np.array([len(keys)], dtype=np.int64),
+        values_tensor=np.arange(1, len(keys) + 1, dtype=np.int64),
+        default_tensor=np.array([len(keys) + 1], dtype=np.int64),
     )
     return graph.apply("Unsqueeze", graph.apply("Cast", codes, to=TensorProto.DOUBLE), _ACROSS)
 
@@ -136,7 +138,11 @@ def _classify(graph: Graph, plan: Plan, sums: str) -> tuple[str, str]:
         return position, _mean_shares(graph, plan, settled)
     logits = graph.apply("Mul", graph.apply("Sub", sums, top), plan.logit_scale)
     logits = graph.apply("Where", behind, graph.apply("Min", logits, -LEAST_DEFICIT), 0.0)
-    return position, graph.apply("Softmax", logits, axis=1)
+    probabilities = graph.apply("Softmax", logits, axis=1)
+    if plan.has_weight.all():
+        return position, probabilities
+    odds = graph.apply("Mul", probabilities, plan.has_weight.astype(np.float64))
+    return position, graph.apply("Div", odds, graph.apply("ReduceSum", odds, _ACROSS))
 
 
 def _mean_shares(graph: Graph, plan: Plan, settled: str) -> str:

@@ -23,8 +23,14 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
     splits, leaves = plan.splits, plan.leaves
     trees, layers = _layers(plan)
     # A root must be a split, so a lone leaf gets one that leads to it both ways.
-    lone = plan.roots[trees] < 0
-    sizes = np.maximum(np.diff(plan.split_start)[trees], 1)
+    root_links = plan.roots[trees]
+    if (root_links >= 0).all() and np.diff(splits.member_start).all():
+        # onnxruntime 1.21 and 1.22 misread an ensemble whose splits are all on sets. This adds a
+        # lone leaf, and so a split on a threshold, in a layer that no leaf has an entry for.
+        trees, root_links = np.append(trees, 0), np.append(root_links, -1)
+        layers = np.append(layers, len(leaves.amount))
+    lone = root_links < 0
+    sizes = np.where(lone, 1, np.diff(plan.split_start)[trees])
     roots = np.cumsum(sizes) - sizes
     copy = np.repeat(np.arange(len(trees)), sizes)
     shift = (roots - plan.split_start[trees])[copy]
@@ -34,7 +40,7 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
         return np.asarray(np.append(values, 0)[source])
 
     links = np.column_stack([of_splits(splits.left), of_splits(splits.right)])
-    links[roots[lone]] = plan.roots[trees[lone], None]
+    links[roots[lone]] = root_links[lone, None]
     is_leaf = links < 0
     leaf, leaf_copy = ~links[is_leaf], copy[np.nonzero(is_leaf)[0]]
     entry = leaves.entry_start[leaf] + layers[leaf_copy]

@@ -54,6 +54,8 @@ class Plan:
     """The categories, in UTF-8, of each feature that is given as text."""
     labels: Array | None
     """Of a NumPy number type, or else objects that are text in UTF-8."""
+    has_weight: Array
+    """By class. One without weight has the probability 0."""
     roots: Array
     split_start: Array
     """Cuts the splits into one range per tree."""
@@ -86,6 +88,7 @@ def make_plan(
         names=schema.names,
         texts=texts,
         labels=None if classes is None else _portable_labels(classes),
+        has_weight=~np.isin(np.arange(len(history["classes"])), history["weightless"]),
         roots=links[trees["tree_start"][:-1]],
         split_start=splits_before[trees["tree_start"]],
         splits=_splits(trees, links, numbers),

@@ -10,7 +10,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
 from adaboost_cpp import _core
-from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._ensemble import CLASS_ARRAYS, Ensemble
 from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._input import targets
 from adaboost_cpp._input.column import as_array
@@ -92,13 +92,18 @@ class Committee(Ensemble):
         for rounds, sums in enumerate(self._sums(X), 1):
             yield _core.output_of_sums(history, rounds, output, sums)
 
+    def _with_classes(self, classes: Array, weightless: list[int]) -> "Committee":
+        arrays = {"classes": np.arange(len(classes)), "weightless": np.array(weightless, np.int32)}
+        history = _core.History(self.algorithm, self.stop_reason, self._rounds | arrays)
+        return Committee(self.learners, history, self._schema, classes)
+
     def truncate(self, n_estimators: int) -> "Committee":
         count = self._check_rounds(n_estimators)
         return self._first(count, self.stop_reason if count == self.n_estimators else "truncated")
 
     def _first(self, count: int, reason: str) -> "Committee":
         arrays = {
-            name: array if name == "classes" else array[:count]
+            name: array if name in CLASS_ARRAYS else array[:count]
             for name, array in self._rounds.items()
         }
         history = _core.History(self.algorithm, reason, arrays)

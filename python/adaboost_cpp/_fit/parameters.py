@@ -1,6 +1,7 @@
 """From an estimator's parameters to the core's options."""
 
 import math
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +11,8 @@ from sklearn.utils import check_random_state
 
 from adaboost_cpp import _core
 from adaboost_cpp._fit.ranges import LARGEST, check_tree_parameter
+from adaboost_cpp._fit.rows import Rows
+from adaboost_cpp._types import Floats
 from adaboost_cpp._warnings import warn_caller
 
 TREE_PARAMETERS = (
@@ -27,18 +30,30 @@ _TREE_DEFAULTS = {
 }
 
 
+def own_tree(given: dict[str, Any]) -> dict[str, Any]:
+    """The ensemble's own tree parameters, with the depth that "auto" stands for."""
+    tree = {name: given[name] for name in TREE_PARAMETERS if name in given}
+    if tree["max_depth"] == "auto":
+        tree["max_depth"] = _usual_depth(given) if tree["max_leaf_nodes"] is None else None
+    return tree
+
+
+def _usual_depth(given: dict[str, Any]) -> int:
+    return 3 if "loss" in given else 1
+
+
+def restored(saved: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.2 saved the default depth as a number, which beside `estimator` would clash."""
+    if saved.get("estimator") is not None and saved.get("max_depth") == _usual_depth(saved):
+        return saved | {"max_depth": "auto"}
+    return saved
+
+
 def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any] | None:
     """Those of the built-in tree to grow, or None if the estimator must do its own fitting."""
     estimator = given.get("estimator")
     if estimator is None:
-        own = {name: given[name] for name in TREE_PARAMETERS if name in given}
-        depth, leaves = own["max_depth"], own["max_leaf_nodes"]
-        if depth and leaves and depth == defaults["max_depth"] and leaves > 2**depth:
-            warn_caller(
-                f"max_leaf_nodes={leaves} has no effect, because max_depth={depth} allows only "
-                f"{2**depth} leaves. Pass max_depth=None too."
-            )
-        return own
+        return own_tree(given)
     obstacle = _why_not_built_in(estimator, regression="loss" in given)
     native = None if obstacle else _parameters_of_tree(estimator)
     if obstacle and given.get("algorithm", "samme").lower() != "samme":
@@ -114,15 +129,35 @@ def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
     return options
 
 
-def forest_options(given: dict[str, Any], seed: int, rows: int) -> _core.Options:
+def forest_options(
+    given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
+) -> _core.Options:
     algorithm = "forest" if "class_weight" in given else "regression_forest"
     sampling = "bootstrap" if given["bootstrap"] else None
     options = boosting_options(given | {"algorithm": algorithm, "sampling": sampling}, seed)
-    drawn = given["max_samples"] or 1.0
-    if isinstance(drawn, Integral) and int(drawn) > rows:
-        raise ValueError(f"max_samples must be at most the {rows} rows of X, but it is {drawn}.")
-    options.subsample = int(drawn) / rows if isinstance(drawn, Integral) else drawn
+    options.subsample = _count_draws(given, training, sample_weight) / training.count()
     return options
+
+
+def _count_draws(given: dict[str, Any], training: Rows, sample_weight: Floats | None) -> int:
+    """As in scikit-learn, a float is a multiple of the rows' total weight."""
+    wanted, rows = given["max_samples"], training.count()
+    if wanted is None or isinstance(wanted, Integral):
+        return rows if wanted is None else int(wanted)
+    weights = sample_weight
+    # Balancing moves weight between the classes, and leaves the total as it is.
+    if isinstance(given.get("class_weight"), Mapping) and training.weights is not None:
+        weights = training.weights * (1.0 if sample_weight is None else sample_weight.max())
+    total = rows if weights is None else float(weights.sum())
+    draws = float(wanted) * total
+    cause = f"max_samples={wanted} times the rows' total weight, {total:.6g},"
+    remedy = "Pass the number of draws as an integer."
+    if draws > LARGEST:
+        raise ValueError(f"{cause} is more than the {LARGEST:,} draws a tree may have. {remedy}")
+    count = max(1, int(draws))
+    if count < max(10, rows ** (1 / 3)):
+        warn_caller(f"{cause} results in a low number ({count}) of bootstrap samples. {remedy}")
+    return count
 
 
 def set_tree_options(

@@ -81,7 +81,15 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
     "subsample": (_SHARE,),
     "bootstrap": (_FLAG,),
     "oob_score": (_FLAG, _Range("a function of y and the predictions", Callable)),
-    "max_samples": (_NONE, _integer(1), _SHARE),
+    "max_samples": (
+        _NONE,
+        _integer(1, LARGEST),
+        _Range(
+            "a positive float",
+            Real,
+            lambda value: not isinstance(value, Integral) and 0 < value < np.inf,
+        ),
+    ),
     "early_stopping": (_FLAG,),
     "validation_fraction": (_FRACTION,),
     "n_iter_no_change": (_integer(1, LARGEST),),
@@ -95,6 +103,7 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
     ),
     "verbose": (_FLAG, _integer(0)),
 }
+_BOOSTING_RANGES = {"max_depth": (_one_of("auto"), *_RANGES["max_depth"])}
 _REGRESSION_RANGES = {
     "criterion": (_one_of("squared_error"),),
     "sampling": (_NONE, _one_of("bootstrap")),
@@ -108,6 +117,8 @@ class ParameterError(ValueError, TypeError):
 def check_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> None:
     regression = "class_weight" not in given
     ranges = _RANGES | _REGRESSION_RANGES if regression else _RANGES
+    if "learning_rate" in given:
+        ranges = ranges | _BOOSTING_RANGES
     for name, value in given.items():
         if value is not defaults[name]:
             _check_parameter(name, value, ranges[name])

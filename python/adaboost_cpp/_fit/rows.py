@@ -40,6 +40,8 @@ class Supervision:
     validation: Rows | None = None
     held_out: Array | None = None
     """If the validation rows are some of X: which. Their training weight is zero."""
+    all_classes: Array | None = None
+    """Those in y, with or without weight."""
 
 
 def supervise_classes(
@@ -66,9 +68,9 @@ def supervise_classes(
 
     if validation is not None:
         validating = _validation_rows(validation, labels.classes, classes, factors)
-        return Supervision(Rows(codes, weights), classes, validating)
+        return Supervision(Rows(codes, weights), classes, validating, all_classes=labels.classes)
     if not given.get("early_stopping"):
-        return Supervision(Rows(codes, weights), classes)
+        return Supervision(Rows(codes, weights), classes, all_classes=labels.classes)
     held_out = stratified_sample(codes, weights, given["validation_fraction"], seed)
     remaining = np.ones(rows) if weights is None else weights.copy()
     remaining[held_out] = 0
@@ -77,6 +79,7 @@ def supervise_classes(
         classes,
         Rows(codes[held_out], None if weights is None else weights[held_out]),
         held_out,
+        labels.classes,
     )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from adaboost_cpp._base import progress
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit import parameters
 from adaboost_cpp._model import Model
 from adaboost_cpp._recode import drop_unused_categories
 from adaboost_cpp._types import Floats, TableLike
@@ -102,7 +101,6 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
                 "X_val, y_val and sample_weight_val are not available on Dask. After the fit, "
                 "choose the rounds with staged_score on rows in memory, and call truncate."
             )
-        parameters.tree_parameters(given, self._defaults())
         collections = aligned(X, y, sample_weight)
         client = current_client(client)
         with (
@@ -115,7 +113,7 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
             self._warn_of_learning_rate(
                 model, lambda: _error_has_grown(cluster, parts, plan, model)
             )
-        self.model_, self._seed = model, 0
+        self.model_, self._seed = model._with_all_classes(plan.all_classes), 0
         return self
 
     def _refuse_unsupported(self, given: dict[str, Any]) -> None:

@@ -37,6 +37,8 @@ class Plan:
     class_rows: tuple[int, ...]
     class_factors: Floats | None
     largest_weight: float
+    all_classes: Array
+    """Those in y, with or without weight."""
     distinct_rows: tuple[int, int] = (0, 0)
     """Without their labels, and with them."""
     checksum: int = 0
@@ -57,7 +59,8 @@ class Plan:
 
     def options(self) -> _core.Options:
         options = parameters.boosting_options(self.given, seed=0)
-        parameters.set_tree_options(options, self.given, sum(self.class_rows), self.schema.count)
+        tree = parameters.own_tree(self.given)
+        parameters.set_tree_options(options, tree, sum(self.class_rows), self.schema.count)
         options.categorical_features = self.schema.categorical
         return options
 
@@ -117,7 +120,7 @@ def _check_columns(parts: list[Partition], surveys: list[Survey]) -> None:
 
 def _weigh_classes(
     surveys: list[Survey], given: dict[str, Any]
-) -> tuple[Array, tuple[int, ...], Floats | None, float]:
+) -> tuple[Array, tuple[int, ...], Floats | None, float, Array]:
     largest = max(own.largest_weight for own in surveys)
     if not largest:
         raise ValueError(
@@ -136,7 +139,7 @@ def _weigh_classes(
     assert weighed is not None
     kept = weighed > 0
     factors = None if given["class_weight"] is None else weighed[kept] / totals[kept]
-    return labels.classes[kept], tuple(map(int, rows[kept])), factors, largest
+    return labels.classes[kept], tuple(map(int, rows[kept])), factors, largest, labels.classes
 
 
 class _Bucket(NamedTuple):

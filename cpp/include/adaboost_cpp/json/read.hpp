@@ -19,7 +19,9 @@ inline constexpr int format_version = 1;
 inline constexpr int max_nesting = 32;
 
 /// Whether the array counts as empty where a file lacks it, as any that a release adds must.
-inline bool is_optional_array(std::string_view name) { return name == "cover"; }
+inline bool is_optional_array(std::string_view name) {
+  return name == "cover" || name == "weightless";
+}
 
 /// An absent field reads as null.
 inline const Value& field(const Value& parent, const char* name) {
