@@ -61,10 +61,12 @@ py::array predict(const Predictor& self, py::handle x, int output, int n_jobs) {
              [&](std::int64_t* out) { self.class_index(matrix, out, {n_jobs, check_signals}); }});
 }
 
+// Looked up at import, because the lookup would slow the prediction of a single row.
+PyTypeObject* ndarray_type = nullptr;
+
 // Whether `x` is an array of floats that the model can read as it is.
 bool reads(const Predictor& self, py::handle x) {
-  const auto& numpy = py::detail::npy_api::get();
-  if (Py_TYPE(x.ptr()) != numpy.PyArray_Type_) return false;
+  if (Py_TYPE(x.ptr()) != ndarray_type) return false;
   const auto array = py::reinterpret_borrow<py::array>(x);
   const py::dtype dtype = array.dtype();
   return array.ndim() == 2 && std::size_t(array.shape(1)) == self.model().n_features() &&
@@ -169,6 +171,8 @@ py::array_t<double> weighted_median(const Array<double>& predictions,
 }  // namespace
 
 void bind_predictor(py::module_& module) {
+  ndarray_type = py::detail::npy_api::get().PyArray_Type_;
+
   py::class_<StageIterator>(module, "Stages")
       .def("__iter__", [](const py::object& self) { return self; })
       .def("name_classes", &StageIterator::name_classes)

@@ -26,8 +26,7 @@ void check_signals() {
 }
 
 void bind_runtime(py::module_& module) {
-  // These two are set up under locks, which a fork during their first use would leave locked.
-  py::dtype::of<double>();
+  // The kernels are chosen under a lock, which a fork during their first use would leave locked.
   try {
     kernels();
   } catch (const InvalidInput&) {

@@ -56,20 +56,26 @@ void Table::gather(std::size_t feature, Rows rows, double* out, std::size_t stri
     const auto* column = values + static_cast<std::ptrdiff_t>(feature) * matrix_.column_stride;
     const Row* source = examples_.source.data();
     const std::ptrdiff_t step = matrix_.row_stride;
+    const std::uint8_t* checksums = checksums_.data();
+    const std::size_t width = features();
     // Two passes, each of independent loads, keep far more cache misses under way than one.
     for (std::size_t begin = 0; begin < rows.size(); begin += block_rows) {
       const std::size_t count = std::min(block_rows, rows.size() - begin);
       Row places[block_rows];
       for (std::size_t i = 0; i < count; ++i) places[i] = source[rows[begin + i]];
-      for (std::size_t i = 0; i < count; ++i) out[(begin + i) * stride] = column[places[i] * step];
+      if (!checksums) {
+        for (std::size_t i = 0; i < count; ++i)
+          out[(begin + i) * stride] = column[places[i] * step];
+        continue;
+      }
+      unsigned differences = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        const double value = out[(begin + i) * stride] = column[places[i] * step];
+        differences |= checksums[rows[begin + i] * width + feature] ^ checksum_of(value);
+      }
+      require_unchanged(differences == 0);
     }
   });
-  if (!checksums_.data()) return;
-  const std::uint8_t* checksums = checksums_.data() + feature * examples_.size();
-  unsigned differences = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    differences |= checksums[rows[i]] ^ checksum_of(out[i * stride]);
-  require_unchanged(differences == 0);
 }
 
 template <class Value>
@@ -98,9 +104,11 @@ void Table::copy_columns(std::size_t first, std::size_t count, std::size_t first
       for (std::size_t i = 0; i < end - begin; ++i) own[i] = column[offsets[i]];
     }
   }
-  for (std::size_t k = 0; checksums_.data() && k < count; ++k)
-    std::transform(out + k * size + first_row, out + k * size + last_row,
-                   checksums_.data() + (first + k) * size + first_row, checksum_of);
+  if (!checksums_.data()) return;
+  for (std::size_t row = first_row; row < last_row; ++row) {
+    std::uint8_t* checksums = checksums_.data() + row * features() + first;
+    for (std::size_t k = 0; k < count; ++k) checksums[k] = checksum_of(out[k * size + row]);
+  }
 }
 
 template void Table::copy_columns(std::size_t, std::size_t, std::size_t, std::size_t, float*) const;

@@ -57,7 +57,7 @@ class Table {
   Matrix matrix_;
   const Examples& examples_;
   Compressed columns_;
-  mutable Buffer<std::uint8_t> checksums_;  ///< Column after column. Null if none are kept.
+  mutable Buffer<std::uint8_t> checksums_;  ///< Row after row. Null if none are kept.
 };
 
 }  // namespace adaboost_cpp
