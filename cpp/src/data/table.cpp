@@ -62,17 +62,14 @@ void Table::gather(std::size_t feature, Rows rows, double* out, std::size_t stri
     for (std::size_t begin = 0; begin < rows.size(); begin += block_rows) {
       const std::size_t count = std::min(block_rows, rows.size() - begin);
       Row places[block_rows];
+      for (std::size_t i = begin; checksums && i < begin + count; ++i)
+        __builtin_prefetch(checksums + rows[i] * width + feature);
       for (std::size_t i = 0; i < count; ++i) places[i] = source[rows[begin + i]];
-      if (!checksums) {
-        for (std::size_t i = 0; i < count; ++i)
-          out[(begin + i) * stride] = column[places[i] * step];
-        continue;
-      }
+      for (std::size_t i = 0; i < count; ++i) out[(begin + i) * stride] = column[places[i] * step];
+      if (!checksums) continue;
       unsigned differences = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        const double value = out[(begin + i) * stride] = column[places[i] * step];
-        differences |= checksums[rows[begin + i] * width + feature] ^ checksum_of(value);
-      }
+      for (std::size_t i = begin; i < begin + count; ++i)
+        differences |= checksums[rows[i] * width + feature] ^ checksum_of(out[i * stride]);
       require_unchanged(differences == 0);
     }
   });
