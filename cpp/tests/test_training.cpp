@@ -145,6 +145,31 @@ TEST_CASE("a warm start gives the model of one longer fit") {
   }
 }
 
+TEST_CASE("a class without weight keeps its column, with the probability 0") {
+  const double x[] = {0, 1, 2, 3, 4, 5}, weights[] = {1, 1, 0, 0, 1, 1};
+  const std::int32_t y[] = {3, 9, 5, 5, 3, 9};
+  const Dataset data{Matrix::row_major(x, 6, 1), y, nullptr, weights};
+  for (const Algorithm algorithm : {Algorithm::samme, Algorithm::real, Algorithm::forest}) {
+    Extras extras;
+    extras.warm_start = train(data, options_for(algorithm, 1, 2));
+    const Model model = train(data, options_for(algorithm, 1, 4), extras);
+    CHECK(model.history().classes == std::vector<std::int32_t>{3, 5, 9});
+    const std::vector<double> probabilities = Predictor(model).predict_proba(data.features);
+    for (std::size_t row = 0; row < 6; ++row) CHECK(probabilities.at(3 * row + 1) == 0);
+  }
+}
+
+TEST_CASE("only the default depth gives way to max_leaf_nodes") {
+  const Sample sample(300, 7, 3);
+  Options options;
+  options.n_estimators = 1;
+  CHECK(train(sample.dataset(), options).trees().feature.size() == 3);
+  options.max_leaf_nodes = 9;
+  CHECK(train(sample.dataset(), options).trees().feature.size() == 17);
+  options.max_depth = 1;
+  CHECK(train(sample.dataset(), options).trees().feature.size() == 3);
+}
+
 TEST_CASE("early stopping keeps the round with the least validation loss") {
   const Sample sample(100, 7, 2), held_out(200, 7, 2, 1);
   Options options = options_for(Algorithm::real, 2, 500);

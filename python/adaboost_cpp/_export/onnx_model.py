@@ -159,8 +159,12 @@ def _mean(graph: Graph, plan: Plan, sums: str) -> str:
 
 def _median(graph: Graph, plan: Plan, values: str) -> str:
     count = np.array([len(plan.alpha)], dtype=np.int64)
-    ordered, trees = graph.apply_many("TopK", 2, values, count, axis=1, largest=0)
+    # onnxruntime 1.22 dies if TopK gets no rows, so a spare row comes last.
+    padded = graph.apply("Pad", values, np.array([0, 0, 1, 0], dtype=np.int64))
+    ordered, trees = graph.apply_many("TopK", 2, padded, count, axis=1, largest=0)
     reached = graph.apply("CumSum", graph.apply("Gather", plan.alpha, trees), np.int64(1))
     short = graph.apply("Less", reached, plan.alpha.sum() * MEDIAN_SHARE)
     position = graph.apply("ReduceSum", graph.apply("Cast", short, to=TensorProto.INT64), _ACROSS)
-    return graph.apply("GatherElements", ordered, position, axis=1)
+    medians = graph.apply("GatherElements", ordered, position, axis=1)
+    start, end = np.array([[0], [-1]], dtype=np.int64)
+    return graph.apply("Slice", medians, start, end)
