@@ -150,9 +150,13 @@ TEST_CASE("a class without weight keeps its column, with the probability 0") {
   const std::int32_t y[] = {3, 9, 5, 5, 3, 9};
   const Dataset data{Matrix::row_major(x, 6, 1), y, nullptr, weights};
   for (const Algorithm algorithm : {Algorithm::samme, Algorithm::real, Algorithm::forest}) {
+    Options options;
+    options.algorithm = algorithm;
+    options.n_estimators = 2;
     Extras extras;
-    extras.warm_start = train(data, options_for(algorithm, 1, 2));
-    const Model model = train(data, options_for(algorithm, 1, 4), extras);
+    extras.warm_start = train(data, options);
+    options.n_estimators = 4;
+    const Model model = train(data, options, extras);
     CHECK(model.history().classes == std::vector<std::int32_t>{3, 5, 9});
     const std::vector<double> probabilities = Predictor(model).predict_proba(data.features);
     for (std::size_t row = 0; row < 6; ++row) CHECK(probabilities.at(3 * row + 1) == 0);
