@@ -108,7 +108,8 @@ def read_weights(weights: Any, rows: int, argument: str) -> Floats | None:
         return None
     if np.isscalar(weights):
         weights = np.full(rows, weights)
-    given = np.asanyarray(weights)
+    # A copy stays as it was checked, even if another thread writes to the weights.
+    given = np.asanyarray(weights).copy()
     if given.shape != (rows,):
         raise ValueError(
             f"{argument}.shape == {given.shape}, expected {(rows,)}: one weight per row."
