@@ -64,6 +64,7 @@ def evidence(model: AdaBoostClassifier, task: Task) -> pd.DataFrame:
     table, rounds = pd.DataFrame(task.X), np.arange(len(splits))
     distinct, labelled = (len(own.drop_duplicates()) for own in (table, table.assign(_y=task.y)))
     memorable = (1 - (labelled - distinct) / (len(shares) - 1) / (distinct + 1)) ** 2
+    memorable /= 1 + (max(len(table) / distinct - 4, 0) / 12) ** 2
     noise = memorable * (splits / (distinct + 30)) ** (2 / 3)
     edge = 1 - history["error"] * len(shares) / (len(shares) - 1)
     return pd.DataFrame(
@@ -73,7 +74,7 @@ def evidence(model: AdaBoostClassifier, task: Task) -> pd.DataFrame:
             "noise": np.cumsum(history["alpha"] * lead * noise),
             "edges": np.cumsum(history["alpha"] * edge),
             "classes": np.exp(-shares @ np.log(shares)),
-            "perfect": history["error"] == 0,
+            "perfect": (history["error"] == 0) & (rounds == 0),
             "shipped": history["temperature"],
         }
     )
@@ -134,7 +135,7 @@ def main() -> None:
     everything = pd.DataFrame(observe(given.folder, range(given.seed, given.seed + given.draws)))
     perfect, ordinary = everything[everything.perfect], everything[~everything.perfect]
     groups = dict(list(ordinary.groupby("algorithm")))
-    # "As shipped" includes SAMME.R's cap, which the fitted rule leaves out.
+    # "As shipped" includes SAMME.R's cap and the match of rare classes; the rule does not.
     # Trees stand in for foreign learners, with their splits and rows hidden.
     groups["foreign"] = groups["samme"].assign(noise=groups["samme"].edges, memorable=1.0)
     print("Regret: median / 90th / 99th percentile")

@@ -69,9 +69,12 @@ add_library(adaboost_cpp STATIC
   src/shard/shared_bins.cpp
   src/train/best_prefix.cpp
   src/train/checks.cpp
+  src/train/class_sample.cpp
   src/train/forest.cpp
   src/train/monitor.cpp
   src/train/out_of_bag.cpp
+  src/train/rare_classes.cpp
+  src/train/rate_matcher.cpp
   src/train/replay.cpp
   src/train/temperature.cpp
   src/train/train.cpp

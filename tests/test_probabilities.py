@@ -43,7 +43,8 @@ def test_the_estimate_agrees_with_the_oracle(algorithm, classes, depth, rate):
     X[-10:], y[-10:] = X[:10], y[:10]
     if depth:
         X[40:70] = X[:30]
-    weights = 1.0 + y + np.arange(90) % 3
+    # Uneven, but so that no class is rare.
+    weights = (3.0 + y % 2 + np.arange(90) % 3) / np.bincount(y)[y]
     model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth, learning_rate=rate)
     model.set_params(n_estimators=8).fit(X, y, sample_weight=weights)
     leaves = [view.tree_.outputs[view.tree_.feature < 0].tolist() for view in model]
@@ -92,6 +93,29 @@ def test_a_large_table_of_few_distinct_rows_gets_its_observed_rates(algorithm, d
     model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth, n_estimators=rounds).fit(X, y)
     rates = np.bincount(cells, y) / np.bincount(cells)
     np.testing.assert_allclose(model.predict_proba(X)[:, 1], rates[cells], atol=0.015)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("depth", [1, 2])
+def test_many_repeats_of_few_rows_make_the_model_sure(algorithm, depth):
+    X = np.random.default_rng(0).integers(2, size=(2000, 2))
+    model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth).fit(X, X.all(axis=1))
+    assert model.predict_proba(X).max(axis=1).min() > 0.98
+
+
+@pytest.mark.parametrize("most", [20, 300, 300_000])
+def test_small_whole_weights_are_repeats_and_large_ones_are_no_evidence(most):
+    X, y = smooth(300)
+    counts = np.random.default_rng(0).integers(1, most + 1, size=300)
+    model = AdaBoostClassifier(max_depth=3, n_estimators=10)
+    whole = model.fit(X, y, counts).history_["temperature"]
+    scaled = model.fit(X, y, counts / counts.mean()).history_["temperature"]
+    if most > 20:
+        np.testing.assert_allclose(whole, scaled, rtol=1e-9)
+    else:
+        repeated = model.fit(X.repeat(counts, axis=0), y.repeat(counts)).history_["temperature"]
+        np.testing.assert_allclose(whole, repeated, rtol=1e-9)
+        assert (whole > scaled).all()
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

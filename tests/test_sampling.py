@@ -86,8 +86,7 @@ def test_balanced_sampling_is_validated_on_balanced_classes():
     np.testing.assert_allclose(model.history_["validation_error"], expected)
 
 
-# Not samme.r: its pure leaves are so sure that its best temperature overstates a rare event.
-@pytest.mark.parametrize("algorithm", ["samme", "real", "gentle", "logit"])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_probabilities_match_a_rare_event(algorithm):
     model = AdaBoostClassifier(algorithm=algorithm).fit(*rare_event(0))
     X, y = rare_event(1)

@@ -64,9 +64,10 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         rows: int,
         validation: Validation | None,
         seed: int,
+        X: TableLike = None,
     ) -> Supervision:
         if isinstance(self, ClassifierMixin):
-            return supervise_classes(given, y, weights, rows, validation, seed)
+            return supervise_classes(given, y, weights, rows, validation, seed, X)
         return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
 
     def _train(
@@ -96,7 +97,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         if X_val is not None:
             weights_val = targets.read_weights(sample_weight_val, rows_val, "sample_weight_val")
             validation = y_val, weights_val, rows_val
-        supervision = self._supervise(given, y, weights, rows, validation, seed)
+        supervision = self._supervise(given, y, weights, rows, validation, seed, trainer.features)
         if earlier is not None:
             _check_continuation(earlier, supervision, built_in=tree is not None)
             if earlier.n_estimators == self.n_estimators:

@@ -125,9 +125,11 @@ def replay(
     weights = targets.read_weights(sample_weight, rows, "sample_weight")
 
     # Early stopping held rows out of X unless it was given X_val, and a model does not say which.
-    for holds_out in [True, False] if given.get("early_stopping") else [False]:
+    # Nor does it say whether its split kept copies of a row together, as those of 0.2.0 did not.
+    splits = [(True, X), (False, None), (True, None)]
+    for holds_out, features in splits if given.get("early_stopping") else [(False, None)]:
         supervision = estimator._supervise(
-            given | {"early_stopping": holds_out}, y, weights, rows, None, estimator._seed
+            given | {"early_stopping": holds_out}, y, weights, rows, None, estimator._seed, features
         )
         if not np.array_equal(np.asarray(supervision.classes), np.asarray(model.classes)):
             continue

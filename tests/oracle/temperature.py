@@ -12,7 +12,10 @@ CONSTANTS = {
 
 
 def estimates(algorithm, X, y, weights, rate, history, leaves):
-    """`leaves` holds, for each round, the list of values in each leaf."""
+    """`leaves` holds, for each round, the list of values in each leaf.
+
+    No class may be rare, and no row have more than a few copies.
+    """
     seen = {(tuple(row), own) for row, own, weight in zip(X, y, weights, strict=True) if weight}
     distinct = len({row for row, _ in seen})
     rows, mixed = distinct + 30, (len(seen) - distinct) / (len(set(y)) - 1)
@@ -36,7 +39,7 @@ def estimates(algorithm, X, y, weights, rate, history, leaves):
                 + (lead - 4) * min(abs(math.log(history["normalizer"][earlier])) / alpha, 1) ** 0.5
             )
         noise += alpha * lead * (splits / rows) ** (2 / 3) / effective_classes**c
-        if history["error"][earlier] == 0:
+        if history["error"][earlier] == 0 and earlier == 0:
             yield math.log(1 + 0.025 * (len(shares) - 1) * (rows / splits) ** 2) / (2 * steps)
         else:
             yield 1 / (a * rate * (earlier + 1) / (1 + rate * earlier) + b * memorable * noise)
@@ -63,3 +66,23 @@ def loss_grows(temperature, scores, y, weights):
         )
 
     return loss(temperature * 1.000001) > loss(temperature)
+
+
+def expected_ratio(probabilities, scores, y, history, splits):
+    """For SAMME where class 1 of two is rare: its mean probability on new rows, over its rate."""
+    rate, rounds = sum(y) / len(y), len(splits)
+
+    def mean(values, label):
+        own = [value for value, each in zip(values, y, strict=True) if each == label]
+        return sum(own) / len(own)
+
+    steps = zip(history["alpha"], splits, strict=True)
+    noise = sum(alpha * (count / (len(y) + 30) / rate) ** (2 / 3) for alpha, count in steps)
+    odds = (
+        math.exp(1.9)
+        * (noise / abs(mean(scores, 1) - mean(scores, 0))) ** 1.67
+        * (abs(mean(scores, 0)) / sum(history["alpha"])) ** 0.85
+        / (1 + 3 / rounds) ** 2.3
+    )
+    discount = 0.7 * odds / (1 + odds)
+    return sum(probabilities) / sum(y) - discount * mean(probabilities, 1) ** 2

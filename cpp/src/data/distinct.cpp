@@ -54,6 +54,24 @@ void hash_codes(const Binned& binned, Hash* hashes, Threads& threads) {
 
 }  // namespace
 
+double count_observations(const Dataset& data, Peers* peers) {
+  constexpr double most_repeats = 20;
+  double sums[] = {data.weights ? 0 : static_cast<double>(data.features.rows), 0, 0};
+  auto& [rows, repeats, other_weights] = sums;
+  if (!data.weights) repeats = rows;
+  for (std::size_t row = 0; data.weights && row < data.features.rows; ++row) {
+    const double weight = data.weights[row];
+    rows += weight > 0;
+    repeats += std::min(weight, most_repeats);
+    other_weights += weight > most_repeats || weight != static_cast<int>(weight);
+  }
+  if (peers) {
+    peers->add(std::span<double>(sums));
+    peers->exchange();
+  }
+  return other_weights > 0 ? rows : repeats;
+}
+
 // Equal hashes share their top bits, so each thread can count a part of the range on its own.
 std::size_t count_distinct(const Hash* hashes, std::size_t size, Threads& threads) {
   const std::size_t parts = std::bit_floor(std::min(threads.count(), size / 8192 + 1));

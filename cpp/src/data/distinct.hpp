@@ -8,7 +8,12 @@ namespace adaboost_cpp {
 struct DistinctRows {
   std::size_t rows = 0;
   std::size_t labelled = 0;  ///< A row counts once for each class that it occurs with.
+  double observations = 0;   ///< From `count_observations`.
 };
+
+/// How many rows were observed. Small whole weights count as repeats. Under any others, such as a
+/// survey's, each row of positive weight counts once. With `peers`, the count is over all shards.
+double count_observations(const Dataset& data, Peers* peers = nullptr);
 
 DistinctRows count_distinct_rows(const Binned& binned, Threads& threads);
 

@@ -1,7 +1,5 @@
 #include "shard/shard.hpp"
 
-#include <numeric>
-
 #include "boost/rounds.hpp"
 #include "boost/tree_learner.hpp"
 #include "runtime/require.hpp"
@@ -37,13 +35,6 @@ Matrix joint_shape(std::span<const Matrix> pieces, const Options& options) {
   return Matrix::strided(static_cast<const float*>(nullptr), rows, pieces[0].columns, 0, 0);
 }
 
-// One row per class, with that class's whole weight: all that the temperature needs of the rows.
-Examples one_row_per_class(const Examples& examples) {
-  Dataset data{{}, examples.classes.data(), nullptr, examples.pooled_class_weights.data()};
-  data.features.rows = examples.classes.size();
-  return {data, false};
-}
-
 }  // namespace
 
 Shard::Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const double* weights,
@@ -53,6 +44,7 @@ Shard::Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const d
       threads_(options_.n_jobs),
       shape_(joint_shape(pieces, options_)),
       examples_({shape_, labels, nullptr, weights}, classes, peers_),
+      observations_(count_observations({shape_, labels, nullptr, weights}, &peers_)),
       table_(shape_, examples_),
       binned_(bin_shard(table_, pieces, options_, threads_)) {}
 
@@ -61,10 +53,10 @@ Model Shard::train(DistinctRows distinct, const std::optional<Model>& earlier,
   History history = empty_history(examples_, options_);
   if (earlier) check_warm_start(*earlier, shape_, history, options_);
   const History replayed = earlier ? earlier->history() : History{};
-  const Examples summary = one_row_per_class(examples_);
+  distinct.observations = observations_;
   Extras extras;
   extras.on_round = [&](const History&) { on_round(); };
-  Monitor monitor(summary, options_, extras, distinct, history, threads_);
+  Monitor monitor(examples_, options_, extras, distinct, history, threads_);
   const auto rule = make_rule(history.algorithm, examples_, options_, distinct.rows, threads_);
   Trees trees = earlier ? earlier->trees() : Trees{};
   TreeLearner learner(binned_, options_, history, *rule, trees, threads_);
@@ -73,6 +65,8 @@ Model Shard::train(DistinctRows distinct, const std::optional<Model>& earlier,
     const auto observe = [&](Fitted& fitted) { return monitor.observe(fitted, {}, nullptr); };
     run_rounds(*rule, learner, options_, replayed, observe, history);
   } catch (const PeerLost&) {
+    // The last round may have been waiting for its temperature.
+    history.keep(history.temperature.size());
     if (history.rounds() <= replayed.rounds()) throw;
   }
   monitor.finish();

@@ -31,6 +31,7 @@ class Shard {
   Threads threads_;
   Matrix shape_;
   Examples examples_;
+  double observations_;
   Table table_;
   Binned binned_;
 };

@@ -13,10 +13,11 @@ Monitor::Monitor(const Examples& examples, const Options& options, const Extras&
       extras_(extras),
       history_(history),
       threads_(threads),
-      thermometer_(examples, options, distinct) {
+      classes_(examples, options),
+      estimator_(examples, options, history, classes_, distinct) {
   if (extras.validation)
-    validation_.emplace(*extras.validation, history, options.sampling == Sampling::balanced,
-                        threads);
+    validation_.emplace(*extras.validation, history, classes_,
+                        options.sampling == Sampling::balanced, threads);
 }
 
 std::optional<StopReason> Monitor::observe(Fitted& learner,
@@ -34,10 +35,11 @@ std::optional<StopReason> Monitor::observe(Fitted& learner,
 void Monitor::calibrate(Fitted& learner, const Validation::FindLeaves& find_leaves,
                         const double* values) {
   total_alpha_ += history_.alpha.back();
-  double temperature = thermometer_.add_round(history_, learner);
+  const TemperatureEstimate estimate = estimator_.add_round(history_, learner);
+  double temperature = estimate.temperature;
   if (validation_) {
     const Validation::Result result =
-        validation_->add_round(find_leaves, values, history_.alpha.back(), temperature);
+        validation_->add_round(find_leaves, values, history_.alpha.back(), estimate);
     history_.validation_loss.push_back(result.loss);
     history_.validation_error.push_back(result.error);
     temperature = result.temperature;
@@ -48,11 +50,24 @@ void Monitor::calibrate(Fitted& learner, const Validation::FindLeaves& find_leav
   history_.temperature.push_back(temperature);
 }
 
+double Monitor::stopping_score(std::size_t round) const {
+  // This is 0 with 50 or more rows outside the commonest class.
+  const double scarcity = std::max(1 / std::max(validation_->minority_rows(), 1.0) - 1.0 / 50, 0.0);
+  double score = history_.validation_loss[round];
+  // Until a rare class is predicted for more than a lucky row or two, the error stands still, and
+  // only the loss shows gains.
+  if (options_.scoring == Scoring::error) {
+    const double error = history_.validation_error[round], baseline = validation_->baseline_error();
+    score = error < baseline * (1 - 1e-9 - 3 * scarcity) ? error : baseline + score;
+  }
+  // On a few rows, one of the first rounds often scores best by luck, so those carry a handicap.
+  return score * (1 + 12 * scarcity / (1 + static_cast<double>(round + 1) / 20));
+}
+
 bool Monitor::has_stalled() {
-  const std::vector<double>& scores =
-      options_.scoring == Scoring::loss ? history_.validation_loss : history_.validation_error;
-  if (scores.back() < scores[best_round_] * (1 - 1e-9)) best_round_ = scores.size() - 1;
-  return scores.size() - best_round_ > std::size_t(options_.n_iter_no_change);
+  const std::size_t last = history_.rounds() - 1;
+  if (stopping_score(last) < stopping_score(best_round_) * (1 - 1e-9)) best_round_ = last;
+  return last - best_round_ >= std::size_t(options_.n_iter_no_change);
 }
 
 bool Monitor::fits_every_row(Fitted& learner) {

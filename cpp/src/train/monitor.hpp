@@ -23,6 +23,7 @@ class Monitor {
 
  private:
   void calibrate(Fitted& learner, const Validation::FindLeaves& find_leaves, const double* values);
+  double stopping_score(std::size_t round) const;
   bool has_stalled();
   bool fits_every_row(Fitted& learner);
 
@@ -31,8 +32,9 @@ class Monitor {
   const Extras& extras_;
   History& history_;
   Threads& threads_;
+  ClassShares classes_;
   std::optional<Validation> validation_;
-  Thermometer thermometer_;
+  TemperatureEstimator estimator_;
   double total_alpha_ = 0;
   std::size_t best_round_ = 0;
   std::vector<double> training_scores_;

@@ -30,8 +30,9 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
   Threads threads(options.n_jobs, extras.poll);
   const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
-  const DistinctRows distinct =
+  DistinctRows distinct =
       history.is_regression() ? DistinctRows{} : count_distinct_rows(binned, threads);
+  distinct.observations = count_observations(data);
   Monitor monitor(examples, options, extras, distinct, history, threads);
   const auto rule = make_rule(history.algorithm, examples, options, distinct.rows, threads);
   Trees trees = earlier ? earlier->trees() : Trees{};

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/distinct.hpp"
 #include "data/examples.hpp"
 #include "model/scores.hpp"
 #include "runtime/require.hpp"
@@ -16,6 +17,10 @@ namespace {
 constexpr double estimate_precision = 4;
 // A temperature that is this far off costs about 0.0001 of loss.
 constexpr double close_enough = 0.025;
+// The logarithm of the rare classes' mean probability may differ from their rate's by this much.
+constexpr double rate_tolerance = 0.07;
+// For SAMME.R, that gives way where log(loss) rises faster than this with log(temperature).
+constexpr double steepest_loss = 0.3;
 
 // Combines a block's numbers in eight interleaved parts, which vectorises.
 template <class Combine = std::plus<>>
@@ -30,8 +35,9 @@ double fold(const double* values, Combine combine = {}) {
 
 }  // namespace
 
-Validation::Validation(const Dataset& data, const History& kind, bool balanced, Threads& threads)
-    : kind_(kind), threads_(threads), scratch_(threads.count()) {
+Validation::Validation(const Dataset& data, const History& kind, const ClassShares& classes,
+                       bool balanced, Threads& threads)
+    : kind_(kind), classes_(classes), threads_(threads), scratch_(threads.count()) {
   const std::size_t rows = data.features.rows;
   require(rows > 0 && data.labels, "X_val and y_val need at least one row.");
   const double largest = check_weights(data, "sample_weight_val");
@@ -55,13 +61,57 @@ Validation::Validation(const Dataset& data, const History& kind, bool balanced, 
   equal_weights_ = !balanced && total == static_cast<double>(rows);
   for (double& weight : weights_) weight /= total;
   // The lightest row counts as one, so that weights act as repeats whatever their scale.
-  pull_ = estimate_precision * std::max(lightest, 1e-3) / total;
+  rows_ = total / std::max(lightest, 1e-3);
+  pull_ = estimate_precision / rows_;
   if (balanced) balance_classes();
+  if (classes.rare_share > 0) choose_rare_rate();
+  count_minority_rows(data);
+  baseline_error_ = 1 - std::ranges::max(class_weights());
+}
+
+void Validation::count_minority_rows(const Dataset& data) {
+  const bool repeats =
+      data.weights &&
+      count_observations(data) == std::accumulate(data.weights, data.weights + labels_.size(), 0.0);
+  std::vector<double> counts(kind_.classes.size());
+  for (std::size_t row = 0; row < labels_.size(); ++row)
+    counts[labels_[row]] += repeats ? data.weights[row] : weights_[row] > 0;
+  minority_rows_ = std::accumulate(counts.begin(), counts.end(), 0.0) - std::ranges::max(counts);
+}
+
+std::vector<double> Validation::class_weights() const {
+  std::vector<double> totals(kind_.classes.size());
+  for (std::size_t row = 0; row < labels_.size(); ++row) totals[labels_[row]] += weights_[row];
+  return totals;
+}
+
+// The training rows tell the rate better, unless these rows show that theirs is another.
+void Validation::choose_rare_rate() {
+  double rate = 0, squares = 0;
+  for (std::size_t row = 0; row < labels_.size(); ++row) {
+    if (classes_.is_rare[labels_[row]]) rate += weights_[row];
+    squares += weights_[row] * weights_[row];
+  }
+  const double expected = classes_.rare_share;
+  shifted_ = std::abs(rate - expected) > 3 * std::sqrt(expected * (1 - expected) * squares);
+  // Rows in which the classes are absent or common are left to the log loss.
+  rare_rate_ = !shifted_ ? expected : rate < 0.25 ? rate : 0;
+}
+
+// These rows measure the gap without bias, but noisily if few of them are rare. So the training
+// rows' gap is averaged in, each weighted by its precision.
+RateGap Validation::rare_gap(const Totals& totals, const TemperatureEstimate& estimate) const {
+  const double mean = std::max(totals.rare, 1e-9 * rare_rate_);
+  const double variance = 0.3 / (rare_rate_ * rows_);
+  const double other =
+      shifted_ ? 0 : variance / (variance + estimate.uncertainty * estimate.uncertainty);
+  return {(1 - other) * portable_log(mean / rare_rate_) +
+              other * (estimate.rare.gap + estimate.rare.slope * offset_),
+          (1 - other) * totals.rare_slope / mean + other * estimate.rare.slope};
 }
 
 void Validation::balance_classes() {
-  std::vector<double> totals(kind_.classes.size());
-  for (std::size_t row = 0; row < labels_.size(); ++row) totals[labels_[row]] += weights_[row];
+  const std::vector<double> totals = class_weights();
   const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
   for (std::size_t row = 0; row < labels_.size(); ++row)
     if (weights_[row] > 0) weights_[row] /= totals[labels_[row]] * static_cast<double>(present);
@@ -80,8 +130,8 @@ Validation::Totals Validation::evaluate(double temperature, Prepare prepare) {
   threads_.run_ranges(labels_.size(), block_rows, scores_.size() * 5, evaluate_block);
   Totals sum;
   for (const Totals& part : totals_)
-    sum = {sum.loss + part.loss, sum.slope + part.slope, sum.curvature + part.curvature,
-           sum.error + part.error};
+    sum = {sum.loss + part.loss,   sum.slope + part.slope, sum.curvature + part.curvature,
+           sum.error + part.error, sum.rare + part.rare,   sum.rare_slope + part.rare_slope};
   return sum;
 }
 
@@ -108,6 +158,19 @@ Validation::Totals Validation::evaluate_two_classes(std::size_t begin, double te
     const double weight = weights[i];
     error[i] = (scores[i] - tolerance) * signs[i] > 0 ? weight : 0;
   }
+  Totals totals{fold(loss), fold(slope), fold(curvature), fold(error)};
+  if (rare_rate_ > 0) {
+    const double toward_rare = classes_.is_rare[1] ? scale : -scale;
+    double rare[block_rows], rare_slope[block_rows];
+    for (std::size_t i = 0; i < block_rows; ++i) {
+      const double z = toward_rare * scores[i];
+      const double likelier = 1 / mass[i];
+      rare[i] = weights[i] * (0.5 + std::copysign(likelier - 0.5, z));
+      rare_slope[i] = weights[i] * z * likelier * (1 - likelier);
+    }
+    totals.rare = fold(rare);
+    totals.rare_slope = fold(rare_slope);
+  }
   double logarithms;
   if (equal_weights_ && weights[block_rows - 1] > 0) {
     logarithms = weights[0] * portable_log(fold(mass, std::multiplies{}));
@@ -116,7 +179,8 @@ Validation::Totals Validation::evaluate_two_classes(std::size_t begin, double te
     for (std::size_t i = 0; i < block_rows; ++i) mass[i] *= weights[i];
     logarithms = fold(mass);
   }
-  return {fold(loss) + logarithms, fold(slope), fold(curvature), fold(error)};
+  totals.loss += logarithms;
+  return totals;
 }
 
 // With z each class's log odds against the top one, the loss is log(sum of e^z) less the own z.
@@ -156,8 +220,16 @@ Validation::Totals Validation::evaluate_many_classes(std::size_t begin, std::siz
     sum[i] /= mass[i];
     squares[i] = std::max(squares[i] / mass[i] - sum[i] * sum[i], 0.0);
   }
-  kernels().log(mass, count);
   Totals totals;
+  for (std::size_t k = 0; rare_rate_ > 0 && k < classes; ++k) {
+    if (!classes_.is_rare[k]) continue;
+    for (std::size_t i = 0, cell = k * count; i < count; ++i, ++cell) {
+      const double share = weights_[begin + i] * odds[cell] / mass[i];
+      totals.rare += share;
+      totals.rare_slope += share * (leads[cell] - sum[i]);
+    }
+  }
+  kernels().log(mass, count);
   for (std::size_t i = 0; i < count; ++i) {
     const double weight = weights_[begin + i];
     const std::uint16_t label = labels_[begin + i];
@@ -171,9 +243,9 @@ Validation::Totals Validation::evaluate_many_classes(std::size_t begin, std::siz
 }
 
 Validation::Result Validation::add_round(const FindLeaves& find_leaves, const double* values,
-                                         double alpha, double estimate) {
+                                         double alpha, const TemperatureEstimate& estimate) {
   reach_ += alpha;
-  double temperature = estimate * portable_exp(offset_);
+  double temperature = estimate.temperature * portable_exp(offset_);
   Totals totals = evaluate(temperature, [&](std::size_t begin, std::size_t count) {
     std::int32_t leaves[block_rows];
     find_leaves(begin, count, leaves);
@@ -186,15 +258,25 @@ Validation::Result Validation::add_round(const FindLeaves& find_leaves, const do
   while (true) {
     const double current = offset_;
     const double slope = totals.slope + pull_ * current;
-    (slope > 0 ? high : low) = current;
     const double curvature = totals.curvature + std::max(totals.slope, 0.0) + pull_;
-    const double newton = current - std::clamp(slope / curvature, -1.0, 1.0);
+    double newton = current - std::clamp(slope / curvature, -1.0, 1.0);
+    if (rare_rate_ > 0) {
+      const double best = newton;
+      newton =
+          std::clamp(classes_.close_gap(rare_gap(totals, estimate), current, best, rate_tolerance),
+                     current - 1, current + 1);
+      // SAMME.R's scores of the common classes can run wild; see train/training_loss.hpp.
+      const double affordable = current + (steepest_loss * totals.loss - slope) / curvature;
+      if (kind_.algorithm == Algorithm::samme_r && kind_.classes.size() > 2)
+        newton = std::min(newton, std::max(affordable, best));
+    }
+    (newton < current ? high : low) = current;
     const bool done = std::abs(newton - current) < close_enough || high - low < close_enough;
     // Stay clear of the bracket's ends, so that it shrinks with every step.
     const bool inside = newton > low + close_enough / 4 && newton < high - close_enough / 4;
     offset_ = inside ? newton : done ? current : (low + high) / 2;
     if (done) return {totals.loss, totals.error, temperature};
-    temperature = estimate * portable_exp(offset_);
+    temperature = estimate.temperature * portable_exp(offset_);
     totals = evaluate(temperature, [](std::size_t, std::size_t) {});
   }
 }

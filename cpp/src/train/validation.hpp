@@ -8,6 +8,7 @@
 
 #include "adaboost_cpp/train.hpp"
 #include "runtime/threads.hpp"
+#include "train/rare_classes.hpp"
 
 namespace adaboost_cpp {
 
@@ -21,23 +22,34 @@ class Validation {
     double loss, error, temperature;
   };
 
-  /// `kind` has the algorithm and the classes, and must outlive this. With `balanced`, the classes
-  /// weigh the same, as they do in training with balanced sampling.
-  Validation(const Dataset& data, const History& kind, bool balanced, Threads& threads);
+  /// `kind` has the algorithm and the classes, and like `classes` must outlive this. With
+  /// `balanced`, the classes weigh the same, as they do in training with balanced sampling.
+  Validation(const Dataset& data, const History& kind, const ClassShares& classes, bool balanced,
+             Threads& threads);
 
   /// The temperature leans toward `estimate` where the rows are too few to tell it, or are all
-  /// classified correctly.
+  /// classified correctly. It keeps the rare classes' mean probability near their rate.
   Result add_round(const FindLeaves& find_leaves, const double* values, double alpha,
-                   double estimate);
+                   const TemperatureEstimate& estimate);
+
+  /// The rows outside the commonest class, which are what tells one round from another.
+  double minority_rows() const { return minority_rows_; }
+  /// The error of always predicting the heaviest class.
+  double baseline_error() const { return baseline_error_; }
 
  private:
   // The loss, and its derivatives by the logarithm of the temperature. The curvature leaves out
   // the term that vanishes at the minimum, and so is never negative.
   struct Totals {
     double loss = 0, slope = 0, curvature = 0, error = 0;
+    double rare = 0, rare_slope = 0;  ///< The rare classes' mean probability, and its derivative.
   };
 
+  void count_minority_rows(const Dataset& data);
+  std::vector<double> class_weights() const;
   void balance_classes();
+  void choose_rare_rate();
+  RateGap rare_gap(const Totals& totals, const TemperatureEstimate& estimate) const;
   template <class Prepare>
   Totals evaluate(double temperature, Prepare prepare);
   Totals evaluate_two_classes(std::size_t begin, double temperature) const;
@@ -45,6 +57,7 @@ class Validation {
                                double* scratch) const;
 
   const History& kind_;
+  const ClassShares& classes_;
   Threads& threads_;
   std::vector<std::uint16_t> labels_;
   // These three are padded with zeros to whole blocks.
@@ -55,6 +68,12 @@ class Validation {
   std::vector<Buffer<double>> scratch_;
   bool equal_weights_;
   double pull_;  ///< The weight of the estimate, where all the rows together weigh 1.
+  double rows_;  ///< How many rows the weights stand for.
+  double rare_rate_ =
+      0;  ///< What the rare classes' mean probability should be; 0 if there are none.
+  bool shifted_ = false;  ///< Whether that rate differs from the training rows'.
+  double minority_rows_ = 0;
+  double baseline_error_;
   double reach_ = 0;
   double offset_ = 0;  ///< The logarithm of the best temperature over the estimate, last round.
 };

@@ -147,6 +147,7 @@ class Trainer:
     def __init__(self, estimator: Any, X: TableLike, X_val: TableLike) -> None:
         self._estimator, self._X_val = estimator, None
         self._X, self._schema = _as_given(X)
+        self.features: TableLike = X
         self.rows, self.rows_val = targets.require_rows(self._X.shape[0], "X"), 0
         if X_val is not None:
             self._X_val, schema = _as_given(X_val)

@@ -1,26 +1,50 @@
 """Which rows of X early stopping holds out."""
 
+from contextlib import suppress
+
 import numpy as np
 
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._fit.copies import first_copies
+from adaboost_cpp._input.table import Table, read_table
+from adaboost_cpp._types import Array, Floats, TableLike
 
 
-def stratified_sample(codes: Array, weights: Floats | None, fraction: float, seed: int) -> Array:
-    """Each class gives its share of rows, and keeps at least one for training."""
+def stratified_sample(
+    X: Table | TableLike, codes: Array, weights: Floats | None, fraction: float, seed: int
+) -> Array:
+    """Each class gives its share of rows, and keeps at least one for training.
+
+    Copies of a row count as one and stay together, or validation would reward learning by heart.
+    `X` is read only to find them, and may be None.
+    """
     rows = np.arange(len(codes)) if weights is None else np.flatnonzero(weights)
     own = codes[rows].astype(np.int16)
-    by_class = np.split(rows[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own))[:-1])
-    random = np.random.default_rng(seed)
-    drawn = [
-        random.choice(
-            part,
-            min(len(part) - 1, max(1, round(fraction * len(part)))),
-            replace=False,
-            shuffle=False,
-        )
-        for part in by_class
-    ]
-    held_out = np.sort(np.concatenate(drawn))
-    if not len(held_out):
+    leaders = _leaders(X, rows, own, fraction)
+    units = np.arange(len(rows))
+    if leaders is not None:
+        units = units[leaders == units]
+        own = own[units]
+    by_class = np.split(units[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own))[:-1])
+    random, drawn = np.random.default_rng(seed), np.zeros(len(rows), bool)
+    for part in filter(len, by_class):
+        count = min(len(part) - 1, max(1, round(fraction * len(part))))
+        drawn[random.choice(part, count, replace=False, shuffle=False)] = True
+    if not drawn.any():
         raise ValueError("early_stopping needs a class with at least two rows, or X_val and y_val.")
-    return held_out
+    return np.asarray(rows[drawn if leaders is None else drawn[leaders]])
+
+
+def _leaders(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:
+    """For each of `rows`, the position among them of the one whose side of the split it takes."""
+    first = None
+    # A foreign estimator may take input that is no table, and the fit reports a damaged one.
+    with suppress(ValueError, TypeError, IndexError):
+        table = X if isinstance(X, Table | None) else read_table(X, "X", check_precision=False)
+        first = None if table is None else first_copies(table, rows)
+    if first is None:
+        return None
+    # A row with several labels, or one that fills much of its class, is a case that recurs.
+    # Training needs it.
+    recurs = np.bincount(first, codes != codes[first])[first] > 0
+    recurs |= np.bincount(first)[first] > min(fraction, 0.5) * np.bincount(codes)[codes]
+    return np.where(recurs, np.arange(len(rows)), first)

@@ -23,6 +23,7 @@ class Trainer:
     ) -> None:
         self._tree, self._categorical_features, self._X = tree, categorical_features, X
         self._table = read_table(X, "X", check_precision=True)
+        self.features: TableLike = self._table
         if not self._table.shape[1]:
             raise ValueError(
                 f"X has 0 feature(s) (shape={self._table.shape}) while a minimum of 1 is required."

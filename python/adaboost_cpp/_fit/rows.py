@@ -10,7 +10,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._fit.holdout import stratified_sample
 from adaboost_cpp._input import targets
-from adaboost_cpp._types import Array, Floats, Matrix
+from adaboost_cpp._types import Array, Floats, Matrix, TableLike
 
 # y_val as given, its weights, and the number of rows in X_val.
 Validation = tuple[Any, Floats | None, int]
@@ -51,6 +51,7 @@ def supervise_classes(
     rows: int,
     validation: Validation | None,
     seed: int,
+    X: TableLike = None,
 ) -> Supervision:
     labels = targets.read_labels(y, rows, "y")
     factors = _class_factors(given["class_weight"], labels, weights)
@@ -71,7 +72,7 @@ def supervise_classes(
         return Supervision(Rows(codes, weights), classes, validating, all_classes=labels.classes)
     if not given.get("early_stopping"):
         return Supervision(Rows(codes, weights), classes, all_classes=labels.classes)
-    held_out = stratified_sample(codes, weights, given["validation_fraction"], seed)
+    held_out = stratified_sample(X, codes, weights, given["validation_fraction"], seed)
     remaining = np.ones(rows) if weights is None else weights.copy()
     remaining[held_out] = 0
     return Supervision(
