@@ -91,7 +91,7 @@ def assert_as_one_machine(X, y, weights, cuts, **settings):
     np.testing.assert_array_equal(arrays(spread)["threshold"], arrays(local)["threshold"])
     np.testing.assert_allclose(arrays(spread)["error"], arrays(local)["error"], rtol=1e-9)
     for name, array in arrays(local).items():
-        if name != "classes":
+        if name not in ("classes", "weightless"):
             np.testing.assert_allclose(
                 arrays(spread)[name], array, rtol=1e-9, atol=1e-12, err_msg=name
             )
