@@ -79,6 +79,9 @@ def arrays(model):
 
 def assert_as_one_machine(X, y, weights, cuts, **settings):
     options = options_of(**settings)
+    if weights is not None:
+        # Shards are told only of the classes that have weight.
+        y = np.where(np.isin(y, y[weights > 0]), y, y[weights.argmax()])
     try:
         local = _core.train(_core.Data(X, labels=y, weights=weights), options, None, None, None)
     except ValueError as error:
@@ -91,7 +94,7 @@ def assert_as_one_machine(X, y, weights, cuts, **settings):
     np.testing.assert_array_equal(arrays(spread)["threshold"], arrays(local)["threshold"])
     np.testing.assert_allclose(arrays(spread)["error"], arrays(local)["error"], rtol=1e-9)
     for name, array in arrays(local).items():
-        if name not in ("classes", "weightless"):
+        if name != "classes":
             np.testing.assert_allclose(
                 arrays(spread)[name], array, rtol=1e-9, atol=1e-12, err_msg=name
             )
