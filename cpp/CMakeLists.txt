@@ -13,11 +13,13 @@ add_library(adaboost_cpp STATIC
   src/data/sorted_bins.cpp
   src/data/sparse.cpp
   src/data/table.cpp
+  src/data/thresholds.cpp
   src/learn/branches.cpp
   src/learn/candidates.cpp
   src/learn/categories.cpp
   src/learn/drawn_node.cpp
   src/learn/envelopes.cpp
+  src/learn/gradient_pairs.cpp
   src/learn/grower.cpp
   src/learn/histograms.cpp
   src/learn/methods.cpp

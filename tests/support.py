@@ -45,7 +45,7 @@ def messy(rows=120, classes=2, seed=0, missing=False):
 
 def estimator_for(algorithm, **parameters):
     if algorithm == "r2":
-        return AdaBoostRegressor(**parameters)
+        return AdaBoostRegressor(**{"sampling": None} | parameters)
     return AdaBoostClassifier(algorithm=algorithm, **parameters)
 
 

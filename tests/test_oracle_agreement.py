@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import ALGORITHMS, SPLITTERS, assert_agrees_with_oracle, messy, smooth
+from oracle import boosting
+from support import ALGORITHMS, SPLITTERS, assert_agrees_with_oracle, estimator_for, messy, smooth
 
 each_criterion = pytest.mark.parametrize("criterion", ["gini", "entropy", "error"])
 each_splitter = pytest.mark.parametrize("splitter", SPLITTERS)
@@ -72,8 +73,18 @@ def test_nearly_perfect_trees_leave_every_row_a_trace_of_weight():
 
 def test_weights_that_span_many_orders_of_magnitude():
     X, y = smooth(400)
+    exponents = np.random.default_rng(0).uniform(-1, 0, size=len(y))
+    assert_agrees_with_oracle(X, y, 1e12**exponents, n_estimators=15, max_depth=3)
+    assert_agrees_with_oracle(X, y, 1e40**exponents, n_estimators=15)
+
+
+def test_rows_too_light_to_move_a_split_change_no_error():
+    """A row under 2^-52 of its class's weight in a node may fall on either side of a split."""
+    X, y = smooth(400)
     weights = 10 ** np.random.default_rng(0).uniform(-40, 0, size=len(y))
-    assert_agrees_with_oracle(X, y, weights, n_estimators=15, max_depth=3)
+    _, rounds = boosting.fit(X.tolist(), y.tolist(), weights.tolist(), n_estimators=15, max_depth=3)
+    model = estimator_for("samme", n_estimators=15, max_depth=3).fit(X, y, weights)
+    np.testing.assert_allclose(model.estimator_errors_, [r.error for r in rounds], rtol=1e-9)
 
 
 @each_splitter

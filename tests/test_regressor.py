@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import ensemble
 from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeRegressor
 
@@ -73,3 +74,14 @@ def test_nothing_to_learn_gives_the_mean_and_no_importance(y):
     model = AdaBoostRegressor().fit(np.ones((20, 2)), y)
     assert_allclose(model.predict([[0, 5]]), y.mean())
     assert model.feature_importances_.tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("depth", [8, None])
+def test_deep_trees_are_as_good_as_scikit_learns(depth):
+    X, y = smooth(1300, classes=0)
+    tree = DecisionTreeRegressor(max_depth=depth)
+    ours, theirs = (
+        make(tree, random_state=0).fit(X[:300], y[:300]).score(X[300:], y[300:])
+        for make in (AdaBoostRegressor, ensemble.AdaBoostRegressor)
+    )
+    assert ours > theirs - 0.02

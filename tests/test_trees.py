@@ -234,3 +234,20 @@ def test_a_tree_with_min_samples_split_runs_natively(least):
     expected = ensemble.AdaBoostClassifier(tree, n_estimators=5).fit(X, y)
     assert isinstance(model.model_, Model)
     np.testing.assert_allclose(model.estimator_errors_, expected.estimator_errors_, rtol=1e-9)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_late_tree_without_error_leaves_the_earlier_ones_their_votes(algorithm):
+    X, y = smooth(100, 4, 3)
+    model = assert_agrees_with_oracle(X, y, None, algorithm, max_depth=7, n_estimators=30)
+    assert (model.stop_reason_, len(model) > 2) == ("perfect_learner", True)
+    assert model.history_["alpha"][-1] < model.history_["alpha"][:-1].sum()
+
+
+@pytest.mark.parametrize("algorithm", ["real", "gentle", "logit", "samme.r"])
+def test_real_valued_trees_count_by_what_they_gain(algorithm):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(2, size=2000), rng.normal(size=2000)])
+    y = rng.random(2000) < 0.2 + 0.6 * X[:, 0]
+    model = AdaBoostClassifier(algorithm=algorithm, n_estimators=30).fit(X, y)
+    assert model.feature_importances_[1] < 0.2

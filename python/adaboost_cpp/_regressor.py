@@ -29,13 +29,14 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
         How a row's residual, as a share of the largest, becomes its loss.
     max_depth : int, None or "auto", default="auto"
         "auto" is 3, or no limit if `max_leaf_nodes` is set.
-    sampling : "bootstrap", default=None
-        None fits each tree on the weights. "bootstrap" resamples, as scikit-learn does.
+    sampling : {"auto", "bootstrap"} or None, default="auto"
+        "auto" and "bootstrap" fit each tree on rows drawn by weight, as scikit-learn does. None
+        fits it on the weights themselves: that involves no chance, but deep trees then overfit.
 
     Examples
     --------
     >>> from adaboost_cpp import AdaBoostRegressor
-    >>> model = AdaBoostRegressor().fit([[0], [1], [2], [3]], [1.0, 1.0, 5.0, 5.0])
+    >>> model = AdaBoostRegressor(random_state=0).fit([[0], [1], [2], [3]] * 5, [1, 1, 5, 5] * 5)
     >>> model.predict([[0.5], [2.5]])
     array([1., 5.])
     """
@@ -57,7 +58,7 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
         categorical_features: str | Collection[Any] | None = "from_dtype",
-        sampling: str | None = None,
+        sampling: str | None = "auto",
         subsample: float = 1.0,
         warm_start: bool = False,
         n_jobs: int | None = None,
@@ -92,7 +93,7 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
             Missing values are allowed.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of zero leaves the row out, and a whole number repeats it.
+            A weight of zero leaves the row out.
 
         Returns
         -------

@@ -157,7 +157,7 @@ class Tree:
         """Each feature's part in the tree's drop of impurity."""
         feature, gain = self._own("feature"), self._own("gain")
         gains = np.bincount(feature[feature >= 0], gain[feature >= 0], self.n_features)
-        shares = gains / gains.sum() if gains.sum() > 1e-12 else np.zeros(len(gains))
+        shares = gains / gains.sum() if gains.sum() > 0 else np.zeros(len(gains))
         if normalize:
             return np.asarray(shares)
         weighted = self.weighted_n_node_samples * self.impurity

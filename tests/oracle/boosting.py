@@ -28,6 +28,10 @@ def normalized_table(weights):
     return [[max(w / total, 1e-250) for w in row] for row in weights]
 
 
+def count_distinct(X):
+    return len({tuple("nan" if math.isnan(v) else v for v in x) for x in X})
+
+
 def fit(
     X,
     y,
@@ -62,7 +66,7 @@ def fit(
 
 
 def samme(grower, y, w, rate, criterion):
-    classes, total_alpha, first = max(y) + 1, 0.0, w
+    classes, first = max(y) + 1, w
     while True:
         tree = grower.grow(Classes(y, w, classes, criterion))
         for leaf in tree.leaves():
@@ -71,7 +75,9 @@ def samme(grower, y, w, rate, criterion):
         wrong = [tree.leaf_of(x).value != label for x, label in zip(grower.X, y, strict=True)]
         error = math.fsum(weight for weight, bad in zip(w, wrong, strict=True) if bad)
         if error == 0:
-            yield Round(tree, 0.0, total_alpha + 0.5, math.exp(-total_alpha - 0.5))
+            odds = (2 * count_distinct(grower.X) + 1) * (classes - 1)
+            alpha = 0.5 if w is first else rate * math.log(odds) / 2
+            yield Round(tree, 0.0, alpha, math.exp(-alpha))
             return
         if error >= 1 - 1 / classes - CHANCE:
             return
@@ -84,14 +90,14 @@ def samme(grower, y, w, rate, criterion):
             least = 1e-9 * math.fsum(w)
             w = [max(weight, least * start) for weight, start in zip(w, first, strict=True)]
         yield Round(tree, error, alpha, math.fsum(w))
-        w, total_alpha = normalized(w), total_alpha + alpha
+        w = normalized(w)
 
 
 class Steps:
-    """A real-valued learner's weight: the learning rate, or a deciding one if it is perfect."""
+    """A real-valued learner's weight: the learning rate, or a deciding one for a perfect first."""
 
     def __init__(self, rate):
-        self.rate, self.reach, self.finished = rate, 0.0, False
+        self.rate, self.first, self.finished = rate, True, False
 
     def alpha(self, tree, error):
         ranked = [
@@ -99,8 +105,8 @@ class Steps:
         ]
         narrowest = min(v[-1] - v[-2] for v in ranked)
         self.finished = error == 0 and narrowest > 1e-6
-        alpha = (self.reach + 0.5) / narrowest if self.finished else self.rate
-        self.reach += alpha * max(v[-1] - v[0] for v in ranked)
+        alpha = 0.5 / narrowest if self.finished and self.first else self.rate
+        self.first = False
         return alpha
 
 
@@ -124,8 +130,7 @@ def real_or_gentle(grower, y, first, rate, criterion, algorithm):
         [weight / (1 if s > 0 else classes - 1) for s in own]
         for weight, own in zip(first, targets, strict=True)
     ]
-    distinct = len({tuple("nan" if math.isnan(v) else v for v in x) for x in grower.X})
-    smoothing = 0.5 / (distinct * len(targets[0]))
+    smoothing = 0.5 / (count_distinct(grower.X) * len(targets[0]))
     while not steps.finished:
         w = normalized_table(w)
         two = Classes(y, [own[0] for own in w], 2, criterion)
@@ -206,7 +211,7 @@ def logit(grower, y, first, rate):
             )
             w.append([weight * ((s > 0) - q) / r for s, q, r in zip(own, p, z[-1], strict=True)])
         w = normalized_table(w)
-        tree = grower.grow(Squares(z, w, y, span=2 * limit))
+        tree = grower.grow(Squares(z, w, resolution=1e-9))
         for leaf in tree.leaves():
             means = [wz / total for total, wz in zip(leaf.sums[::2], leaf.sums[1::2], strict=True)]
             centred = [(m - sum(means) / classes) * (classes - 1) / classes for m in means]
@@ -228,27 +233,28 @@ def r2(grower, y, w, rate, loss):
         "square": lambda r: r * r,
         "exponential": lambda r: 1 - math.exp(-r),
     }
-    total_alpha, centre = 0.0, sorted(y)[len(y) // 2]
+    counted = [weight > 1e-12 * max(w) for weight in w]
+    largest_alpha, centre = 0.0, sorted(y)[len(y) // 2]
     while True:
-        tree = grower.grow(Squares([[t - centre] for t in y], [[weight] for weight in w], y))
+        tree = grower.grow(Squares([[t - centre] for t in y], [[weight] for weight in w]))
         for leaf in tree.leaves():
             own = {y[row] for row in leaf.rows}
             leaf.value = own.pop() if len(own) == 1 else centre + leaf.sums[1] / leaf.sums[0]
         residuals = [abs(tree.leaf_of(x).value - t) for x, t in zip(grower.X, y, strict=True)]
-        largest = max(residuals)
-        losses = [shape[loss](r / largest) if largest else 0.0 for r in residuals]
+        largest = max(r for r, counts in zip(residuals, counted, strict=True) if counts)
+        losses = [shape[loss](min(r / largest, 1)) if largest else 0.0 for r in residuals]
         error = math.fsum(weight * own for weight, own in zip(w, losses, strict=True))
         last = error == 0 or error >= 0.5 - CHANCE
-        if last and error > 0 and total_alpha > 0:
+        if last and error > 0 and largest_alpha > 0:
             return
-        alpha = total_alpha + 0.5 if last else rate * math.log((1 - error) / error) / 2
+        alpha = (2 * largest_alpha or 0.5) if last else rate * math.log((1 - error) / error) / 2
         w = [
             weight * math.exp(-2 * alpha * (1 - own)) for weight, own in zip(w, losses, strict=True)
         ]
         yield Round(tree, error, alpha, math.fsum(w))
         if last:
             return
-        w, total_alpha = normalized(w), total_alpha + alpha
+        w, largest_alpha = normalized(w), max(largest_alpha, alpha)
 
 
 def raw_score(classes, rounds, row):

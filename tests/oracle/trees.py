@@ -1,12 +1,13 @@
 """A tree, grown by trying every split in turn."""
 
+import copy
 import math
-import struct
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
 
 from oracle import edges
+from oracle.edges import single_precision
 from oracle.impurity import TOLERANCE
 
 
@@ -52,8 +53,13 @@ def add(a, b):
     return [x + y for x, y in zip(a, b, strict=True)]
 
 
-def single_precision(x):
-    return struct.unpack("f", struct.pack("f", x))[0]
+def first_best(goal, node, options):
+    """The first split that ties with the best, and its gain; 0 if that is no more than rounding."""
+    gains = goal.gains([sides for _, sides in options])
+    best = max(0, *gains)
+    floor = best - goal.tolerance(node.rows, node.sums, best)
+    gain, (split, _) = next(pair for pair in zip(gains, options, strict=True) if pair[0] >= floor)
+    return (gain if gain > goal.noise(node.rows, node.sums) else 0), split
 
 
 class Grower:
@@ -63,6 +69,7 @@ class Grower:
         categorical_features=(),
     ):  # fmt: skip
         self.X, self.splitter, self.least = X, splitter, min_samples_leaf
+        self.first_weights = weights
         self.max_depth, self.max_leaves = max_depth or math.inf, max_leaf_nodes or math.inf
         self.least_share = min_weight_fraction_leaf
         columns = list(zip(*X, strict=True))
@@ -81,7 +88,7 @@ class Grower:
         buds = self.buds([root])
         while buds and len(root.leaves()) < self.max_leaves:
             top = max(buds, key=lambda bud: bud[0])
-            floor = top[0] - goal.tolerance(top[1].rows, top[1].sums)
+            floor = top[0] - goal.tolerance(top[1].rows, top[1].sums, top[0])
             _, node, split = buds.pop(next(k for k, bud in enumerate(buds) if bud[0] >= floor))
             node.split = split
             for side in (True, False):
@@ -100,12 +107,11 @@ class Grower:
     def buds(self, nodes):
         found = []
         for node in nodes:
-            if node.depth >= self.max_depth or len({self.goal.outcomes[r] for r in node.rows}) < 2:
+            if node.depth >= self.max_depth or self.goal.is_pure(node.rows):
                 continue
-            parent = self.goal.impurity(node.sums)
             lightest = self.least_weight - TOLERANCE * self.goal.weight(node.sums)
             options = [
-                (parent - self.goal.impurity(left) - self.goal.impurity(right), node, split)
+                (split, (left, right))
                 for k in range(len(self.X[0]))
                 for split, count, left, right in (
                     self.subsets(node, k) if k in self.categories else self.thresholds(node, k)
@@ -115,18 +121,28 @@ class Grower:
             ]
             if not options:
                 continue
-            tolerance = self.goal.tolerance(node.rows, node.sums)
-            floor = max(0, *(option[0] for option in options)) - tolerance
-            best = next(option for option in options if option[0] >= floor)
+            gain, split = first_best(self.goal, node, options)
             last_level = node.depth + 1 == self.max_depth
-            if not (self.splitter == "grid" and last_level and best[0] <= tolerance):
-                found.append(best)
+            if gain == 0 and self.goal.criterion == "error" and not last_level:
+                gini = copy.copy(self.goal)
+                gini.criterion = "gini"
+                split = first_best(gini, node, options)[1]
+            if not (self.splitter == "grid" and last_level and gain == 0):
+                found.append((gain, node, self.with_missing_side(split, node)))
         return found
 
-    def lead(self, left, right):
-        """How much more of the weight goes left; 0 for a tie."""
-        a, b = self.goal.weight(left), self.goal.weight(right)
-        return a - b if abs(a - b) > TOLERANCE * (a + b) else 0
+    def with_missing_side(self, split, node):
+        """A missing value that the node never saw goes with most of the first weights."""
+        if split.missing_left is not None:
+            return split
+        sides = [0.0, 0.0]
+        for row in node.rows:
+            sides[bool(split.goes_left(self.X[row]))] += self.first_weights[row]
+        lead = sides[1] - sides[0] if abs(sides[1] - sides[0]) > TOLERANCE * sum(sides) else 0
+        if not split.categories:
+            return Split(split.feature, split.threshold, lead >= 0)
+        others = frozenset(self.X[row][split.feature] for row in node.rows) - split.categories
+        return Split(split.feature, categories=others if lead > 0 else split.categories)
 
     def thresholds(self, node, k):
         missing = [row for row in node.rows if math.isnan(self.X[row][k])]
@@ -145,7 +161,7 @@ class Grower:
                 continue
             left, right = below[count], above[count]
             if not missing:
-                yield Split(k, threshold, self.lead(left, right) >= 0), count, left, right
+                yield Split(k, threshold, None), count, left, right
             else:
                 yield Split(k, threshold, False), count, left, add(right, gap)
                 yield Split(k, threshold, True), count + len(missing), add(left, gap), right
@@ -157,14 +173,13 @@ class Grower:
         for row in node.rows:
             value = self.X[row][k]
             groups.setdefault(value if value in self.categories[k] else unknown, []).append(row)
-        for key in self.goal.orderings(node.sums):
-            order = sorted(
-                groups, key=lambda c, key=key: (single_precision(key(self.sums(groups[c]))), c)
-            )
+        for keys in self.goal.orderings([self.sums(rows) for rows in groups.values()]):
+            order = [c for _, c in sorted(zip(map(single_precision, keys), groups, strict=True))]
             for cut in range(1, len(order)):
                 sides = [order[:cut], order[cut:]]
                 rows = [[row for c in side for row in groups[c]] for side in sides]
                 sums = [self.sums(own) for own in rows]
-                # Missing and unseen values go right: the heavier side, if the node has none.
-                named = int(unknown in sides[0] if unknown in groups else self.lead(*sums) > 0)
-                yield Split(k, categories=frozenset(sides[named])), len(rows[0]), *sums
+                # Missing and unseen values go right.
+                named = frozenset(sides[unknown in sides[0]])
+                split = Split(k, 0.0, False if unknown in groups else None, named)
+                yield split, len(rows[0]), *sums

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "boost/rule.hpp"
+#include "boost/exponential_loss.hpp"
 #include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {
@@ -14,27 +14,27 @@ bool is_one_vs_rest(const Examples& examples, const Options& options) {
   return examples.classes.size() > 2 && options.algorithm != Algorithm::samme_r;
 }
 
-class ConfidenceRated final : public Rule {
+class ConfidenceRated final : public ExponentialLoss {
  public:
   ConfidenceRated(const Examples& examples, const Options& options, std::size_t distinct_rows,
                   Threads& threads)
-      : Rule(examples, options,
-             is_one_vs_rest(examples, options) ? Form::one_vs_rest : Form::classes,
-             is_one_vs_rest(examples, options) ? examples.classes.size() : 1, threads),
-        paired_(weights_.paired() || examples.classes.size() == 2),
+      : ExponentialLoss(examples, options,
+                        is_one_vs_rest(examples, options) ? examples.classes.size() : 1, threads),
+        paired_(weights_.one_vs_rest() || examples.classes.size() == 2),
         smoothing_(0.5 / static_cast<double>(distinct_rows * weights_.columns())) {
     // In AdaBoost.MH, a row's own class starts with as much weight as all the others together.
     const auto others = static_cast<double>(weights_.columns() - 1);
     for (std::size_t k = 0; k < weights_.columns(); ++k) {
       const std::span<double> column = weights_.column(k);
       write_first_weights(column);
-      if (!weights_.paired()) break;
+      if (!weights_.one_vs_rest()) break;
       for (const Row row : examples.all()) column[row] /= examples.class_of(row) == k ? 1 : others;
     }
     weights_.restart();
   }
 
-  void label(Fitted& learner, const Weights& seen) override {
+  void label(Fitted& learner, const Statistics& statistics) override {
+    const auto& seen = static_cast<const Weights&>(statistics);
     std::vector<double> sums(seen.channels());
     const bool logarithms = options_.algorithm == Algorithm::samme_r;
     for (Leaf& leaf : learner.leaves) {
@@ -62,7 +62,8 @@ class ConfidenceRated final : public Rule {
   Verdict learner_weight(Fitted& learner, double error) override {
     const Leads leads = leads_of(learner);
     const double chance = paired_ ? 0.5 : 1 - 1 / static_cast<double>(learner.width);
-    if (error == 0 && leads.narrowest > 1e-6) return perfect(leads.narrowest);
+    if (error == 0 && leads.narrowest > 1e-6)
+      return perfect(options_.learning_rate, leads.narrowest);
     if (error >= chance - chance_tolerance) return useless;
     const double alpha = options_.learning_rate;
     if (alpha * leads.widest > largest_exponent) return {alpha, StopReason::weight_overflow};
@@ -70,7 +71,6 @@ class ConfidenceRated final : public Rule {
   }
 
   double reweight(Fitted& learner, double alpha) override {
-    reach_ += alpha * leads_of(learner).widest;
     return multiply(learner, [&](const Leaf& leaf, std::size_t channel) {
       const std::span<double> value = learner.value(leaf);
       const double margin = !paired_      ? 2 * value[channel]

@@ -11,14 +11,15 @@ namespace adaboost_cpp {
 
 struct Leaf {
   std::size_t node;
-  Tally tally;  ///< Of the round's weights. Unused for regression.
+  Tally tally;  ///< Of the round's class weights. Unused with gradient pairs.
 };
 
 struct Fitted {
   NodeRows rows;
   std::vector<Leaf> leaves;
   std::size_t width = 1;
-  std::vector<double> values;  ///< `width` per node.
+  std::vector<double> values;      ///< `width` per node.
+  std::vector<double> deviations;  ///< For regression, per node: a leaf's standard deviation.
 
   std::span<double> value(const Leaf& leaf) { return {values.data() + leaf.node * width, width}; }
 };

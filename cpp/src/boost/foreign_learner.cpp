@@ -8,10 +8,11 @@ namespace adaboost_cpp {
 
 Fitted& ForeignLearner::fit(std::size_t round, std::size_t attempt) {
   Random random = random_for(options_, round, attempt);
-  const Weights& seen = sampler_.draw(rule_.weights(), random);
-  std::vector<double> weights(rows_);
+  const Statistics& seen = sampler_.draw(rule_.statistics(), random);
+  std::vector<double> shares(examples_.size()), weights(rows_);
+  seen.write_shares(shares.data());
   for (const Row row : seen.rows()) {
-    const double weight = seen.weight_of(row) * static_cast<double>(sampler_.size());
+    const double weight = shares[row] * static_cast<double>(sampler_.size());
     weights[examples_.source[row]] =
         options_.sampling == Sampling::bootstrap ? std::round(weight) : weight;
   }
@@ -31,10 +32,10 @@ Fitted& ForeignLearner::fit(std::size_t round, std::size_t attempt) {
   fitted_.leaves.resize(leaves);
   fitted_.values.resize(leaves);
   for (std::size_t leaf = 0; leaf < leaves; ++leaf) {
-    fitted_.leaves[leaf] = {
-        leaf, regression ? Tally{} : rule_.weights().measure(fitted_.rows.rows(leaf))};
+    fitted_.leaves[leaf].node = leaf;
     fitted_.values[leaf] = regression ? predicted(leaf) : static_cast<double>(leaf);
   }
+  rule_.measure_leaves(fitted_);
   return fitted_;
 }
 

@@ -12,14 +12,14 @@ namespace adaboost_cpp {
 class ForeignLearner final : public Learner {
  public:
   ForeignLearner(const FitLearner& fit, std::size_t rows, std::size_t validation_rows,
-                 const Examples& examples, const Options& options, Rule& rule, Threads& threads)
+                 const Examples& examples, const Options& options, Rule& rule)
       : fit_(fit),
         rows_(rows),
         validation_rows_(validation_rows),
         examples_(examples),
         options_(options),
         rule_(rule),
-        sampler_(examples, options, threads) {}
+        sampler_(examples, options) {}
 
   Fitted& fit(std::size_t round, std::size_t attempt) override;
   void keep() override {}

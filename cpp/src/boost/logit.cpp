@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "boost/rule.hpp"
+#include "learn/gradient_pairs.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -21,24 +22,31 @@ std::size_t columns_for(const Examples& examples) {
 class Logit final : public Rule {
  public:
   Logit(const Examples& examples, const Options& options, Threads& threads)
-      : Rule(examples, options, Form::targets, columns_for(examples), threads),
-        columns_(weights_.columns()),
+      : Rule(examples, options, threads),
+        columns_(columns_for(examples)),
+        pairs_(examples,
+               {.outputs = columns_,
+                .counted = options.min_samples_leaf > 1,
+                .bounded = options.splitter == Splitter::exact,
+                .resolution = 1e-9},
+               threads),
         first_weights_(examples.size()),
         scores_(examples.size() * columns_),
         losses_(ceil_div(examples.size(), strip)) {
     write_first_weights(first_weights_);
-    weights_.fix_target_range(response_limit);
     loss_ = linearize();
   }
 
+  Statistics& statistics() override { return pairs_; }
+
   // Scores are half log odds, so a step is half the weighted mean of z.
-  void label(Fitted& learner, const Weights&) override {
+  void label(Fitted& learner, const Statistics& statistics) override {
+    const auto& seen = static_cast<const GradientPairs&>(statistics);
     for (const Leaf& leaf : learner.leaves) {
       const std::span<double> value = learner.value(leaf);
       for (std::size_t k = 0; k < columns_; ++k) {
-        const double low = leaf.tally.sums[2 * k].weight();
-        const double high = leaf.tally.sums[2 * k + 1].weight();
-        value[k] = high == low ? 0 : response_limit * (high - low) / (high + low) / 2;
+        const double mean = seen.mean(k, learner.rows.rows(leaf.node));
+        value[k] = std::abs(mean) < 1e-13 ? 0 : mean / 2;
       }
       if (columns_ == 1) continue;
       const auto classes = static_cast<double>(columns_);
@@ -58,7 +66,7 @@ class Logit final : public Rule {
         const auto add = [&](RowRange range) {
           const Rows wrong = within(rows, range);
           any |= !wrong.empty();
-          error += weights_.precise_weight(2 * k, wrong);
+          error += pairs_.hessian(k, wrong);
         };
         if (learner.value(leaf)[k] > 0) {
           add({0, start[0]});
@@ -68,17 +76,20 @@ class Logit final : public Rule {
         }
       }
     }
-    return any ? std::max(error, 1e-300) : 0;
+    double total = 0;
+    for (std::size_t k = 0; k < columns_; ++k) total += pairs_.hessian(k, examples_.all());
+    return any ? std::max(error / total, 1e-300) : 0;
   }
 
   Verdict learner_weight(Fitted& learner, double error) override {
     const Leads leads = leads_of(learner);
-    if (error == 0 && leads.narrowest > 1e-6) return perfect(leads.narrowest);
+    if (error == 0 && leads.narrowest > 1e-6)
+      return perfect(options_.learning_rate, leads.narrowest);
     return leads.widest > chance_tolerance ? Verdict{options_.learning_rate} : useless;
   }
 
   double reweight(Fitted& learner, double alpha) override {
-    reach_ += alpha * leads_of(learner).widest;
+    ++rounds_;
     for (const Leaf& leaf : learner.leaves)
       for (std::size_t k = 0; k < columns_; ++k) {
         double* scores = scores_.data() + k * examples_.size();
@@ -96,7 +107,6 @@ class Logit final : public Rule {
                         [&](std::size_t begin, std::size_t end, std::size_t) {
                           losses_[begin / strip] = linearize_rows(begin, end - begin);
                         });
-    weights_.restart();
     return std::max(std::accumulate(losses_.begin(), losses_.end(), 0.0), 1e-300);
   }
 
@@ -112,7 +122,7 @@ class Logit final : public Rule {
     for (std::size_t i = 0; i < count; ++i) own[i] = columns_ == 1 ? 0 : scores(labels[i])[i];
     std::fill_n(others, count, 0);
     for (std::size_t k = 0; k < columns_; ++k) {
-      double* odds = weights_.column(k).data() + begin;
+      double* odds = pairs_.hessians(k).data() + begin;
       const double* score = scores(k);
       for (std::size_t i = 0; i < count; ++i) {
         const double lead = columns_ == 1 ? score[i] * (1 - 2 * labels[i]) : score[i] - own[i];
@@ -123,8 +133,8 @@ class Logit final : public Rule {
         others[i] += columns_ == 1 || labels[i] != k ? odds[i] : 0;
     }
     for (std::size_t k = 0; k < columns_; ++k) {
-      double* weight = weights_.column(k).data() + begin;
-      double* response = weights_.targets(k).data() + begin;
+      double* weight = pairs_.hessians(k).data() + begin;
+      double* response = pairs_.responses(k).data() + begin;
       const std::size_t label = columns_ == 1 ? 1 : k;
       for (std::size_t i = 0; i < count; ++i) {
         // With d = |y - p|: w = d (1 - d), and z = ±1 / (1 - d).
@@ -143,6 +153,7 @@ class Logit final : public Rule {
   }
 
   std::size_t columns_;
+  GradientPairs pairs_;
   std::vector<double> first_weights_;
   std::vector<double> scores_;  ///< Column after column.
   std::vector<double> losses_;  ///< Per strip, so that the total is the same for any thread count.

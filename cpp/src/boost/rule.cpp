@@ -6,13 +6,6 @@
 
 namespace adaboost_cpp {
 
-Rule::Rule(const Examples& examples, const Options& options, Form form, std::size_t columns,
-           Threads& threads)
-    : examples_(examples),
-      options_(options),
-      threads_(threads),
-      weights_(examples, form, columns, options.min_samples_leaf > 1, threads) {}
-
 void Rule::write_first_weights(std::span<double> out) const {
   for (const Row row : examples_.all()) out[row] = examples_.weight_of(row);
   if (options_.sampling != Sampling::balanced) return;
@@ -22,13 +15,6 @@ void Rule::write_first_weights(std::span<double> out) const {
     const double total = std::accumulate(own.begin(), own.end(), 0.0);
     for (double& weight : own) weight /= total;
   }
-}
-
-std::size_t heaviest_class(const Tally& tally) {
-  const std::span<const Sum> sums = tally.weights();
-  const double floor =
-      std::ranges::max(sums, {}, &Sum::weight).weight() - tie_tolerance * tally.weight();
-  return std::ranges::find_if(sums, [&](const Sum& sum) { return sum.weight() >= floor; })->channel;
 }
 
 Leads leads_of(Fitted& learner) {
@@ -52,7 +38,7 @@ Leads leads_of(Fitted& learner) {
 std::unique_ptr<Rule> make_rule(Algorithm algorithm, const Examples& examples,
                                 const Options& options, std::size_t distinct_rows,
                                 Threads& threads) {
-  if (algorithm == Algorithm::samme) return make_samme(examples, options, threads);
+  if (algorithm == Algorithm::samme) return make_samme(examples, options, distinct_rows, threads);
   if (algorithm == Algorithm::logit) return make_logit(examples, options, threads);
   if (algorithm == Algorithm::r2) return make_r2(examples, options, threads);
   return make_confidence_rated(examples, options, distinct_rows, threads);

@@ -1,7 +1,7 @@
 // Discrete AdaBoost: Freund and Schapire (1997), and SAMME (Zhu et al. 2009) for many classes.
 #include <algorithm>
 
-#include "boost/rule.hpp"
+#include "boost/exponential_loss.hpp"
 #include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {
@@ -12,15 +12,25 @@ namespace {
 constexpr double nearly_perfect = 0.01;
 constexpr double least_share_kept = 1e-9;
 
-class Samme final : public Rule {
+// The lowest on a tie.
+std::size_t heaviest_class(const Tally& tally) {
+  const std::span<const Sum> sums = tally.weights();
+  const double floor =
+      std::ranges::max(sums, {}, &Sum::weight).weight() - weight_tolerance * tally.weight();
+  return std::ranges::find_if(sums, [&](const Sum& sum) { return sum.weight() >= floor; })->channel;
+}
+
+class Samme final : public ExponentialLoss {
  public:
-  Samme(const Examples& examples, const Options& options, Threads& threads)
-      : Rule(examples, options, Form::classes, 1, threads) {
+  Samme(const Examples& examples, const Options& options, std::size_t distinct_rows,
+        Threads& threads)
+      : ExponentialLoss(examples, options, 1, threads),
+        least_error_(0.5 / static_cast<double>(distinct_rows + 1)) {
     write_first_weights(weights_.column(0));
     first_total_ = weights_.restart();
   }
 
-  void label(Fitted& learner, const Weights&) override {
+  void label(Fitted& learner, const Statistics&) override {
     for (const Leaf& leaf : learner.leaves)
       learner.value(leaf)[0] = static_cast<double>(heaviest_class(leaf.tally));
   }
@@ -34,16 +44,18 @@ class Samme final : public Rule {
   // 2 alpha = learning_rate * (ln((1 - e) / e) + ln(K - 1))
   Verdict learner_weight(Fitted&, double error) override {
     const auto classes = static_cast<double>(examples_.classes.size());
-    if (error == 0) return perfect();
+    const auto alpha_for = [&](double own) {
+      return options_.learning_rate * (portable_log((1 - own) / own) + portable_log(classes - 1)) /
+             2;
+    };
+    if (error == 0) return perfect(classes > 1 ? alpha_for(least_error_) : 0.5);
     if (error >= 1 - 1 / classes - chance_tolerance) return useless;
-    const double odds = portable_log((1 - error) / error) + portable_log(classes - 1);
-    const double alpha = options_.learning_rate * odds / 2;
+    const double alpha = alpha_for(error);
     if (alpha > largest_exponent) return {alpha, StopReason::weight_overflow};
     return {alpha};
   }
 
   double reweight(Fitted& learner, double alpha) override {
-    reach_ += alpha;
     const double growth = portable_exp(std::min(alpha, largest_exponent));
     const double total = multiply(learner, [&](const Leaf& leaf, std::size_t label) {
       return votes_for(learner, leaf, label) ? 1 / growth : growth;
@@ -66,6 +78,7 @@ class Samme final : public Rule {
     return learner.value(leaf)[0] == static_cast<double>(label);
   }
 
+  double least_error_;  ///< What a learner without error is weighed by: about half a row.
   double first_total_;
   double error_ = 0;  ///< Of the last learner.
 };
@@ -73,8 +86,8 @@ class Samme final : public Rule {
 }  // namespace
 
 std::unique_ptr<Rule> make_samme(const Examples& examples, const Options& options,
-                                 Threads& threads) {
-  return std::make_unique<Samme>(examples, options, threads);
+                                 std::size_t distinct_rows, Threads& threads) {
+  return std::make_unique<Samme>(examples, options, distinct_rows, threads);
 }
 
 }  // namespace adaboost_cpp

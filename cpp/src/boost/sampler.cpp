@@ -6,13 +6,11 @@
 
 namespace adaboost_cpp {
 
-Weights& Sampler::draw(Weights& weights, Random& random) {
+Statistics& Sampler::draw(Statistics& all, Random& random) {
   size_ = examples_.size();
-  if (!draws_rows(options_)) return weights;
-  if (!sample_) {
-    sample_.emplace(examples_, weights.form(), weights.columns(), weights.root().counted, threads_);
-    multipliers_.assign(examples_.size(), 1);
-  }
+  if (!draws_rows(options_)) return all;
+  multipliers_.resize(examples_.size(), 1);
+  if (options_.sampling != Sampling::none) all.write_shares(multipliers_.data());
   rows_.clear();
   size_ = share_of(examples_.size());
   switch (options_.sampling) {
@@ -20,14 +18,13 @@ Weights& Sampler::draw(Weights& weights, Random& random) {
       choose({0, static_cast<Row>(examples_.size())}, size_, random);
       break;
     case Sampling::bootstrap:
-      bootstrap(weights, random);
+      bootstrap(random);
       break;
     case Sampling::balanced:
-      balance(weights, random);
+      balance(random);
       break;
   }
-  sample_->take_sample(weights, rows_, multipliers_.data());
-  return *sample_;
+  return all.sample(rows_, multipliers_.data());
 }
 
 std::size_t Sampler::share_of(std::size_t rows) const {
@@ -46,28 +43,37 @@ void Sampler::choose(RowRange range, std::size_t count, Random& random) {
 }
 
 // Sums of exponential gaps are sorted uniform draws, so one sweep over the weights places them.
-void Sampler::bootstrap(const Weights& weights, Random& random) {
+void Sampler::bootstrap(Random& random) {
   gaps_.resize(size_ + 1);
   for (double& gap : gaps_) gap = 1 - random.uniform();
   kernels().log(gaps_.data(), gaps_.size());
   std::partial_sum(gaps_.begin(), gaps_.end(), gaps_.begin());
-  double total = 0;
-  for (const Row row : examples_.all()) total += multipliers_[row] = weights.weight_of(row);
-  const double scale = total / gaps_.back();
+  const double scale =
+      std::accumulate(multipliers_.begin(), multipliers_.end(), 0.0) / gaps_.back();
+  // Draws are compared four at a time, since a loop's length would be mispredicted at every row.
+  constexpr std::size_t group = 4;
+  gaps_.pop_back();
+  for (double& place : gaps_) place *= scale;
+  gaps_.insert(gaps_.end(), group, HUGE_VAL);
+  rows_.resize(examples_.size());
   double covered = 0;
-  std::size_t next = 0;
+  std::size_t next = 0, drawn = 0;
   for (const Row row : examples_.all()) {
     covered += multipliers_[row];
     const std::size_t first = next;
-    while (next < size_ && gaps_[next] * scale < covered) ++next;
-    if (next == first) continue;
-    rows_.push_back(row);
+    for (std::size_t found = group; found == group; next += found) {
+      found = 0;
+      for (std::size_t k = 0; k < group; ++k) found += gaps_[next + k] < covered;
+    }
+    rows_[drawn] = row;
+    drawn += next > first;
     multipliers_[row] = static_cast<double>(next - first) / multipliers_[row];
   }
+  rows_.resize(drawn);
 }
 
 // Each class gives as many rows as the smallest has, and they stand for its whole weight.
-void Sampler::balance(const Weights& weights, Random& random) {
+void Sampler::balance(Random& random) {
   const std::vector<Row>& start = examples_.class_start;
   std::size_t smallest = examples_.size();
   for (std::size_t k = 0; k + 1 < start.size(); ++k)
@@ -75,7 +81,7 @@ void Sampler::balance(const Weights& weights, Random& random) {
   const std::size_t count = share_of(smallest);
   const auto weight_of = [&](Rows rows) {
     double total = 0;
-    for (const Row row : rows) total += weights.weight_of(row);
+    for (const Row row : rows) total += multipliers_[row];
     return total;
   };
   for (std::size_t k = 0; k + 1 < start.size(); ++k) {

@@ -1,10 +1,9 @@
 // The rows and weights that a round's learner is fitted on.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "learn/weights.hpp"
+#include "learn/statistics.hpp"
 #include "runtime/random.hpp"
 
 namespace adaboost_cpp {
@@ -19,26 +18,24 @@ inline Random random_for(const Options& options, std::size_t round, std::size_t 
 
 class Sampler {
  public:
-  Sampler(const Examples& examples, const Options& options, Threads& threads)
-      : examples_(examples), options_(options), threads_(threads) {}
+  Sampler(const Examples& examples, const Options& options)
+      : examples_(examples), options_(options) {}
 
-  /// A sample of `weights`, or `weights` itself if the options ask for none.
-  Weights& draw(Weights& weights, Random& random);
+  /// A sample of `all`, or `all` itself if the options ask for none.
+  Statistics& draw(Statistics& all, Random& random);
   /// What the last sample's weights should add up to: its rows, or a bootstrap's draws.
   std::size_t size() const { return size_; }
 
  private:
   std::size_t share_of(std::size_t rows) const;
   void choose(RowRange range, std::size_t count, Random& random);
-  void bootstrap(const Weights& weights, Random& random);
-  void balance(const Weights& weights, Random& random);
+  void bootstrap(Random& random);
+  void balance(Random& random);
 
   const Examples& examples_;
   const Options& options_;
-  Threads& threads_;
-  std::optional<Weights> sample_;
   std::vector<Row> rows_;
-  std::vector<double> multipliers_;
+  std::vector<double> multipliers_;  ///< While rows are drawn by weight: their shares of it.
   std::vector<double> gaps_;
   std::size_t size_ = 0;
 };

@@ -25,24 +25,22 @@ TreeLearner::TreeLearner(const Binned& binned, const Options& options, const His
       history_(history),
       rule_(rule),
       trees_(trees),
-      sampler_(examples_, options, threads),
+      sampler_(examples_, options),
       grower_(binned, options, threads),
       replayed_(trees.count()) {
   fitted_.width = history.value_width();
-  total_weight_ = examples_.weights.empty()
-                      ? static_cast<double>(examples_.size())
-                      : std::accumulate(examples_.weights.begin(), examples_.weights.end(), 0.0);
-  total_weight_ += examples_.weight_elsewhere;
 }
 
 Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
   if (round < replayed_) {
     read_tree(round);
-    route_all_rows();
+    route_all_rows(false);
     return fitted_;
   }
   if (grow(round, attempt)) {
-    route_all_rows();
+    route_all_rows(true);
+    for (std::size_t node = 0; node < nodes_.size(); ++node)
+      trees_.missing_left[places_[node]] = nodes_[node].split.missing_left;
     if (!history_.is_regression() && !history_.has_votes()) score_leaves_on_all_rows();
   }
   if (!history_.is_regression()) write_cover();
@@ -51,20 +49,20 @@ Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
 
 bool TreeLearner::grow(std::size_t round, std::size_t attempt) {
   Random random = random_for(options_, round, attempt);
-  Weights& seen = sampler_.draw(rule_.weights(), random);
+  Statistics& seen = sampler_.draw(rule_.statistics(), random);
   grower_.grow(seen, random, fitted_.rows, nodes_);
   list_leaves();
   fitted_.values.assign(nodes_.size() * fitted_.width, 0);
   rule_.label(fitted_, seen);
   trees_.keep(kept_, fitted_.width);
-  write_tree(seen);
-  return &seen != &rule_.weights();
+  write_tree();
+  return &seen != &rule_.statistics();
 }
 
 // A sample chooses the splits, but how far to step is measured on all the rows, as SAMME's alpha
 // is. A leaf that is pure in the sample alone would hand all the weight to the rows it gets wrong.
 void TreeLearner::score_leaves_on_all_rows() {
-  rule_.label(fitted_, rule_.weights());
+  rule_.label(fitted_, rule_.statistics());
   for (const Leaf& leaf : fitted_.leaves)
     std::ranges::copy(fitted_.value(leaf),
                       trees_.value.data() + places_[leaf.node] * fitted_.width);
@@ -80,25 +78,14 @@ void TreeLearner::list_leaves() {
   }
 }
 
-void TreeLearner::route_all_rows() {
-  grower_.route(nodes_, examples_.all(), fitted_.rows);
+void TreeLearner::route_all_rows(bool cover) {
+  grower_.route(nodes_, examples_.all(), fitted_.rows, cover);
   list_leaves();
-  if (history_.is_regression()) return;
-  if (examples_.peers) return measure_leaves_everywhere();
-  for (Leaf& leaf : fitted_.leaves)
-    leaf.tally = rule_.weights().measure(fitted_.rows.rows(leaf.node));
-}
-
-void TreeLearner::measure_leaves_everywhere() {
-  std::vector<std::size_t> leaves;
-  for (const Leaf& leaf : fitted_.leaves) leaves.push_back(leaf.node);
-  fitted_.rows.queue_census(examples_, leaves);
-  std::vector<Tally> tallies = rule_.weights().measure_everywhere(fitted_.rows, leaves);
-  for (std::size_t k = 0; k < leaves.size(); ++k) fitted_.leaves[k].tally = std::move(tallies[k]);
+  rule_.measure_leaves(fitted_);
 }
 
 // Depth first and left first, as scikit-learn numbers its nodes.
-void TreeLearner::write_tree(const Weights& seen) {
+void TreeLearner::write_tree() {
   constexpr std::size_t no_parent = ~std::size_t{0};
   const std::size_t root = trees_.feature.size();
   std::vector<std::pair<std::size_t, std::size_t>> stack{{0, no_parent}};
@@ -122,62 +109,30 @@ void TreeLearner::write_tree(const Weights& seen) {
     trees_.gain.push_back(node.gain);
     trees_.weight.push_back(index == 0 ? 1 : node.tally.weight());
     trees_.rows.push_back(narrow(node.tally.rows));
-    if (history_.is_regression()) trees_.deviation.push_back(0);
+    if (history_.is_regression()) trees_.deviation.push_back(fitted_.deviations[index]);
     if (node.left) {
       stack.emplace_back(node.left + 1, place);
       stack.emplace_back(node.left, no_parent);
-    } else {
-      write_leaf(index, seen);
+    } else if (history_.has_votes()) {
+      const double weight = std::max(node.tally.weight(), 1e-300);
+      for (const Sum& sum : node.tally.weights()) {
+        trees_.class_index.push_back(narrow(sum.channel));
+        trees_.class_share.push_back(sum.weight() / weight);
+      }
     }
     trees_.class_start.push_back(narrow(trees_.class_index.size()));
   }
   trees_.tree_start.push_back(narrow(trees_.feature.size()));
 }
 
-void TreeLearner::write_leaf(std::size_t node, const Weights& seen) {
-  const Tally& tally = nodes_[node].tally;
-  if (history_.has_votes()) {
-    const double weight = std::max(tally.weight(), 1e-300);
-    for (const Sum& sum : tally.weights()) {
-      trees_.class_index.push_back(narrow(sum.channel));
-      trees_.class_share.push_back(sum.weight() / weight);
-    }
-  }
-  if (!history_.is_regression()) return;
-  const double mean = std::ldexp(fitted_.values[node], -examples_.target_exponent);
-  const double* weights = seen.column(0).data();
-  double total = 0;
-  double squares = 0;
-  for (const Row row : fitted_.rows.rows(node)) {
-    const double residual = examples_.targets[row] - mean;
-    total += weights[row];
-    squares += weights[row] * residual * residual;
-  }
-  trees_.deviation.back() = std::ldexp(std::sqrt(squares / total), examples_.target_exponent);
-}
-
 void TreeLearner::write_cover() {
   if (trees_.cover.size() < places_[0]) trees_.cover = trees_.weight;
   trees_.cover.resize(trees_.feature.size());
-  const auto cover = [&](std::size_t node) -> double& { return trees_.cover[places_[node]]; };
-  const auto weight_in = [&](std::size_t node) {
-    if (examples_.weights.empty()) return static_cast<double>(fitted_.rows.size(node));
-    double weight = 0;
-    for (const Row row : fitted_.rows.rows(node)) weight += examples_.weights[row];
-    return weight;
-  };
-  // The fullest leaf has what the others leave, which spares listing its rows.
-  const std::size_t fullest = std::ranges::max_element(fitted_.leaves, {}, [&](const Leaf& leaf) {
-                                return fitted_.rows.size(leaf.node);
-                              })->node;
-  double rest = 1 - examples_.weight_elsewhere / total_weight_;
-  for (const Leaf& leaf : fitted_.leaves)
-    if (leaf.node != fullest) rest -= cover(leaf.node) = weight_in(leaf.node) / total_weight_;
-  cover(fullest) = rest > 1e-3 ? rest : weight_in(fullest) / total_weight_;
-  for (std::size_t node = nodes_.size(); node-- > 0;)
-    if (const std::size_t left = nodes_[node].left) cover(node) = cover(left) + cover(left + 1);
-  // Nothing reads the shards' sum within the round, so it waits for the reweighting's exchange.
-  if (examples_.peers) examples_.peers->add(std::span(trees_.cover).subspan(places_[0]));
+  const std::size_t left = nodes_[0].left;
+  const Ticks whole = left ? nodes_[left].cover + nodes_[left + 1].cover : nodes_[0].cover;
+  for (std::size_t node = 0; node < nodes_.size(); ++node)
+    trees_.cover[places_[node]] =
+        node == 0 ? 1 : static_cast<double>(nodes_[node].cover) / static_cast<double>(whole);
 }
 
 void TreeLearner::read_tree(std::size_t tree) {

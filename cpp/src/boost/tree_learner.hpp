@@ -23,11 +23,9 @@ class TreeLearner final : public Learner {
 
  private:
   void list_leaves();
-  void route_all_rows();
+  void route_all_rows(bool cover);
   void score_leaves_on_all_rows();
-  void measure_leaves_everywhere();
-  void write_tree(const Weights& seen);
-  void write_leaf(std::size_t node, const Weights& seen);
+  void write_tree();
   void write_cover();
   void read_tree(std::size_t tree);
 
@@ -40,7 +38,6 @@ class TreeLearner final : public Learner {
   Grower grower_;
   std::size_t replayed_;
   std::size_t kept_ = 0;
-  double total_weight_;  ///< Of the caller's weights, on all shards.
   std::vector<Node> nodes_;
   std::vector<std::size_t> places_;  ///< Where each node was written in the model's arrays.
   Fitted fitted_;

@@ -10,9 +10,12 @@
 
 namespace adaboost_cpp {
 
+Ticks fixed_point_one(const Examples& examples) {
+  return Ticks{1} << (62 - std::bit_width(examples.size() + examples.rows_elsewhere));
+}
+
 std::vector<Ticks> fixed_point_weights(const Examples& examples, bool always) {
-  const std::size_t rows = examples.size() + examples.rows_elsewhere;
-  const double scale = std::ldexp(1, 62 - static_cast<int>(std::bit_width(rows)));
+  const auto scale = static_cast<double>(fixed_point_one(examples));
   std::vector<Ticks> ticks(always ? examples.size() : examples.weights.size());
   for (Row row = 0; row < ticks.size(); ++row)
     ticks[row] = std::max<Ticks>(1, static_cast<Ticks>(examples.weight_of(row) * scale));
@@ -41,22 +44,18 @@ Binned::Binned(const Table& table, std::vector<Feature> features, Buffer<Code> c
 
 Binned::Binned(const Table& table, const Options& options, Threads& threads)
     : table_(table), features_(blank_features(table, options)) {
-  std::vector<Ticks> weights;
-  if (bins_need_weights(options, !options.categorical_features.empty()))
-    weights = fixed_point_weights(table.examples());
   if (table.sparse())
-    bin_sparse(options, weights, threads);
+    bin_sparse(options, threads);
   else if (table.matrix().single_precision)
-    bin_dense<float>(options, weights, threads);
+    bin_dense<float>(options, threads);
   else
-    bin_dense<double>(options, weights, threads);
+    bin_dense<double>(options, threads);
   arrange();
   table.sparse() ? list_row_cells() : interleave(threads);
 }
 
 template <class Value>
-void Binned::bin_dense(const Options& options, const std::vector<Ticks>& weights,
-                       Threads& threads) {
+void Binned::bin_dense(const Options& options, Threads& threads) {
   const std::size_t rows = table_.rows();
   const std::size_t columns = features_.size();
   column_codes_.reserve(rows * columns);
@@ -78,15 +77,14 @@ void Binned::bin_dense(const Options& options, const std::vector<Ticks>& weights
                        });
     threads.run(count, (rows + 500) * count * 4, [&](std::size_t k, std::size_t thread) {
       Feature& feature = features_[first + k];
-      const bool weighted = !weights.empty() && bins_need_weights(options, feature.categorical);
-      binners[thread].bin({{copies + k * rows, rows}, weighted ? weights.data() : nullptr}, feature,
-                          column_codes_.data() + (first + k) * rows);
+      const bool weighted = !weights_.empty() && bins_need_weights(options, feature.categorical);
+      binners[thread].bin({{copies + k * rows, rows}, weighted ? weights_.data() : nullptr},
+                          feature, column_codes_.data() + (first + k) * rows);
     });
   }
 }
 
-void Binned::bin_sparse(const Options& options, const std::vector<Ticks>& weights,
-                        Threads& threads) {
+void Binned::bin_sparse(const Options& options, Threads& threads) {
   struct Scratch {
     Binner<double> binner;
     std::vector<double> values{};
@@ -96,8 +94,7 @@ void Binned::bin_sparse(const Options& options, const std::vector<Ticks>& weight
   std::vector<Scratch> scratch;
   for (std::size_t thread = 0; thread < threads.count(); ++thread)
     scratch.push_back({Binner<double>(options)});
-  const Ticks total = weights.empty() ? static_cast<Ticks>(table_.rows())
-                                      : std::reduce(weights.begin(), weights.end());
+  const Ticks total = weights_.empty() ? static_cast<Ticks>(table_.rows()) : total_weight_;
   column_codes_.reserve(table_.stored());
   threads.run(features_.size(), table_.stored() * 20, [&](std::size_t task, std::size_t thread) {
     Feature& feature = features_[task];
@@ -109,7 +106,8 @@ void Binned::bin_sparse(const Options& options, const std::vector<Ticks>& weight
     const bool weighted = bins_need_weights(options, feature.categorical);
     if (weighted) {
       own.weights.clear();
-      for (const Row row : entries.rows) own.weights.push_back(weights.empty() ? 1 : weights[row]);
+      for (const Row row : entries.rows)
+        own.weights.push_back(weights_.empty() ? 1 : weights_[row]);
       own.weights.push_back(total - std::reduce(own.weights.begin(), own.weights.end()));
     }
     Code* codes = own.codes.reserve(own.values.size());

@@ -45,6 +45,8 @@ struct Layout {
   }
 };
 
+/// The greatest weight in fixed point: so small that the sum over all rows fits.
+Ticks fixed_point_one(const Examples& examples);
 /// The caller's weights in fixed point. Empty where the rows weigh the same, unless `always`.
 std::vector<Ticks> fixed_point_weights(const Examples& examples, bool always = false);
 
@@ -65,6 +67,17 @@ class Binned {
   /// The slots in the order of the caller's columns.
   const std::vector<std::uint32_t>& slots_by_column() const { return slots_by_column_; }
   std::optional<std::size_t> slot_of(std::size_t column) const;
+
+  /// The caller's weight of all rows and of some, in fixed point. `rows()` is called only if the
+  /// weights differ.
+  Ticks first_weight() const { return total_weight_; }
+  template <class ListRows>
+  Ticks first_weight(std::size_t count, ListRows rows) const {
+    if (weights_.empty()) return static_cast<Ticks>(count) * unit_weight_;
+    Ticks total = 0;
+    for (const Row row : rows()) total += weights_[row];
+    return total;
+  }
 
   /// A feature's codes: one per row if dense, one per entry if sparse.
   const Code* column(std::size_t slot) const;
@@ -90,13 +103,16 @@ class Binned {
 
  private:
   template <class Value>
-  void bin_dense(const Options& options, const std::vector<Ticks>& weights, Threads& threads);
-  void bin_sparse(const Options& options, const std::vector<Ticks>& weights, Threads& threads);
+  void bin_dense(const Options& options, Threads& threads);
+  void bin_sparse(const Options& options, Threads& threads);
   void arrange();
   void interleave(Threads& threads);
   void list_row_cells();
 
   const Table& table_;
+  Ticks unit_weight_ = fixed_point_one(table_.examples());
+  std::vector<Ticks> weights_ = fixed_point_weights(table_.examples());
+  Ticks total_weight_ = first_weight(table_.rows(), [&] { return table_.examples().all(); });
   std::vector<Feature> features_;
   std::vector<std::uint32_t> slots_by_column_;
   Layout layout_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "data/thresholds.hpp"
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
@@ -49,12 +50,59 @@ Ticks total_weight(std::span<const Atom> atoms) {
   return total;
 }
 
-std::vector<double> quantile_targets(std::span<const Atom> atoms, std::size_t bins) {
-  const auto total = static_cast<double>(total_weight(atoms));
-  std::vector<double> targets(bins - 1);
+// A filler such as -9999 in 99% of the rows would take 99% of the quantiles. So while values that
+// span over four quantiles each hold most of the weight, they are set aside as spikes. A spike gets
+// two edges, and the other edges are quantiles of the remaining weight.
+struct Spikes {
+  Spikes(std::span<const Atom> atoms, std::size_t all_bins)
+      : rest(total_weight(atoms)), bins(all_bins) {
+    while (resolved) {
+      const double least = 4 * static_cast<double>(rest) / static_cast<double>(bins) * (1 + 1e-9);
+      Ticks weight = 0;
+      std::size_t count = 0;
+      bool single = true;
+      for (const Atom& atom : atoms) {
+        if (static_cast<double>(atom.weight) <= least || includes(atom)) continue;
+        weight += atom.weight;
+        single &= atom.low == atom.high;
+        ++count;
+      }
+      if (static_cast<double>(weight) <= static_cast<double>(rest) * (0.5 + 1e-9)) return;
+      resolved = single;
+      limit = least;
+      rest -= weight;
+      bins -= 2 * count;
+    }
+  }
+
+  bool includes(const Atom& atom) const { return static_cast<double>(atom.weight) > limit; }
+
+  double limit = HUGE_VAL;
+  Ticks rest;
+  std::size_t bins;      ///< Those left for the remaining weight.
+  bool resolved = true;  ///< False while an atom that could be a spike holds several values.
+};
+
+std::vector<double> quantile_targets(std::span<const Atom> atoms, const Spikes& spikes) {
+  std::vector<double> targets;
   // The allowance keeps rounding in the weights from deciding a quantile that is met exactly.
-  for (std::size_t k = 1; k < bins; ++k)
-    targets[k - 1] = total * (static_cast<double>(k) / static_cast<double>(bins) - 1e-9);
+  const auto quantile = [&](std::size_t k) {
+    return static_cast<double>(spikes.rest) *
+           (static_cast<double>(k) / static_cast<double>(spikes.bins) - 1e-9);
+  };
+  Ticks passed = 0, set_aside = 0;
+  std::size_t next = 1;
+  for (const Atom& atom : atoms) {
+    if (spikes.includes(atom)) {
+      targets.insert(targets.end(), 2,
+                     static_cast<double>(passed + set_aside + (atom.weight + 1) / 2));
+      set_aside += atom.weight;
+      continue;
+    }
+    passed += atom.weight;
+    for (; next < spikes.bins && quantile(next) <= static_cast<double>(passed); ++next)
+      targets.push_back(quantile(next) + static_cast<double>(set_aside));
+  }
   return targets;
 }
 
@@ -80,17 +128,20 @@ void cut_at_targets(std::span<Atom> atoms, const std::vector<double>& targets, s
 
 int quantile_precision(std::size_t rows) { return precision_for(4 * rows, 9); }
 
-Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins) {
+Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins, bool last_pass) {
+  const Spikes spikes(atoms, bins);
+  if (!spikes.resolved)
+    return [=](const Atom& atom, Ticks) { return last_pass || spikes.includes(atom); };
   // Few cells may mean few values. That is ruled out once more parts than bins have been seen.
   return [bins, few = atoms.size() <= bins, seen = std::size_t{0},
-          crossings = Crossings(quantile_targets(atoms, bins))](const Atom& atom,
-                                                                Ticks before) mutable {
+          crossings = Crossings(quantile_targets(atoms, spikes))](const Atom& atom,
+                                                                  Ticks before) mutable {
     return (few && ++seen <= 2 * bins + 1) || crossings.between(before, before + atom.weight) > 0;
   };
 }
 
 void code_quantiles(std::span<Atom> atoms, std::size_t bins) {
-  cut_at_targets(atoms, quantile_targets(atoms, bins), bins, false);
+  cut_at_targets(atoms, quantile_targets(atoms, Spikes(atoms, bins)), bins, false);
 }
 
 void code_categories(std::span<Atom> atoms, std::size_t column) {
@@ -173,7 +224,7 @@ template <class Value>
 void Binner<Value>::quantiles(const Column<Value>& column) {
   const auto bins = static_cast<std::size_t>(options_.max_bins);
   atoms_.count(column, quantile_precision(column.values.size()));
-  atoms_.open(quantile_opener(atoms_.atoms(), bins));
+  atoms_.open(quantile_opener(atoms_.atoms(), bins, true));
   code_quantiles(atoms_.atoms(), bins);
 }
 
@@ -193,7 +244,7 @@ void Binner<Value>::grid(const Column<Value>& column, Feature& feature) {
   const double step = (high / scale - low / scale) / options_.grid_steps;
   targets_.clear();
   for (int j = -1; j <= options_.grid_steps; ++j)
-    targets_.push_back((low / scale + j * step) * scale);
+    targets_.push_back(grid_threshold((low / scale + j * step) * scale, step));
   targets_.push_back(infinity);
   const auto edge_above = [&](double value) { return *std::ranges::lower_bound(targets_, value); };
 

@@ -31,12 +31,6 @@ struct Feature {
   bool can_split() const { return bins.size() + has_missing + openable > 2; }
 };
 
-/// a/2 + b/2, or a where that is not in [a, b).
-inline double midpoint_of(double a, double b) {
-  const double middle = a / 2 + b / 2;
-  return a <= middle && middle < b ? middle : a;
-}
-
 /// Whether binning reads the rows' weights.
 inline bool bins_need_weights(const Options& options, bool categorical) {
   return categorical || options.splitter == Splitter::hist;
@@ -45,8 +39,9 @@ inline bool bins_need_weights(const Options& options, bool categorical) {
 // The rules of the hist splitter and of categories, for atoms of one machine's rows or of many.
 
 int quantile_precision(std::size_t rows);
-/// Opens the atoms in which an edge may fall.
-Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins);
+/// Opens the atoms in which an edge may fall. Unless this is the last pass, it may leave some for
+/// the next.
+Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins, bool last_pass);
 /// These two set the codes of atoms that have been opened as far as they need.
 void code_quantiles(std::span<Atom> atoms, std::size_t bins);
 void code_categories(std::span<Atom> atoms, std::size_t column);

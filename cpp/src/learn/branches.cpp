@@ -43,8 +43,8 @@ void Grower::grow_branches(Growth& tree, Random random) {
   threads_.run(stems_.size(), rows * 200, [&](std::size_t k, std::size_t thread) {
     if (!hands_[thread]) hands_[thread] = std::make_unique<Hand>(binned_, options_);
     Grower& grower = hands_[thread]->grower;
-    Growth branch{tree.weights, branches_[k].rows, branches_[k].nodes, tree.range, false};
-    grower.finder_.start_tree(tree.weights, tree.nodes[0].tally.weight(), {}, {seed, k});
+    Growth branch{tree.statistics, branches_[k].rows, branches_[k].nodes, false};
+    grower.finder_.start_tree(tree.statistics, tree.nodes[0].tally.weight(), {}, {seed, k});
     grower.search(branch, 0, grower.histogram_for(branch, 0));
     grower.expand(branch);
     branch.rows.list_leaves();

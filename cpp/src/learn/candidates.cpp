@@ -43,7 +43,7 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
     openable |= lane_set & unsigned{feature.openable} << lane;
     scorer_.close(lane, feature.mode_code - 1);
   }
-  for (std::size_t k = 0; k < node.histogram.size(); ++k) {
+  for (std::size_t k = 0; k < (openable ? node.tally.planes() : node.tally.sums.size()); ++k) {
     const Ticks* missing = node.histogram[k].cells + block.offset;
     ScanChannel& channel = scorer_.channel(k);
     channel.cells = missing + lanes;
@@ -56,7 +56,7 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
   double peak = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane)
     if (lane_set >> lane & 1) peak = std::max(peak, scores_.best_gain[lane]);
-  const double floor = node.tally.floor_under(raise_to(best, peak));
+  const double floor = node.floor_under(raise_to(best, peak));
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const bool bounded = (openable >> lane & 1) && scores_.best_bound[lane] >= floor;
     if (!bounded && (!(lane_set >> lane & 1) || scores_.best_gain[lane] < floor)) continue;
@@ -74,7 +74,7 @@ void Collector::collect(const NodeCells& node, std::size_t position, bool missin
   const std::size_t bins = node.layout.blocks[position / lanes].bins;
   const double* gains = scores_.gain.data() + position % lanes;
   const double* bounds = bounded ? scores_.bound.data() + position % lanes : gains;
-  left_.assign(node.histogram.size(), 0);
+  left_.assign(node.tally.sums.size(), 0);
   auto advance_to = [&, summed = std::size_t{missing_left ? 0u : 1u}](std::size_t bin) mutable {
     for (std::size_t k = 0; k < left_.size(); ++k) {
       Ticks sum = left_[k];
@@ -104,7 +104,9 @@ void Collector::collect(const NodeCells& node, std::size_t position, bool missin
 
 double Collector::gain_of(const NodeCells& node, const std::vector<Ticks>& left) {
   static constexpr Ticks nothing[lanes] = {};
-  scorer_.bind(node.objective, node.tally);
+  Objective objective = node.objective;
+  objective.precise = true;
+  scorer_.bind(objective, node.tally);
   for (std::size_t k = 0; k < left.size(); ++k) {
     scorer_.channel(k).cells = nothing;
     std::ranges::fill(scorer_.channel(k).start, left[k]);
@@ -125,7 +127,7 @@ void Collector::push(const NodeCells& node, std::size_t position, Candidate cand
 // Each lane scans one order of the categories.
 void Collector::scan_categories(const NodeCells& node, std::size_t position,
                                 std::atomic<double>& best) {
-  const std::size_t sums = node.histogram.size();
+  const std::size_t sums = node.tally.sums.size();
   scorer_.bind(node.objective, node.tally);
   categories_.read(node, position);
   if (categories_.bins().size() < 2) return;
@@ -149,7 +151,7 @@ void Collector::scan_categories(const NodeCells& node, std::size_t position,
     }
     scorer_.scan(cuts, (1u << used) - 1, Scorer::gains, scores_);
     const double peak = *std::max_element(scores_.best_gain, scores_.best_gain + used);
-    const double floor = node.tally.floor_under(raise_to(best, peak));
+    const double floor = node.floor_under(raise_to(best, peak));
     for (std::size_t lane = 0; lane < used; ++lane) {
       if (scores_.best_gain[lane] < floor) continue;
       left_.assign(sums, 0);

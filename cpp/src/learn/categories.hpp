@@ -25,8 +25,9 @@ class Categories {
  private:
   std::vector<Code> bins_;
   std::size_t orderings_ = 0;
+  bool by_mean_ = false;
   Buffer<Ticks> ticks_;
-  Buffer<double> own_, others_;  ///< Weights, by ordering and bin.
+  Buffer<double> own_, others_;  ///< By ordering and bin: weights, or gradient and hessian.
 };
 
 }  // namespace adaboost_cpp

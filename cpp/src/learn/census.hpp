@@ -1,6 +1,7 @@
 // How many rows of each class the nodes of a tree hold, over all shards.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -18,6 +19,10 @@ class Census {
   }
 
   std::span<Ticks> of(std::size_t node) { return {counts_.data() + node * classes_, classes_}; }
+
+  void swap(std::size_t a, std::size_t b) {
+    if (classes_ > 0) std::ranges::swap_ranges(of(a), of(b));
+  }
 
   std::size_t rows(std::size_t node, std::size_t label) const {
     return static_cast<std::size_t>(counts_[node * classes_ + label]);

@@ -4,7 +4,7 @@
 
 namespace adaboost_cpp {
 
-void DrawnNode::build(const Weights& weights, const Tally& tally, Rows rows,
+void DrawnNode::build(const Statistics& statistics, const Tally& tally, Rows rows,
                       std::span<const std::uint32_t> slots) {
   const bool sparse = binned_.table().sparse();
   layout_.slots.assign(slots.begin(), slots.end());
@@ -14,15 +14,16 @@ void DrawnNode::build(const Weights& weights, const Tally& tally, Rows rows,
   layout_.arrange([&](std::size_t position) {
     return binned_.features()[layout_.slots[position]].bins.size();
   });
-  Ticks* cells = cells_.reserve(tally.sums.size() * layout_.cells);
-  std::fill_n(cells, tally.sums.size() * layout_.cells, 0);
+  Ticks* cells = cells_.reserve(tally.planes() * layout_.cells);
+  std::fill_n(cells, tally.planes() * layout_.cells, 0);
   Ticks* ticks = ticks_.reserve(rows.size());
   histogram_.clear();
-  for (const Sum& sum : tally.sums) {
-    for (const RowRange range : weights.ranges(sum.channel)) {
+  for (std::size_t k = 0; k < tally.planes(); ++k) {
+    const Sum sum = tally.plane(k);
+    for (const RowRange range : statistics.ranges(sum.channel)) {
       const Rows part = within(rows, range);
       if (part.empty()) continue;
-      const Ticks total = weights.quantize(sum, part, ticks);
+      const Ticks total = statistics.quantize(sum, part, ticks);
       sparse ? add_sparse(part, ticks, total, cells) : add_dense(part, ticks, cells);
     }
     histogram_.push_back({cells, false});

@@ -13,7 +13,7 @@ class DrawnNode {
  public:
   explicit DrawnNode(const Binned& binned) : binned_(binned) {}
 
-  void build(const Weights& weights, const Tally& tally, Rows rows,
+  void build(const Statistics& statistics, const Tally& tally, Rows rows,
              std::span<const std::uint32_t> slots);
 
   const Layout& layout() const { return layout_; }

@@ -6,18 +6,16 @@
 
 namespace adaboost_cpp {
 
-void Envelopes::enter(const Weights& weights, const Histogram& root, const Tally& tally,
-                      const Histogram& histogram) {
-  drift_ = weights.drift();
-  root_tally_ = &weights.root();
-  root_ = &root;
+void Envelopes::enter(const CarriedRoot& root, const Tally& tally, const Histogram& histogram) {
+  root_ = &root.histogram;
   tally_ = &tally;
   histogram_ = &histogram;
-  // Targets that were measured again, in a narrower range, make up other channels.
-  comparable_ = !root.empty() &&
-                std::ranges::equal(tally.sums, root_tally_->sums, [](const Sum& a, const Sum& b) {
-                  return a.channel == b.channel && a.origin == b.origin && a.scale == b.scale;
-                });
+  comparable_ =
+      root.weights && !root.histogram.empty() &&
+      std::ranges::equal(tally.sums, root.weights->root().sums, [](const Sum& a, const Sum& b) {
+        return a.channel == b.channel && a.scale == b.scale;
+      });
+  if (comparable_) drift_ = root.weights->drift();
 }
 
 // Taking a share of a channel's weight out of the bin moves its passed share by at most that.

@@ -19,9 +19,8 @@ class Envelopes {
  public:
   explicit Envelopes(const Layout& layout) : layout_(layout), expiries_(layout.cells) {}
 
-  /// `root` is the histogram of `weights.root()`; without it, nothing is ruled out.
-  void enter(const Weights& weights, const Histogram& root, const Tally& tally,
-             const Histogram& histogram);
+  /// Without class weights and their root's histogram, nothing is ruled out.
+  void enter(const CarriedRoot& root, const Tally& tally, const Histogram& histogram);
 
   /// Whether no threshold in the bin can reach `floor`. `start` is what lies left of the bin.
   bool rules_out(BinRef bin, const Ticks* start, double floor, Scorer& scorer, Scores& scores,
@@ -38,7 +37,6 @@ class Envelopes {
   std::vector<std::atomic<double>> expiries_;
   double drift_ = 0;
   bool comparable_ = false;
-  const Tally* root_tally_ = nullptr;
   const Histogram* root_ = nullptr;
   const Tally* tally_ = nullptr;
   const Histogram* histogram_ = nullptr;

@@ -6,36 +6,42 @@ namespace adaboost_cpp {
 namespace {
 
 Tally child_tally(const Tally& parent, const std::vector<Ticks>& left, bool is_left,
-                  std::size_t rows, bool paired) {
-  Tally child{{}, rows, parent.counted};
-  child.sums.reserve(left.size());
-  for (std::size_t k = 0; k < left.size(); ++k) {
-    Sum sum = parent.sums[k];
-    sum.ticks = is_left ? left[k] : sum.ticks - left[k];
-    if (paired || sum.ticks > 0) child.sums.push_back(sum);
-  }
+                  std::size_t rows) {
+  Tally child = parent;
+  child.rows = rows;
+  child.finest = false;
+  for (std::size_t k = 0; k < left.size(); ++k)
+    child.sums[k].ticks = is_left ? left[k] : parent.sums[k].ticks - left[k];
+  if (child.kind == Channels::classes)
+    std::erase_if(child.sums, [](const Sum& sum) { return sum.ticks == 0; });
   return child;
 }
 
-// Gains on targets are in squares of the range that the ticks were made for.
-double range_of(const Weights& weights, const Tally& tally) {
-  return weights.form() == Form::targets ? tally.sums[0].origin - tally.sums[1].origin : 1;
+// How much more of the caller's weight the left child has than the right; 0 for a tie.
+double left_excess(const Node* children) {
+  const auto excess = static_cast<double>(children[0].cover - children[1].cover);
+  const auto both = static_cast<double>(children[0].cover + children[1].cover);
+  return std::abs(excess) > weight_tolerance * both ? excess : 0;
 }
 
 }  // namespace
 
-void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes) {
-  rows.reset(weights.rows());
-  nodes.assign(1, {weights.root()});
-  Growth tree{weights, rows, nodes, range_of(weights, nodes[0].tally), true};
-  if (!may_split(nodes[0], 1) || !is_impure(tree, 0)) return;
+void Grower::grow(Statistics& statistics, Random random, NodeRows& rows, std::vector<Node>& nodes) {
+  rows.reset(statistics.rows());
+  nodes.assign(1, {statistics.start_tree()});
+  nodes[0].cover = nodes[0].own_cover =
+      rows.size(0) == binned_.table().rows()
+          ? binned_.first_weight()
+          : binned_.first_weight(rows.size(0), [&] { return rows.rows(0); });
+  Growth tree{statistics, rows, nodes, true};
+  if (!may_split(nodes[0], 1) || !statistics.is_impure(nodes[0].tally, rows, 0)) return;
+  carried_ = dynamic_cast<Weights*>(&statistics);
   if (peers_)
-    weights.on_multiply([this, &weights] {
-      pooled_.queue(histograms_.root(weights), binned_.layout().cells, *peers_);
-    });
-  Histogram root =
-      finder_.needs_histogram(nodes[0].tally) ? histograms_.root(weights) : Histogram{};
-  finder_.start_tree(weights, nodes[0].tally.weight(), root, {random.bits(), 0});
+    carried_->on_multiply(
+        [this] { pooled_.queue(histograms_.root(*carried_), binned_.layout().cells, *peers_); });
+  Histogram root = carried_ && finder_.needs_histogram(nodes[0].tally) ? histograms_.root(*carried_)
+                                                                       : histogram_for(tree, 0);
+  finder_.start_tree(statistics, nodes[0].tally.weight(), {carried_, root}, {random.bits(), 0});
   search(tree, 0, std::move(root));
   expand(tree);
   if (!stems_.empty()) grow_branches(tree, random);
@@ -43,7 +49,7 @@ void Grower::grow(Weights& weights, Random random, NodeRows& rows, std::vector<N
 
 void Grower::expand(Growth& tree) {
   while (!queue_.empty()) {
-    const std::size_t node = next_bud(tree);
+    const std::size_t node = next_bud();
     if (may_split(tree.nodes[node], tree.nodes.size() / 2 + 1)) divide(tree, node);
     histograms_.release(buds_[node].histogram);
     if (node % 16 == 15 || tree.rows.size(node) > 10'000) threads_.poll();
@@ -52,15 +58,34 @@ void Grower::expand(Growth& tree) {
 
 Histogram Grower::histogram_for(Growth& tree, std::size_t node) {
   if (!finder_.needs_histogram(tree.nodes[node].tally)) return {};
-  return histograms_.build(tree.weights, tree.nodes[node].tally, tree.rows.rows(node));
+  return histograms_.build(tree.statistics, tree.nodes[node].tally, tree.rows.rows(node));
 }
 
-void Grower::route(const std::vector<Node>& nodes, Rows root, NodeRows& rows) {
+void Grower::route(std::vector<Node>& nodes, Rows root, NodeRows& rows, bool cover) {
   std::vector<std::size_t> parents(nodes.size() / 2);
   for (std::size_t node = 0; node < nodes.size(); ++node)
     if (nodes[node].left) parents[nodes[node].left / 2] = node;
   rows.reset(root);
-  for (const std::size_t parent : parents) divide_rows(rows, parent, nodes[parent].split);
+  nodes[0].cover = nodes[0].own_cover = binned_.first_weight();
+  for (const std::size_t parent : parents) {
+    Split& split = nodes[parent].split;
+    const std::size_t left = divide_rows(rows, parent, split);
+    if (!cover) continue;
+    cover_children(nodes, rows, parent);
+    if (split.categories.empty() &&
+        !binned_.features()[*binned_.slot_of(split.feature)].has_missing)
+      split.missing_left = left_excess(&nodes[left]) >= 0;
+  }
+}
+
+// The larger child has what the smaller one leaves, which spares listing its rows.
+void Grower::cover_children(std::vector<Node>& nodes, NodeRows& rows, std::size_t parent) const {
+  const std::size_t left = nodes[parent].left;
+  const std::size_t smaller = left + (rows.size(left + 1) < rows.size(left));
+  const Ticks cover = binned_.first_weight(rows.size(smaller), [&] { return rows.rows(smaller); });
+  for (const std::size_t child : {left, left + 1})
+    nodes[child].cover = nodes[child].own_cover =
+        child == smaller ? cover : nodes[parent].own_cover - cover;
 }
 
 std::size_t Grower::divide_rows(NodeRows& rows, std::size_t node, const Split& split) {
@@ -75,41 +100,42 @@ bool Grower::may_split(const Node& node, std::size_t leaves) const {
 }
 
 void Grower::search(Growth& tree, std::size_t index, Histogram histogram) {
-  const Node& node = tree.nodes[index];
-  std::optional<FoundSplit> found =
-      finder_.find(node.tally, tree.rows.rows(index), whole(tree, index, histogram));
+  Node& node = tree.nodes[index];
   const bool last_level = node.depth + 1 == std::size_t(options_.max_depth);
+  std::optional<FoundSplit> found =
+      finder_.find(node.tally, tree.rows.rows(index), whole(index, histogram), last_level);
+  if (found && tree.statistics.is_too_coarse(node.tally, found->left, found->gain)) {
+    histograms_.release(histogram);
+    node.tally = tree.statistics.requantize(tree.rows, index);
+    return search(tree, index, histogram_for(tree, index));
+  }
   // The textbook's grid starts with a threshold below every value, and that wins a tie.
-  if (found && last_level && options_.splitter == Splitter::grid &&
-      found->gain <= node.tally.tolerance)
-    found.reset();
+  if (found && last_level && options_.splitter == Splitter::grid && found->gain == 0) found.reset();
   if (!found || last_level || histograms_.crowded()) histograms_.release(histogram);
   if (!found) return;
-  const double range = range_of(tree.weights, node.tally) / tree.range;
-  const double gain = std::max(found->gain, 0.0) * node.tally.weight() * range * range;
+  const double unit = node.tally.weight() * node.tally.response_scale * node.tally.response_scale;
+  const double gain = found->gain * unit, tolerance = found->tolerance * unit;
   if (buds_.size() <= index) buds_.resize(2 * index + 1);
-  buds_[index] = {std::move(*found), std::move(histogram), gain};
+  buds_[index] = {std::move(*found), std::move(histogram), gain, tolerance};
   // Where order cannot change the tree, small nodes go first: few histograms then have to wait.
   const bool best_first = options_.max_leaf_nodes > 0;
   queue_.emplace(best_first ? -gain : static_cast<double>(node.tally.rows), index);
 }
 
 // Of the buds that tie for the best gain, the oldest.
-std::size_t Grower::next_bud(const Growth& tree) {
+std::size_t Grower::next_bud() {
   auto chosen = queue_.begin();
   if (options_.max_leaf_nodes > 0) {
-    const Tally& best = tree.nodes[chosen->second].tally;
-    const double range = range_of(tree.weights, best) / tree.range;
-    const double limit = chosen->first + best.tolerance * best.weight() * range * range;
+    const double limit = chosen->first + buds_[chosen->second].tolerance;
     for (auto other = chosen; other != queue_.end() && other->first <= limit;
-         other = queue_.upper_bound({other->first, tree.nodes.size()}))
+         other = queue_.upper_bound({other->first, buds_.size()}))
       if (other->second < chosen->second) chosen = other;
   }
   return queue_.extract(chosen).value().second;
 }
 
 void Grower::divide(Growth& tree, std::size_t index) {
-  const Weights& weights = tree.weights;
+  Statistics& statistics = tree.statistics;
   Bud& bud = buds_[index];
   const std::size_t left = divide_rows(tree.rows, index, bud.found.split);
   tree.nodes.resize(left + 2);
@@ -118,19 +144,29 @@ void Grower::divide(Growth& tree, std::size_t index) {
   parent.split = std::move(bud.found.split);
   parent.gain = bud.gain;
 
-  const std::array<std::size_t, 2> sizes = count_children(tree, left);
+  cover_children(tree.nodes, tree.rows, index);
+  std::array<std::size_t, 2> sizes = count_children(tree, left);
+  // A missing value that the node never saw goes where a usual value would: with most of the
+  // caller's weight. Boosting's own weights would send it with the hardest rows.
+  if (Split& split = parent.split; !split.saw_missing && split.categories.empty()) {
+    split.missing_left = left_excess(&tree.nodes[left]) >= 0;
+  } else if (!split.saw_missing && left_excess(&tree.nodes[left]) > 0) {
+    swap_sides(split, parent.tally, bud.found.left);
+    tree.rows.swap_children();
+    std::swap(tree.nodes[left], tree.nodes[left + 1]);
+    std::swap(sizes[0], sizes[1]);
+  }
+
   std::array<Histograms::Child, 2> heirs{};
   std::array<bool, 2> searched{};
   for (std::size_t side = 0; side < 2; ++side) {
     Node& child = tree.nodes[left + side];
-    const auto rows = [&] { return tree.rows.rows(left + side); };
     child.depth = parent.depth + 1;
-    child.tally =
-        child_tally(parent.tally, bud.found.left, side == 0, sizes[side], weights.paired());
-    bool measured = child.tally.coarse();
-    if (measured) child.tally = measure(tree, left + side);
-    searched[side] = may_split(child, left / 2 + 2) && is_impure(tree, left + side);
-    if (searched[side]) measured |= weights.narrow(child.tally, rows());
+    child.tally = child_tally(parent.tally, bud.found.left, side == 0, sizes[side]);
+    const bool measured = statistics.is_too_coarse(child.tally);
+    if (measured) child.tally = statistics.requantize(tree.rows, left + side);
+    searched[side] =
+        may_split(child, left / 2 + 2) && statistics.is_impure(child.tally, tree.rows, left + side);
     if (searched[side] && is_branch(tree, child)) {
       stems_.push_back(left + side);
       searched[side] = false;
@@ -142,7 +178,7 @@ void Grower::divide(Growth& tree, std::size_t index) {
   std::array<Histogram, 2> histograms;
   if (heirs[0].tally || heirs[1].tally) {
     for (std::size_t side = 0; side < 2; ++side) heirs[side].rows = tree.rows.rows(left + side);
-    histograms = histograms_.divide(weights, parent.tally, bud.histogram, heirs);
+    histograms = histograms_.divide(statistics, parent.tally, bud.histogram, heirs);
   }
   for (std::size_t side = 0; side < 2; ++side) {
     if (!searched[side]) continue;
@@ -154,23 +190,14 @@ void Grower::divide(Growth& tree, std::size_t index) {
 std::array<std::size_t, 2> Grower::count_children(Growth& tree, std::size_t left) {
   if (!peers_) return {tree.rows.size(left), tree.rows.size(left + 1)};
   tree.rows.queue_census(binned_.table().examples(), std::array{left, left + 1});
+  for (const std::size_t child : {left, left + 1}) peers_->add({&tree.nodes[child].cover, 1});
   peers_->exchange();
   return {tree.rows.census().rows(left), tree.rows.census().rows(left + 1)};
 }
 
-Tally Grower::measure(Growth& tree, std::size_t node) {
-  return peers_ ? tree.weights.measure_everywhere(tree.rows, {&node, 1})[0]
-                : tree.weights.measure(tree.rows.rows(node));
-}
-
-bool Grower::is_impure(Growth& tree, std::size_t node) {
-  return peers_ ? tree.weights.has_several_classes(tree.nodes[node].tally)
-                : tree.weights.is_impure(tree.rows.rows(node));
-}
-
-const Histogram& Grower::whole(const Growth& tree, std::size_t node, const Histogram& own) {
+const Histogram& Grower::whole(std::size_t node, const Histogram& own) {
   if (!peers_) return own;
-  if (node > 0 || !tree.weights.root_is_pooled()) {
+  if (node > 0 || !carried_->root_is_pooled()) {
     pooled_.queue(own, binned_.layout().cells, *peers_);
     peers_->exchange();
   }

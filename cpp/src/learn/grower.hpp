@@ -16,7 +16,9 @@ struct Node {
   std::size_t depth = 0;
   std::size_t left = 0;  ///< The right child follows it. 0 at a leaf.
   Split split{};
-  double gain = 0;  ///< In units of the whole round's weight.
+  double gain = 0;      ///< In units of the whole round's weight.
+  Ticks cover = 0;      ///< The caller's weight of the node's rows, on all shards.
+  Ticks own_cover = 0;  ///< The part of it on this shard.
 };
 
 class Grower {
@@ -24,23 +26,23 @@ class Grower {
   Grower(const Binned& binned, const Options& options, Threads& threads);
   ~Grower();
 
-  /// Grows a tree on `weights.rows()`, and leaves each node's rows in `rows`.
-  void grow(Weights& weights, Random random, NodeRows& rows, std::vector<Node>& nodes);
+  /// Grows a tree on `statistics.rows()`, and leaves each node's rows in `rows`.
+  void grow(Statistics& statistics, Random random, NodeRows& rows, std::vector<Node>& nodes);
   /// Sends rows down a finished tree whose nodes were divided in the order of their children.
-  void route(const std::vector<Node>& nodes, Rows root, NodeRows& rows);
+  /// If `cover` is set, the nodes get these rows' cover, and missing values follow that.
+  void route(std::vector<Node>& nodes, Rows root, NodeRows& rows, bool cover);
 
  private:
   // A leaf whose split has been found but not made.
   struct Bud {
     FoundSplit found;
     Histogram histogram;
-    double gain;
+    double gain, tolerance;  ///< In units of the whole round's weight.
   };
   struct Growth {
-    const Weights& weights;
+    Statistics& statistics;
     NodeRows& rows;
     std::vector<Node>& nodes;
-    double range;  ///< Of the whole tree's targets.
     bool is_trunk;
   };
   struct Branch {
@@ -53,15 +55,14 @@ class Grower {
   Histogram histogram_for(Growth& tree, std::size_t node);
   void expand(Growth& tree);
   void search(Growth& tree, std::size_t node, Histogram histogram);
-  std::size_t next_bud(const Growth& tree);
+  std::size_t next_bud();
   void divide(Growth& tree, std::size_t node);
+  void cover_children(std::vector<Node>& nodes, NodeRows& rows, std::size_t parent) const;
   std::size_t divide_rows(NodeRows& rows, std::size_t node, const Split& split);
 
   // These read a node's rows, and so have to ask the peers if there are any.
   std::array<std::size_t, 2> count_children(Growth& tree, std::size_t left);
-  Tally measure(Growth& tree, std::size_t node);
-  bool is_impure(Growth& tree, std::size_t node);
-  const Histogram& whole(const Growth& tree, std::size_t node, const Histogram& own);
+  const Histogram& whole(std::size_t node, const Histogram& own);
 
   bool is_branch(const Growth& tree, const Node& node) const;
   void grow_branches(Growth& tree, Random random);
@@ -72,6 +73,7 @@ class Grower {
   Peers* peers_;
   Histograms histograms_;
   Pooled pooled_;
+  Weights* carried_ = nullptr;  ///< The statistics, if their root's histogram is carried.
   SplitFinder finder_;
   SideMarker marker_;
   std::vector<Bud> buds_;  ///< By node.

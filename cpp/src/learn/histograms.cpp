@@ -6,8 +6,8 @@
 namespace adaboost_cpp {
 namespace {
 
-std::array<Rows, 2> channel_rows(const Weights& weights, std::size_t channel, Rows rows) {
-  const auto ranges = weights.ranges(channel);
+std::array<Rows, 2> channel_rows(const Statistics& statistics, std::size_t channel, Rows rows) {
+  const auto ranges = statistics.ranges(channel);
   return {within(rows, ranges[0]), within(rows, ranges[1])};
 }
 
@@ -31,11 +31,12 @@ void Histograms::release(Histogram& histogram) {
 bool Histograms::crowded() const {
   constexpr std::size_t budget = std::size_t{1} << 27;
   const std::size_t held = planes_.size() - idle_.size();
-  return held > 4 * carried_.size() && held * binned_.layout().cells * sizeof(Ticks) > budget;
+  return held > 4 * std::max<std::size_t>(carried_.size(), 4) &&
+         held * binned_.layout().cells * sizeof(Ticks) > budget;
 }
 
-void Histograms::plan(const Weights& weights, const Sum& sum, Rows rows, Ticks* cells) {
-  updates_.push_back({cells, &sum, channel_rows(weights, sum.channel, rows)});
+void Histograms::plan(const Statistics& statistics, const Sum& sum, Rows rows, Ticks* cells) {
+  updates_.push_back({cells, sum, channel_rows(statistics, sum.channel, rows)});
 }
 
 Histogram Histograms::root(Weights& weights) {
@@ -50,7 +51,7 @@ Histogram Histograms::root(Weights& weights) {
       plan(weights, sum, weights.rows(), cells);
     else if (change.count > 0)
       updates_.push_back({cells,
-                          nullptr,
+                          std::nullopt,
                           {Rows{change.rows.data(), change.count}},
                           change.ticks.data(),
                           nullptr,
@@ -60,40 +61,40 @@ Histogram Histograms::root(Weights& weights) {
     change.count = 0;
     histogram.push_back({cells, false});
   }
-  run(weights);
+  run_by_channel(weights);
   return histogram;
 }
 
-Histogram Histograms::build(const Weights& weights, const Tally& tally, Rows rows) {
+Histogram Histograms::build(const Statistics& statistics, const Tally& tally, Rows rows) {
   Histogram histogram;
-  for (const Sum& sum : tally.sums) {
+  for (std::size_t k = 0; k < tally.planes(); ++k) {
     histogram.push_back({acquire(), true});
-    plan(weights, sum, rows, histogram.back().cells);
+    plan(statistics, tally.plane(k), rows, histogram.back().cells);
   }
-  run(weights);
+  run(statistics, tally);
   return histogram;
 }
 
-std::array<Histogram, 2> Histograms::divide(const Weights& weights, const Tally& tally,
+std::array<Histogram, 2> Histograms::divide(const Statistics& statistics, const Tally& tally,
                                             Histogram& histogram,
                                             const std::array<Child, 2>& children) {
   std::array<Histogram, 2> result;
   Histogram spent;
-  for (std::size_t k = 0; k < tally.sums.size(); ++k) {
-    const Sum& sum = tally.sums[k];
+  for (std::size_t k = 0; k < tally.planes(); ++k) {
+    const Sum sum = tally.plane(k);
     const auto wanted = [&](std::size_t side) {
       const Tally* child = children[side].tally;
       const std::size_t next = result[side].size();
-      return child && next < child->sums.size() && child->sums[next].channel == sum.channel;
+      return child && next < child->planes() && child->plane(next).channel == sum.channel;
     };
-    const std::array sizes{size_of(channel_rows(weights, sum.channel, children[0].rows)),
-                           size_of(channel_rows(weights, sum.channel, children[1].rows))};
+    const std::array sizes{size_of(channel_rows(statistics, sum.channel, children[0].rows)),
+                           size_of(channel_rows(statistics, sum.channel, children[1].rows))};
     const std::size_t small = sizes[1] < sizes[0];
     const bool subtracts = wanted(1 - small) && sizes[small] > 0;
     Plane rest = histogram[k];
     if (wanted(small) || subtracts) {
       const Plane part{acquire(), true};
-      plan(weights, sum, children[small].rows, part.cells);
+      plan(statistics, sum, children[small].rows, part.cells);
       (wanted(small) ? result[small] : spent).push_back(part);
     }
     if (subtracts) {
@@ -103,13 +104,62 @@ std::array<Histogram, 2> Histograms::divide(const Weights& weights, const Tally&
     }
     (wanted(1 - small) ? result[1 - small] : spent).push_back(rest);
   }
-  run(weights);
+  run(statistics, tally);
   histogram.clear();
   release(spent);
   return result;
 }
 
-void Histograms::run(const Weights& weights) {
+void Histograms::run(const Statistics& statistics, const Tally& tally) {
+  // All channels of an output have the same rows, and one pass over many rows serves them together.
+  if (tally.kind == Channels::gradients && !binned_.table().sparse() &&
+      !binned_.features().empty() &&
+      updates_[0].rows[0].size() > 2 * binned_.layout().blocks[0].bins)
+    return run_by_output(static_cast<const GradientPairs&>(statistics), tally);
+  run_by_channel(statistics);
+}
+
+void Histograms::run_by_output(const GradientPairs& statistics, const Tally& tally) {
+  const Layout& layout = binned_.layout();
+  const Rows rows = updates_[0].rows[0];
+  const bool in_place = rows.size() == binned_.table().rows();
+  GradientPair* gathered = pairs_.reserve(in_place ? 0 : rows.size());
+  Ticks* squares = tally.has_squares ? ticks_.reserve(rows.size()) : nullptr;
+  for (std::size_t k = 0; k < statistics.outputs(); ++k) {
+    const GradientPair* pairs = statistics.pairs(k);
+    const auto gather = [=, scale = tally.sums[2 * k].scale](std::size_t begin, std::size_t end,
+                                                             std::size_t) {
+      for (std::size_t i = begin; !in_place && i < end; ++i) gathered[i] = pairs[rows[i]];
+      for (std::size_t i = begin; squares && i < end; ++i)
+        squares[i] = GradientPairs::square(in_place ? pairs[i] : gathered[i], scale);
+    };
+    if (squares || !in_place) threads_.run_ranges(rows.size(), 2048, rows.size(), gather);
+
+    const Update* own[] = {&updates_[2 * k], &updates_[2 * k + 1],
+                           tally.counted && k == 0 ? &updates_[tally.sums.size() - 1] : nullptr,
+                           squares ? &updates_[tally.sums.size() + k] : nullptr};
+    const std::size_t cost = rows.size() * layout.blocks.size() * 4 + layout.cells;
+    threads_.run(layout.blocks.size(), cost, [&](std::size_t index, std::size_t) {
+      const Block& block = layout.blocks[index];
+      PairSums sums{binned_.block_codes(index),
+                    rows.data(),
+                    in_place ? pairs : gathered,
+                    squares,
+                    rows.size(),
+                    block.used,
+                    block.bins,
+                    {}};
+      for (std::size_t i = 0; i < std::size(own); ++i)
+        sums.planes[i] = own[i] ? own[i]->cells + block.offset : nullptr;
+      kernels().sum_pairs(sums);
+      for (const Update* update : own)
+        if (update) subtract_block(*update, index);
+    });
+  }
+  updates_.clear();
+}
+
+void Histograms::run_by_channel(const Statistics& statistics) {
   const Layout& layout = binned_.layout();
   std::size_t rows = 0;
   std::size_t fresh_rows = 0;
@@ -117,7 +167,7 @@ void Histograms::run(const Weights& weights) {
   for (const Update& update : updates_) {
     rows += size_of(update.rows);
     if (update.sum) fresh_rows += size_of(update.rows);
-    passes += (update.sum != nullptr) + (update.whole != nullptr);
+    passes += update.sum.has_value() + (update.whole != nullptr);
   }
   Ticks* next = ticks_.reserve(fresh_rows);
   for (Update& update : updates_)
@@ -130,22 +180,17 @@ void Histograms::run(const Weights& weights) {
     Update& update = updates_[task];
     if (update.sum)
       update.total =
-          weights.quantize(*update.sum, update.rows[0], update.ticks) +
-          weights.quantize(*update.sum, update.rows[1], update.ticks + update.rows[0].size());
+          statistics.quantize(*update.sum, update.rows[0], update.ticks) +
+          statistics.quantize(*update.sum, update.rows[1], update.ticks + update.rows[0].size());
     if (sparse) add_sparse(update);
   });
 
   const std::size_t count = updates_.size();
   const std::size_t cost = passes * layout.cells / 8 +
                            (sparse ? count * layout.cells / 2 : rows * layout.blocks.size() * 3);
-  // The two channels of a target have the same rows, and one pass over many rows serves both.
-  const std::size_t together =
-      weights.form() == Form::targets && !sparse && rows > 1000 * count ? 2 : 1;
-  const std::size_t groups = ceil_div(count, together);
-  threads_.run(layout.blocks.size() * groups, cost, [&](std::size_t task, std::size_t) {
-    const std::size_t first = task % groups * together;
-    finish_block(std::span(updates_).subspan(first, std::min(together, count - first)),
-                 task / groups);
+  threads_.run(layout.blocks.size() * count, cost, [&](std::size_t task, std::size_t) {
+    fill_block(updates_[task % count], task / count);
+    subtract_block(updates_[task % count], task / count);
   });
   updates_.clear();
 }
@@ -160,19 +205,11 @@ void Histograms::add_sparse(const Update& update) const {
     }
 }
 
-void Histograms::finish_block(std::span<const Update> updates, std::size_t index) const {
+void Histograms::subtract_block(const Update& update, std::size_t index) const {
   const Block& block = binned_.layout().blocks[index];
-  const Rows rows = updates[0].rows[0];
-  if (updates.size() == 2)
-    kernels().sum_row_pairs(binned_.block_codes(index), rows.data(), updates[0].ticks, rows.size(),
-                            block.used, block.bins, updates[0].cells + block.offset,
-                            updates[1].cells + block.offset);
-  else
-    fill_block(updates[0], index);
-  for (const Update& update : updates)
-    if (update.whole)
-      kernels().subtract(update.whole + block.offset, update.cells + block.offset,
-                         block.bins * lanes, update.rest + block.offset);
+  if (update.whole)
+    kernels().subtract(update.whole + block.offset, update.cells + block.offset, block.bins * lanes,
+                       update.rest + block.offset);
 }
 
 void Histograms::fill_block(const Update& update, std::size_t index) const {

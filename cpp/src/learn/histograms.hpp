@@ -4,9 +4,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "data/binned.hpp"
+#include "learn/gradient_pairs.hpp"
 #include "learn/weights.hpp"
 
 namespace adaboost_cpp {
@@ -17,8 +19,14 @@ struct Plane {
   bool owned;  ///< The root's planes outlive the tree, so nodes only borrow them.
 };
 
-/// One plane per sum of the node's tally.
+/// The planes of the node's tally. Bins that are never opened need no squares.
 using Histogram = std::vector<Plane>;
+
+/// The root's histogram, and the class weights that it is carried for, if it is.
+struct CarriedRoot {
+  const Weights* weights = nullptr;
+  Histogram histogram;
+};
 
 class Histograms {
  public:
@@ -26,15 +34,15 @@ class Histograms {
 
   /// Brings the root's histogram up to date with the weights' changes.
   Histogram root(Weights& weights);
-  Histogram build(const Weights& weights, const Tally& tally, Rows rows);
+  Histogram build(const Statistics& statistics, const Tally& tally, Rows rows);
 
   struct Child {
     const Tally* tally;  ///< In the parent's ticks. Null if the child needs no histogram.
     Rows rows;
   };
   /// Uses up the parent's histogram.
-  std::array<Histogram, 2> divide(const Weights& weights, const Tally& tally, Histogram& histogram,
-                                  const std::array<Child, 2>& children);
+  std::array<Histogram, 2> divide(const Statistics& statistics, const Tally& tally,
+                                  Histogram& histogram, const std::array<Child, 2>& children);
 
   void release(Histogram& histogram);
   /// Whether so many planes are in use that nodes should give theirs up while they wait.
@@ -44,7 +52,7 @@ class Histograms {
   // Adds rows to `cells`, and then sets `rest` to `whole - cells` if there is a whole.
   struct Update {
     Ticks* cells;
-    const Sum* sum;  ///< The ticks to clear the plane and fill it in; null to add `ticks` to it.
+    std::optional<Sum> sum;  ///< What to fill the plane with afresh; empty to add `ticks` to it.
     std::array<Rows, 2> rows;
     Ticks* ticks = nullptr;
     const Ticks* whole = nullptr;
@@ -53,11 +61,13 @@ class Histograms {
   };
 
   Ticks* acquire();
-  void plan(const Weights& weights, const Sum& sum, Rows rows, Ticks* cells);
-  void run(const Weights& weights);
+  void plan(const Statistics& statistics, const Sum& sum, Rows rows, Ticks* cells);
+  void run(const Statistics& statistics, const Tally& tally);
+  void run_by_channel(const Statistics& statistics);
+  void run_by_output(const GradientPairs& pairs, const Tally& tally);
   void add_sparse(const Update& update) const;
   void fill_block(const Update& update, std::size_t block) const;
-  void finish_block(std::span<const Update> updates, std::size_t block) const;
+  void subtract_block(const Update& update, std::size_t block) const;
 
   const Binned& binned_;
   Threads& threads_;
@@ -66,6 +76,7 @@ class Histograms {
   std::vector<Ticks*> carried_;
   std::vector<Update> updates_;
   Buffer<Ticks> ticks_;
+  Buffer<GradientPair> pairs_;
 };
 
 }  // namespace adaboost_cpp

@@ -9,7 +9,7 @@
 namespace adaboost_cpp {
 
 struct NodeCells {
-  const Objective& objective;
+  Objective objective;
   const Tally& tally;
   const Binned& binned;
   const Layout& layout;
@@ -23,10 +23,11 @@ struct NodeCells {
     return histogram[k].cells[layout.cell(position, bin)];
   }
   bool occupied(std::size_t position, std::size_t bin) const {
-    for (std::size_t k = 0; k < histogram.size(); ++k)
+    for (std::size_t k = 0; k < tally.sums.size(); ++k)
       if (ticks(k, position, bin) != 0) return true;
     return false;
   }
+  double floor_under(double best) const { return objective.ties.floor_under(best); }
   bool allows(std::size_t position) const { return !allowed || allowed[layout.slots[position]]; }
   const Feature& feature(std::size_t position) const {
     return binned.features()[layout.slots[position]];

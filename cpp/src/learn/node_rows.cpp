@@ -97,6 +97,16 @@ std::size_t NodeRows::add_children(std::size_t index) {
   return nodes_.size() - 2;
 }
 
+void NodeRows::swap_children() {
+  const std::size_t parent = nodes_.back().parent;
+  for (std::uint64_t& word :
+       std::span(masks_).subspan(nodes_[parent].mask, ceil_div(nodes_[parent].size, 64)))
+    word = ~word;
+  nodes_.resize(nodes_.size() - 2);
+  const std::size_t left = add_children(parent);
+  census_.swap(left, left + 1);
+}
+
 RowRange NodeRows::positions(const Node& node, RowRange range) const {
   const Rows part = within({node.list, node.size}, range);
   const auto begin = static_cast<Row>(part.data() - node.list);

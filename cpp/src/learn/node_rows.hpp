@@ -44,6 +44,9 @@ class NodeRows {
     return add_children(node);
   }
 
+  /// Exchanges the rows of the two children that were added last.
+  void swap_children();
+
   std::size_t size(std::size_t node) const { return nodes_[node].size; }
   Rows rows(std::size_t node);
   /// These two are safe to call from several threads.

@@ -11,16 +11,15 @@ Refiner::Refiner(const Binned& binned, Threads& threads)
       envelopes_(binned.layout()),
       scratch_(threads.count()) {}
 
-void Refiner::enter(const Objective& objective, const Weights& weights, const Histogram& root,
-                    const Tally& tally, const Histogram& histogram, Rows rows) {
-  envelopes_.enter(weights, root, tally, histogram);
-  objective_ = objective;
-  weights_ = &weights;
+void Refiner::enter(const Statistics& statistics, const CarriedRoot& root, const Tally& tally,
+                    const Histogram& histogram, Rows rows) {
+  envelopes_.enter(root, tally, histogram);
+  statistics_ = &statistics;
   tally_ = &tally;
   rows_ = rows;
   stamped_ = false;
   ++nodes_entered_;
-  in_branch_ = root.empty() && !binned_.table().sparse();
+  in_branch_ = root.histogram.empty() && !binned_.table().sparse();
 }
 
 // A node may have fewer rows in all than the whole table has in the bin. A branch is small too,
@@ -118,16 +117,17 @@ bool Refiner::descend(std::span<const Entry> entries, const Ticks* start, std::s
   const std::size_t step = depth > 0 || entries.size() <= 32 ? 1 : entries.size() <= 1024 ? 16 : 32;
   const std::size_t runs = ceil_div(entries.size(), step);
   const std::size_t bins = ceil_div(runs, lanes);
-  Ticks* run_ticks = level.runs.reserve(sums * runs);
-  weights_->add_runs(*tally_, entries, step, run_ticks);
+  const std::size_t planes = step > 1 ? tally_->planes() : sums;
+  Ticks* run_ticks = level.runs.reserve(planes * runs);
+  statistics_->add_runs(*tally_, entries, step, run_ticks);
   if (depth == 0 && step > 1) envelopes_.measure(quest.bin, run_ticks, runs);
 
   // Each lane takes `bins` consecutive runs.
-  Ticks* cells = level.cells.reserve(sums * bins * lanes);
-  for (std::size_t k = 0; k < sums; ++k, cells += bins * lanes) {
+  Ticks* cells = level.cells.reserve(planes * bins * lanes);
+  for (std::size_t k = 0; k < planes; ++k, cells += bins * lanes) {
     ScanChannel& channel = own.scorer.channel(k);
     channel.cells = cells;
-    Ticks sum = start[k];
+    Ticks sum = k < sums ? start[k] : 0;
     for (std::size_t lane = 0, run = 0; lane < lanes; ++lane) {
       channel.start[lane] = sum;
       for (std::size_t bin = 0; bin < bins; ++bin, ++run)

@@ -25,8 +25,9 @@ class Refiner {
 
   Refiner(const Binned& binned, Threads& threads);
 
-  void enter(const Objective& objective, const Weights& weights, const Histogram& root,
-             const Tally& tally, const Histogram& histogram, Rows rows);
+  void enter(const Statistics& statistics, const CarriedRoot& root, const Tally& tally,
+             const Histogram& histogram, Rows rows);
+  void score_by(const Objective& objective) { objective_ = objective; }
   /// Must precede any of the calls below on these bins. Returns a rough cost of opening them.
   std::size_t prepare(std::span<const BinRef> bins);
 
@@ -80,7 +81,7 @@ class Refiner {
   std::size_t nodes_entered_ = 0;
 
   Objective objective_{};
-  const Weights* weights_ = nullptr;
+  const Statistics* statistics_ = nullptr;
   const Tally* tally_ = nullptr;
   Rows rows_;
 };

@@ -23,17 +23,15 @@ double Weights::restart() {
   return normalize();
 }
 
-void Weights::take_sample(const Weights& other, Rows rows, const double* multipliers) {
-  rows_ = rows;
-  target_limit_ = other.target_limit_;
-  for (std::size_t k = 0; k < columns_; ++k) {
-    for (const Row row : rows)
-      column(k)[row] = std::max(other.weight_of(row, k) * multipliers[row], least_weight);
-    if (form_ == Form::targets)
-      std::copy_n(other.targets_.data() + k * size_, size_, targets(k).data());
-  }
-  changes_.back().wholly = true;
-  restart();
+Statistics& Weights::sample(Rows rows, const double* multipliers) {
+  if (!sample_) sample_ = std::make_unique<Weights>(examples_, columns_, counted_, threads_);
+  sample_->rows_ = rows;
+  for (std::size_t k = 0; k < columns_; ++k)
+    for (double* drawn = sample_->column(k).data(); const Row row : rows)
+      drawn[row] = std::max(weight_of(row, k) * multipliers[row], least_weight);
+  sample_->changes_.back().wholly = true;
+  sample_->restart();
+  return *sample_;
 }
 
 double Weights::multiply(const NodeRows& nodes, std::span<std::vector<Factor>> by_channel) {
@@ -137,15 +135,12 @@ void Weights::take_steps() {
 
 void Weights::remeasure(std::span<const std::size_t> which) {
   std::vector<Sum> sums;
-  for (const std::size_t channel : which) sums.push_back({channel, 0, 0, 0, 0});
+  for (const std::size_t channel : which) sums.push_back({channel, 0});
   if (examples_.peers) {
     measure_everywhere(sums, {&rows_, 1});
   } else {
-    const std::array<double, 2> range = target_range(rows_);
     threads_.run(sums.size(), rows_.size() * columns_ * 3 * sums.size() / channels(),
-                 [&](std::size_t k, std::size_t) {
-                   sums[k] = measure_channel(which[k], rows_, range[0], range[1]);
-                 });
+                 [&](std::size_t k, std::size_t) { sums[k] = measure_channel(which[k], rows_); });
   }
   for (const Sum& sum : sums) {
     sums_[sum.channel] = sum;
@@ -175,7 +170,7 @@ double Weights::normalize() {
     sum.unit *= factor / factors_[sum.channel];
     factors_[sum.channel] = factor;
     // Derived afresh where it can be, so that rounding does not pile up over the rounds.
-    if (form_ != Form::targets && sum.ticks > 0) sum.unit = factor / sum.scale;
+    if (sum.ticks > 0) sum.unit = factor / sum.scale;
   }
   root_ = assemble(sums_, rows_.size() + examples_.rows_elsewhere);
   return total;

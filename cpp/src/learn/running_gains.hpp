@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "learn/tally.hpp"
+#include "learn/ties.hpp"
 #include "runtime/buffer.hpp"
 
 namespace adaboost_cpp {
@@ -25,6 +25,14 @@ struct SweptNode {
   double rounding;  ///< The relative error of a running sum is less.
   std::size_t min_rows;
   double min_share;
+  Ties ties;
+  double gain_unit;  ///< The scan's gain for a gain of 1 here.
+
+  /// The scan's own rounding of class weights does not shrink with the gains.
+  double floor_under(double best) const {
+    if (tally->kind != Channels::gradients) return best - 2 * ties.most;
+    return ties.floor_under(best * gain_unit) / gain_unit;
+  }
 
   bool is_gini_pair() const { return criterion == Criterion::gini && tally->weights().size() == 2; }
 };
@@ -84,7 +92,7 @@ class RunningGini {
   double near_ = 0, squares_ = 0, product_ = 0;  ///< n, |N|^2 and N.T
 };
 
-/// For two classes, or the two channels of a target, |N - n T|^2 is 2 (N_0 T_1 - N_1 T_0)^2.
+/// For two classes, |N - n T|^2 is 2 (N_0 T_1 - N_1 T_0)^2.
 class RunningPair {
  public:
   RunningPair(const SweptNode& node, NearClass*)

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "learn/tally.hpp"
+#include "learn/ties.hpp"
 #include "runtime/buffer.hpp"
 
 namespace adaboost_cpp {
@@ -11,14 +11,13 @@ namespace adaboost_cpp {
 /// What makes a split good, and what makes it allowed.
 struct Objective {
   Criterion criterion;
-  bool paired;
   Ticks min_rows;
   double min_weight;
+  Ties ties{};           ///< Of the node that is searched.
+  bool precise = false;  ///< As in Scan.
 
-  /// Two classes alone in a node are a pair too.
-  bool pairs(const Tally& tally) const { return paired || tally.weights().size() == 2; }
   /// The least share of a node's weight that each side needs.
-  double min_share(double weight) const { return min_weight / weight - tie_tolerance; }
+  double min_share(double weight) const { return min_weight / weight - weight_tolerance; }
 };
 
 /// Gains as shares of the node's weight, at `bin * lanes + lane`.
@@ -33,21 +32,30 @@ class Scorer {
   void bind(const Objective& objective, const Tally& tally) {
     const double weight = tally.weight();
     std::ranges::fill(scan_.closed, -1);
-    channels_.resize(tally.sums.size());
-    for (std::size_t k = 0; k < channels_.size(); ++k) {
-      channels_[k].total = tally.sums[k].ticks;
-      channels_[k].unit = tally.sums[k].unit / weight;
+    channels_.resize(tally.planes());
+    scan_.n_channels = tally.weights().size();
+    scan_.heaviest = 0;
+    for (std::size_t k = 0; k < tally.sums.size(); ++k) {
+      const Sum& sum = tally.sums[k];
+      channels_[k].total = sum.ticks;
+      channels_[k].unit = (sum.unit + sum.gradient_unit) / weight;
+      if (sum.weight() > tally.sums[scan_.heaviest].weight()) scan_.heaviest = k;
+    }
+    scan_.squares = channels_.data() + tally.sums.size();
+    for (std::size_t k = tally.sums.size(), pair = 0; k < channels_.size(); ++k, pair += 2) {
+      const double gradient = channels_[pair + 1].unit;
+      channels_[k].unit = gradient * (gradient / channels_[pair].unit) / tally.sums[pair].scale;
     }
     scan_.criterion = objective.criterion;
-    scan_.n_channels = tally.weights().size();
-    scan_.paired = objective.pairs(tally);
+    scan_.precise = objective.precise;
+    scan_.kind = tally.scanned_as();
     scan_.channels = channels_.data();
     counted_ = tally.counted;
     scan_.min_rows = objective.min_rows;
     min_share_ = objective.min_share(weight);
   }
 
-  /// The caller sets `cells` and `start` for each sum of the tally.
+  /// The caller sets `cells` and `start` for each sum of the tally, and for bounds each plane.
   ScanChannel& channel(std::size_t k) { return channels_[k]; }
 
   /// Until the next `bind`, this bin of the lane gets no bound.
@@ -58,7 +66,7 @@ class Scorer {
 
   void scan(std::size_t bins, unsigned lane_set, Outputs outputs, Scores& out) {
     scan_.lane_set = lane_set;
-    scan_.counts = counted_ && outputs != bounds_alone ? &channels_.back() : nullptr;
+    scan_.counts = counted_ && outputs != bounds_alone ? &channels_[scan_.n_channels] : nullptr;
     scan_.bins = bins;
     scan_.scratch = scratch_.reserve(3 * bins * lanes);
     scan_.gain = out.gain.reserve(bins * lanes);
@@ -75,7 +83,7 @@ class Scorer {
   void enforce_min_share(std::size_t lane) {
     const auto share = [&](auto ticks_of) {
       double sum = 0;
-      for (std::size_t k = 0; k < scan_.n_channels; ++k)
+      for (std::size_t k = 0; k < scan_.n_channels; k += scan_.kind == Channels::gradients ? 2 : 1)
         sum += static_cast<double>(ticks_of(channels_[k])) * channels_[k].unit;
       return sum;
     };

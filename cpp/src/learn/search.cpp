@@ -17,10 +17,21 @@ auto place_of(const Candidate& candidate) {
 
 }  // namespace
 
-std::optional<Choice> Search::find(const NodeCells& node, Refiner* refiner) {
+std::optional<Choice> Search::find(NodeCells& node, Refiner* refiner) {
+  Objective& objective = node.objective;
+  objective.ties = Ties::of(node.tally, objective.criterion);
   double best = scan_edges(node);
-  if (node.bounded) best = open_bins(node, *refiner, best);
-  std::optional<Choice> choice = first_tied(node, refiner, best - node.tally.tolerance);
+  // Among many classes, the quick formulas are good only to the greatest tolerance for ties.
+  if (node.tally.scanned_as() == Channels::classes && objective.criterion != Criterion::error &&
+      objective.ties.tolerance(best) < objective.ties.most) {
+    objective.precise = true;
+    best = scan_edges(node);
+  }
+  if (node.bounded) {
+    refiner->score_by(objective);
+    best = open_bins(node, *refiner, best);
+  }
+  std::optional<Choice> choice = first_tied(node, refiner, best - objective.ties.tolerance(best));
   if (choice) choice->where.gain = collectors_[0].gain_of(node, choice->left);
   return choice;
 }
@@ -28,7 +39,7 @@ std::optional<Choice> Search::find(const NodeCells& node, Refiner* refiner) {
 double Search::scan_edges(const NodeCells& node) {
   for (Collector& collector : collectors_) collector.clear();
   std::atomic<double> best{0};
-  const std::size_t per_cell = node.histogram.size() * (node.bounded ? 2 : 1) *
+  const std::size_t per_cell = node.tally.sums.size() * (node.bounded ? 2 : 1) *
                                (node.objective.criterion == Criterion::entropy ? 8 : 1);
   std::size_t cost = node.layout.cells * per_cell / 2;
   // Each class has its own order of the categories, so one such feature can outweigh a block.
@@ -36,7 +47,7 @@ double Search::scan_edges(const NodeCells& node) {
   for (std::size_t k = 0; node.binned.has_categories() && k < node.layout.slots.size(); ++k) {
     if (!node.feature(k).categorical || !node.allows(k)) continue;
     categorical_.push_back(k);
-    cost += node.layout.blocks[k / lanes].bins * node.histogram.size() * (10 + per_cell / 2);
+    cost += node.layout.blocks[k / lanes].bins * node.tally.sums.size() * (10 + per_cell / 2);
   }
   const std::size_t first = categorical_.size();
   threads_.run(first + node.layout.blocks.size(), cost, [&](std::size_t task, std::size_t thread) {
@@ -44,7 +55,7 @@ double Search::scan_edges(const NodeCells& node) {
     collectors_[thread].scan_block(node, task - first, best);
   });
   // Timing decides what else a thread has listed, but not what passes this floor.
-  const double floor = node.tally.floor_under(best);
+  const double floor = node.floor_under(best);
   candidates_.clear();
   for (std::size_t thread = 0; thread < collectors_.size(); ++thread)
     for (Candidate candidate : collectors_[thread].candidates()) {
@@ -56,14 +67,15 @@ double Search::scan_edges(const NodeCells& node) {
 
 double Search::open_bins(const NodeCells& node, Refiner& refiner, double best_edge) {
   // A bound that only equals the best edge can tie at most, so its bin waits for `first_tied`.
+  const double least = best_edge + node.objective.ties.tolerance(best_edge) / 1000;
   opening_.clear();
   bins_.clear();
   for (Candidate& candidate : candidates_) {
-    if (!candidate.inside || candidate.gain <= best_edge + node.tally.tolerance / 1000) continue;
+    if (!candidate.inside || candidate.gain <= least) continue;
     opening_.push_back(&candidate);
     bins_.push_back(bin_of(node, candidate));
   }
-  const double floor = node.tally.floor_under(best_edge);
+  const double floor = node.floor_under(best_edge);
   threads_.run(opening_.size(), refiner.prepare(bins_), [&](std::size_t task, std::size_t thread) {
     Candidate& candidate = *opening_[task];
     candidate.gain = refiner.best_gain(bins_[task], ticks(candidate), floor, thread);
@@ -83,7 +95,7 @@ std::optional<Choice> Search::first_tied(const NodeCells& node, Refiner* refiner
   for (const Candidate& candidate : candidates_) {
     if (choice && place_of(candidate) != place_of(choice->where)) break;
     const Ticks* left = ticks(candidate);
-    if (!candidate.inside) return Choice{candidate, {left, left + node.histogram.size()}};
+    if (!candidate.inside) return Choice{candidate, {left, left + node.tally.sums.size()}};
     const BinRef bin = bin_of(node, candidate);
     refiner->prepare({&bin, 1});
     auto cut = refiner->first_cut(bin, left, floor);

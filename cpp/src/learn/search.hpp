@@ -21,7 +21,7 @@ class Search {
   explicit Search(Threads& threads) : threads_(threads), collectors_(threads.count()) {}
 
   /// `refiner` is needed if the node is `bounded`. Empty if no split is allowed.
-  std::optional<Choice> find(const NodeCells& node, Refiner* refiner);
+  std::optional<Choice> find(NodeCells& node, Refiner* refiner);
 
  private:
   double scan_edges(const NodeCells& node);

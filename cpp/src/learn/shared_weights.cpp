@@ -12,14 +12,13 @@ void Weights::measure_everywhere(std::span<Sum> sums, std::span<const Rows> rows
   const std::size_t cost = columns_ * rows.front().size() * 2;
   std::vector<double> totals(sums.size());
   threads_.run(sums.size(), cost, [&](std::size_t k, std::size_t) {
-    sums[k] = {sums[k].channel, 0, 1, 0, 0};
+    sums[k] = {sums[k].channel, 0, 1};
     totals[k] = add_amounts(sums[k], rows[k / each]);
   });
   peers.add(totals);
   peers.exchange();
-  threads_.run(sums.size(), cost, [&](std::size_t k, std::size_t) {
-    fit_ticks(sums[k], totals[k], 1, rows[k / each]);
-  });
+  threads_.run(sums.size(), cost,
+               [&](std::size_t k, std::size_t) { fit_ticks(sums[k], totals[k], rows[k / each]); });
   for (Sum& sum : sums) peers.add({&sum.ticks, 1});
   peers.exchange();
 }
@@ -30,8 +29,7 @@ std::vector<Tally> Weights::measure_everywhere(NodeRows& nodes,
   std::vector<Sum> sums;
   for (const std::size_t node : which) {
     rows.push_back(nodes.rows(node));
-    for (std::size_t channel = 0; channel < channels(); ++channel)
-      sums.push_back({channel, 0, 0, 0, 0});
+    for (std::size_t channel = 0; channel < channels(); ++channel) sums.push_back({channel, 0});
   }
   measure_everywhere(sums, rows);
   std::vector<Tally> tallies;
@@ -42,18 +40,12 @@ std::vector<Tally> Weights::measure_everywhere(NodeRows& nodes,
   return tallies;
 }
 
-bool Weights::has_several_classes(const Tally& tally) const {
-  return std::ranges::count_if(tally.weights(), [&](const Sum& sum) {
-           return sum.ticks > 0 && (!paired() || sum.channel % 2 == 1);
-         }) > 1;
-}
-
 std::size_t Weights::count_everywhere(const NodeRows& nodes, std::size_t node,
                                       std::size_t channel) const {
   // A root that is a leaf has had no census, and its one group needs no true count.
   if (node == 0) return 1;
-  const std::size_t own = nodes.census().rows(node, paired() ? channel / 2 : channel);
-  return paired() && channel % 2 == 0 ? nodes.census().rows(node) - own : own;
+  const std::size_t own = nodes.census().rows(node, one_vs_rest() ? channel / 2 : channel);
+  return one_vs_rest() && channel % 2 == 0 ? nodes.census().rows(node) - own : own;
 }
 
 void Weights::share_steps() {

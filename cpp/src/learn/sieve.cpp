@@ -28,11 +28,11 @@ Sieve::Sieve(const Binned& binned, const Options& options, Threads& threads)
   plane_of_.resize(examples.classes.size());
 }
 
-bool Sieve::build(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows,
-                  std::span<const std::uint32_t> slots, const std::uint8_t* allowed) {
-  weigh(objective, weights, tally, rows);
+bool Sieve::build(const Objective& objective, const Statistics& statistics, const Tally& tally,
+                  Rows rows, std::span<const std::uint32_t> slots, const std::uint8_t* allowed) {
+  weigh(objective, statistics, tally, rows);
   order_.enter(rows, slots, allowed);
-  sift(tally);
+  sift();
 
   cuts_.clear();
   for (Cuts rest = prospects_; !rest.empty(); rest = rest.subspan(cuts_.back().size()))
@@ -55,28 +55,31 @@ bool Sieve::build(const Objective& objective, const Weights& weights, const Tall
   return true;
 }
 
-void Sieve::weigh(const Objective& objective, const Weights& weights, const Tally& tally,
+void Sieve::weigh(const Objective& objective, const Statistics& statistics, const Tally& tally,
                   Rows rows) {
   const double weight = tally.weight();
-  targets_ = weights.form() == Form::targets;
+  gradients_ = tally.kind == Channels::gradients;
+  node_.gain_unit = 1;
+  node_.ties = Ties::of(tally, objective.criterion);
   node_.tally = &tally;
-  node_.criterion = objective.criterion;
+  node_.criterion = gradients_ ? Criterion::gini : objective.criterion;
   node_.squares = 0;
   node_.largest_share = 0;
   node_.rounding = static_cast<double>(rows.size() + 16) * 0x1p-52;
   node_.min_rows = static_cast<std::size_t>(objective.min_rows);
   node_.min_share = objective.min_share(weight);
+  if (gradients_) return weigh_gradients(statistics, tally, rows);
   // A share's square must not underflow.
   for (const Row row : rows) node_.shares[row] = 1e-100;
   for (const Row row : rows) node_.leans[row] = 0;
   Ticks* ticks = listed_ticks_.reserve(rows.size());
   for (std::size_t plane = 0; plane < tally.weights().size(); ++plane) {
     const Sum& sum = tally.sums[plane];
-    const Rows own = within(rows, weights.ranges(sum.channel)[0]);
-    weights.quantize(sum, own, ticks);
+    const Rows own = within(rows, statistics.ranges(sum.channel)[0]);
+    statistics.quantize(sum, own, ticks);
     const double unit = sum.unit / weight;
     const double lean = (plane ? -tally.sums[0].weight() : tally.sums[1].weight()) / weight;
-    Ticks* by_row = ticks_[targets_ ? plane : 0].data();
+    Ticks* by_row = ticks_[0].data();
     double largest = node_.largest_share;
     for (std::size_t i = 0; i < own.size(); ++i) {
       const double share = static_cast<double>(by_row[own[i]] = ticks[i]) * unit;
@@ -86,13 +89,36 @@ void Sieve::weigh(const Objective& objective, const Weights& weights, const Tall
     node_.largest_share = largest;
     const double total = sum.weight() / weight;
     node_.squares += total * total;
-    if (targets_) continue;
     plane_of_[sum.channel] = plane;
     node_.totals[sum.channel] = std::max(total, 1e-100);
   }
 }
 
-void Sieve::sift(const Tally& tally) {
+// Scaled so that no row's response is further than 1/2 from the mean, the gain is that of Gini's
+// impurity on two classes, and so are its bounds.
+void Sieve::weigh_gradients(const Statistics& statistics, const Tally& tally, Rows rows) {
+  Ticks* ticks = listed_ticks_.reserve(rows.size());
+  for (std::size_t plane = 0; plane < 2; ++plane) {
+    statistics.quantize(tally.sums[plane], rows, ticks);
+    for (std::size_t i = 0; i < rows.size(); ++i) ticks_[plane][rows[i]] = ticks[i];
+  }
+  const auto whole = static_cast<double>(tally.sums[0].ticks);
+  const double mean = static_cast<double>(tally.sums[1].ticks) / whole;
+  double furthest = 1e-6 * std::abs(mean) + 1e-100;
+  for (const Row row : rows) {
+    const auto hessian = static_cast<double>(ticks_[0][row]);
+    node_.leans[row] = static_cast<double>(ticks_[1][row]) - mean * hessian;
+    furthest = std::max(furthest, std::abs(node_.leans[row]) / hessian);
+    node_.largest_share = std::max(node_.largest_share, node_.shares[row] = hessian / whole);
+  }
+  for (const double scale = 0.5 / (furthest * whole); const Row row : rows)
+    node_.leans[row] *= scale;
+  node_.rounding += 0x1p-52 * std::abs(mean) / furthest;
+  const double reach = furthest * tally.sums[1].gradient_unit / tally.sums[0].unit;
+  node_.gain_unit = std::max(2 * reach * reach, 1e-100);
+}
+
+void Sieve::sift() {
   for (Sweep& sweep : sweeps_) sweep.start(node_);
   std::atomic<double> best{0};
   threads_.run(order_.features(), 2 * order_.size() + 20 * order_.features(),
@@ -105,7 +131,7 @@ void Sieve::sift(const Tally& tally) {
                  raise_to(best, sweep.best());
                });
   // Timing decides what else a thread has listed, but not what passes this floor.
-  const double floor = tally.floor_under(best);
+  const double floor = node_.floor_under(best);
   prospects_.clear();
   for (const Sweep& sweep : sweeps_)
     for (const Prospect& prospect : sweep.prospects())
@@ -128,8 +154,9 @@ void Sieve::add_up(const Tally& tally, std::size_t position, std::size_t thread)
       cell = layout_.cell(position, bin);
       top = bin <= cuts.size() ? cuts[bin - 1].top : ~std::uint32_t{0};
     }
-    histogram_[targets_ ? 0 : plane_of_[node_.labels[item.row]]].cells[cell] += ticks_[0][item.row];
-    if (targets_) histogram_[1].cells[cell] += ticks_[1][item.row];
+    histogram_[gradients_ ? 0 : plane_of_[node_.labels[item.row]]].cells[cell] +=
+        ticks_[0][item.row];
+    if (gradients_) histogram_[1].cells[cell] += ticks_[1][item.row];
     if (tally.counted) ++histogram_.back().cells[cell];
   }
   // The rows in the gap hold whatever the others leave of the total.

@@ -20,24 +20,26 @@ class Sieve final : public OwnBins {
   Sieve(const Binned& binned, const Options& options, Threads& threads);
 
   /// Returns false if so many thresholds tie that the table's own bins cost less.
-  bool build(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows,
-             std::span<const std::uint32_t> slots, const std::uint8_t* allowed);
+  bool build(const Objective& objective, const Statistics& statistics, const Tally& tally,
+             Rows rows, std::span<const std::uint32_t> slots, const std::uint8_t* allowed);
   double key_of(std::size_t position, std::size_t bin, bool greatest) override;
 
  private:
   /// One feature's prospects, by rising rank. Each ends a bin.
   using Cuts = std::span<const Prospect>;
 
-  void weigh(const Objective& objective, const Weights& weights, const Tally& tally, Rows rows);
-  void sift(const Tally& tally);
+  void weigh(const Objective& objective, const Statistics& statistics, const Tally& tally,
+             Rows rows);
+  void weigh_gradients(const Statistics& statistics, const Tally& tally, Rows rows);
+  void sift();
   void add_up(const Tally& tally, std::size_t position, std::size_t thread);
 
   Threads& threads_;
   NodeOrder order_;
   SweptNode node_;
   std::vector<Sweep> sweeps_;  ///< By thread.
-  bool targets_ = false;
-  Buffer<Ticks> ticks_[2];  ///< By row: in its class, or in the two channels of its target.
+  bool gradients_ = false;
+  Buffer<Ticks> ticks_[2];  ///< By row: its weight, or its hessian and gradient.
   Buffer<Ticks> listed_ticks_;
   std::vector<std::size_t> plane_of_;  ///< By class.
   std::vector<Prospect> prospects_;

@@ -5,7 +5,7 @@
 
 namespace adaboost_cpp {
 
-void SmallNode::build(const Weights& weights, const Tally& tally, Rows rows,
+void SmallNode::build(const Statistics& statistics, const Tally& tally, Rows rows,
                       std::span<const std::uint32_t> slots) {
   rows_ = rows;
   layout_.slots.assign(slots.begin(), slots.end());
@@ -17,11 +17,11 @@ void SmallNode::build(const Weights& weights, const Tally& tally, Rows rows,
   start_.assign(1, 0);
   for (const Sum& sum : tally.sums) {
     std::size_t end = start_.back();
-    for (const RowRange range : weights.ranges(sum.channel)) {
+    for (const RowRange range : statistics.ranges(sum.channel)) {
       const Rows part = within(rows, range);
       std::iota(places + end, places + end + part.size(),
                 static_cast<Row>(part.data() - rows.data()));
-      weights.quantize(sum, part, ticks + end);
+      statistics.quantize(sum, part, ticks + end);
       end += part.size();
     }
     start_.push_back(end);

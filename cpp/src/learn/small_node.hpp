@@ -16,7 +16,7 @@ class SmallNode final : public OwnBins {
   SmallNode(const Binned& binned, bool exact, Threads& threads)
       : OwnBins(binned, exact), threads_(threads), scratch_(threads.count()) {}
 
-  void build(const Weights& weights, const Tally& tally, Rows rows,
+  void build(const Statistics& statistics, const Tally& tally, Rows rows,
              std::span<const std::uint32_t> slots);
   double key_of(std::size_t position, std::size_t bin, bool greatest) override;
 

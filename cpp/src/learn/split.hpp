@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/binned.hpp"
+#include "learn/tally.hpp"
 
 namespace adaboost_cpp {
 
@@ -13,7 +14,9 @@ struct Split {
   std::size_t feature = 0;
   double threshold = 0;
   bool missing_left = false;
-  std::vector<std::int32_t> categories;  ///< If any: these go left, and all else right.
+  std::vector<std::int32_t> categories;          ///< If any: these go left, and all else right.
+  std::vector<std::int32_t> other_categories{};  ///< Those of the node that go right.
+  bool saw_missing = true;  ///< Whether the rows that chose the split had missing values.
 
   bool goes_left(double value) const {
     if (value != value) return missing_left;
@@ -21,6 +24,12 @@ struct Split {
                               : std::binary_search(categories.begin(), categories.end(), value);
   }
 };
+
+/// For a split on categories. `left` has the left-hand sums of the node's tally.
+inline void swap_sides(Split& split, const Tally& tally, std::vector<Ticks>& left) {
+  split.categories.swap(split.other_categories);
+  for (std::size_t k = 0; k < left.size(); ++k) left[k] = tally.sums[k].ticks - left[k];
+}
 
 /// Decides by code wherever a whole bin goes one way, and by value elsewhere.
 class SideMarker {

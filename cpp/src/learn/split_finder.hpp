@@ -17,7 +17,8 @@ namespace adaboost_cpp {
 
 struct FoundSplit {
   Split split;
-  double gain;              ///< As a share of the node's weight.
+  double gain;              ///< As a share of the node's weight; 0 if it may be rounding alone.
+  double tolerance;         ///< Gains this close to it tie.
   std::vector<Ticks> left;  ///< One per sum of the node's tally.
 };
 
@@ -25,21 +26,23 @@ class SplitFinder {
  public:
   SplitFinder(const Binned& binned, const Options& options, Threads& threads);
 
-  void start_tree(const Weights& weights, double root_weight, const Histogram& root, Random random);
+  void start_tree(const Statistics& statistics, double root_weight, CarriedRoot root,
+                  Random random);
   bool needs_histogram(const Tally& tally) const { return methods_.of(tally) == Method::table; }
   /// The histogram is empty if the node needs none.
-  std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram);
+  std::optional<FoundSplit> find(const Tally& tally, Rows rows, const Histogram& histogram,
+                                 bool last_level);
 
  private:
   using Slots = std::span<const std::uint32_t>;
 
   std::optional<FoundSplit> find_among(Slots slots, const Tally& tally, Rows rows,
-                                       const Histogram& histogram);
+                                       const Histogram& histogram, bool last_level);
   OwnBins* make_own_bins(Method method, Slots slots, const std::uint8_t* allowed,
                          const Tally& tally, Rows rows);
   Slots with_non_zeros(Rows rows, const std::uint8_t* allowed);
-  FoundSplit describe_threshold(const NodeCells& node, Choice& choice, OwnBins* own);
-  FoundSplit describe_categories(const NodeCells& node, Choice& choice, OwnBins* own);
+  Split describe_threshold(const NodeCells& node, Choice& choice, OwnBins* own);
+  Split describe_categories(const NodeCells& node, Choice& choice, OwnBins* own);
 
   const Binned& binned_;
   const Options& options_;
@@ -53,8 +56,8 @@ class SplitFinder {
   std::size_t drawn_;  ///< Features per draw.
   Methods methods_;
 
-  const Weights* weights_ = nullptr;
-  Histogram root_;
+  const Statistics* statistics_ = nullptr;
+  CarriedRoot root_;
   Objective objective_{};
   Random random_{0, 0};
   std::vector<std::uint32_t> deck_;

@@ -38,7 +38,7 @@ class alignas(64) Sweep {
   template <class Running>
   void send_back(Items items);
   void consider(GainRange gain, double near, std::size_t rows, std::uint32_t top);
-  double floor() const { return node_->tally->floor_under(best_); }
+  double floor() const { return node_->floor_under(best_); }
 
   const SweptNode* node_ = nullptr;
   std::vector<NearClass> classes_;

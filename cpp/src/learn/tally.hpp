@@ -1,9 +1,7 @@
-// The weight in a node, channel by channel. A channel is one kind of weight that histograms add
-// up: a class's, one side of a pair (see Weights), or the plain count of rows.
+// A node's statistics, channel by channel. A channel is one quantity that histograms add up: the
+// weight of a class, a hessian, a gradient, or the count of rows.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -12,27 +10,34 @@
 
 namespace adaboost_cpp {
 
-/// Scores this close to the best, relative to the node's weight, tie.
-inline constexpr double tie_tolerance = 1e-12;
+/// Weights this close to each other, relative to the node's, are equal.
+inline constexpr double weight_tolerance = 1e-12;
 
-/// Odd, so that no row is without a tick, and truncation has no bias.
+/// Odd, so that no row's weight becomes zero, and truncation has no bias.
 inline Ticks to_ticks(double amount) { return static_cast<Ticks>(amount) | 1; }
 
 struct Sum {
   std::size_t channel;
-  Ticks ticks;    ///< Zero means no rows.
-  double scale;   ///< Ticks per stored weight.
-  double origin;  ///< For a pair of targets: the end of their range that this channel starts at.
-  double unit;    ///< The weight of one tick; 0 in the count of rows.
+  Ticks ticks;  ///< For a weight, zero means no rows.
+  /// What a stored class weight is multiplied by to give its fixed-point value. In a hessian's sum:
+  /// the same factor for the output's squares.
+  double scale = 0;
+  double unit = 0;  ///< The weight that a fixed-point 1 stands for; 0 for gradients and counts.
+  double gradient_unit = 0;  ///< Likewise the gradient, over `Tally::response_scale`.
 
   double weight() const { return static_cast<double>(ticks) * unit; }
 };
 
 struct Tally {
+  Channels kind = Channels::classes;
   std::vector<Sum> sums;  ///< By ascending channel. A class without rows is left out.
   std::size_t rows = 0;
   bool counted = false;  ///< The last sum is the count of rows.
-  double tolerance = tie_tolerance;
+
+  // For gradients.
+  bool has_squares = false;   ///< Histograms have a plane of g^2 / h per output, for bounds.
+  bool finest = false;        ///< The pairs were quantised for this very node.
+  double response_scale = 1;  ///< Gains are in squares of this.
 
   /// The sums without the count of rows.
   std::span<const Sum> weights() const { return {sums.data(), sums.size() - counted}; }
@@ -43,18 +48,18 @@ struct Tally {
     return total;
   }
 
-  /// The least gain that can still tie with the best, with room for rounding in the bounds.
-  double floor_under(double best) const { return best - 2 * tolerance; }
-
-  /// Roughly how far rounding to ticks moves a sum over these rows.
-  double rounding() const {
-    double unit = 0;
-    for (const Sum& sum : sums) unit = std::max(unit, sum.unit);
-    return unit * std::min(std::sqrt(static_cast<double>(rows)), 256.0);
+  /// How the scan reads the channels. Two classes alone in a node are one two-class problem.
+  Channels scanned_as() const {
+    return kind == Channels::classes && weights().size() == 2 ? Channels::two_class : kind;
   }
 
-  /// Whether rounding comes near the tolerance for ties, so that finer ticks are needed.
-  bool coarse() const { return rounding() > 0x1p-44 * weight(); }
+  /// The planes of a histogram that can bound gains: one per sum, and then any squares.
+  std::size_t planes() const { return sums.size() + (has_squares ? weights().size() / 2 : 0); }
+  Sum plane(std::size_t k) const {
+    if (k < sums.size()) return sums[k];
+    const std::size_t output = k - sums.size();
+    return {weights().size() + 1 + output, 0, sums[2 * output].scale};
+  }
 };
 
 }  // namespace adaboost_cpp

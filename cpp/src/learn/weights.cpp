@@ -4,43 +4,29 @@
 #include <algorithm>
 #include <cmath>
 
+#include "learn/ties.hpp"
+#include "runtime/ordered_sum.hpp"
+
 namespace adaboost_cpp {
-namespace {
 
-// Four partial sums in a fixed order: quick, and the same on every machine.
-template <class Amount>
-double add_up(Rows rows, Amount amount) {
-  double parts[4] = {};
-  std::size_t i = 0;
-  for (; i + 4 <= rows.size(); i += 4)
-    for (std::size_t k = 0; k < 4; ++k) parts[k] += amount(rows[i + k]);
-  for (; i < rows.size(); ++i) parts[0] += amount(rows[i]);
-  return (parts[0] + parts[1]) + (parts[2] + parts[3]);
-}
-
-}  // namespace
-
-Weights::Weights(const Examples& examples, Form form, std::size_t columns, bool counted,
-                 Threads& threads)
-    : examples_(examples),
+Weights::Weights(const Examples& examples, std::size_t columns, bool counted, Threads& threads)
+    : Statistics(examples.all()),
+      examples_(examples),
       threads_(threads),
-      form_(form),
       size_(examples.size()),
       columns_(columns),
       counted_(counted),
       stored_(size_ * columns),
-      targets_(form == Form::targets ? size_ * columns : 0),
-      factors_(form == Form::classes ? examples.classes.size() : 2 * columns),
-      rows_(examples.all()),
+      factors_(columns == 1 ? examples.classes.size() : 2 * columns),
       sums_(factors_.size()),
       changes_(factors_.size() + 1),
       steps_(factors_.size()) {}
 
 std::array<RowRange, 2> Weights::ranges(std::size_t channel) const {
   const auto end = static_cast<Row>(size_);
-  if (form_ == Form::targets || channel == channels()) return {{{0, end}, {end, end}}};
-  const Row* start = examples_.class_start.data() + (paired() ? channel / 2 : channel);
-  if (paired() && channel % 2 == 0) return {{{0, start[0]}, {start[1], end}}};
+  if (channel == channels()) return {{{0, end}, {end, end}}};
+  const Row* start = examples_.class_start.data() + (one_vs_rest() ? channel / 2 : channel);
+  if (one_vs_rest() && channel % 2 == 0) return {{{0, start[0]}, {start[1], end}}};
   return {{{start[0], start[1]}, {end, end}}};
 }
 
@@ -50,10 +36,7 @@ auto Weights::with_amounts(const Sum& sum, Body body) const {
   if (sum.channel == channels()) return body([](Row) { return 1.0; });
   const double* weights = stored(sum.channel);
   const double scale = sum.scale;
-  if (form_ != Form::targets) return body([=](Row row) { return weights[row] * scale; });
-  const double* targets = targets_.data() + column_of(sum.channel) * size_;
-  const double origin = sum.origin;
-  return body([=](Row row) { return weights[row] * (targets[row] - origin) * scale; });
+  return body([=](Row row) { return weights[row] * scale; });
 }
 
 Ticks Weights::quantize(const Sum& sum, Rows rows, Ticks* out) const {
@@ -67,80 +50,75 @@ Ticks Weights::quantize(const Sum& sum, Rows rows, Ticks* out) const {
   });
 }
 
-Sum Weights::measure_channel(std::size_t channel, Rows rows, double low, double high) const {
-  const bool falling = form_ == Form::targets && channel % 2 == 0;
-  Sum sum{channel, 0, falling ? -1.0 : 1.0, falling ? high : low, 0};
-  fit_ticks(sum, add_amounts(sum, rows), high - low, rows);
+Sum Weights::measure_channel(std::size_t channel, Rows rows) const {
+  Sum sum{channel, 0, 1};
+  fit_ticks(sum, add_amounts(sum, rows), rows);
   return sum;
 }
 
 double Weights::add_amounts(const Sum& sum, Rows rows) const {
   const std::array<RowRange, 2> held = ranges(sum.channel);
   return with_amounts(sum, [&](auto amount) {
-    return add_up(within(rows, held[0]), amount) + add_up(within(rows, held[1]), amount);
+    return ordered_sum(within(rows, held[0]), amount) + ordered_sum(within(rows, held[1]), amount);
   });
 }
 
 // Scales the sum so that `total` is just under 2^60 ticks, and counts those of the rows.
-void Weights::fit_ticks(Sum& sum, double total, double range, Rows rows) const {
+void Weights::fit_ticks(Sum& sum, double total, Rows rows) const {
   if (total > 0) {
     const double scale = std::ldexp(1, std::min(59 - std::ilogb(total), 1000));
     sum.scale *= scale;
-    sum.unit = factors_[sum.channel] / (scale * range);
+    sum.unit = factors_[sum.channel] / scale;
   }
   for (const RowRange held : ranges(sum.channel))
     sum.ticks += quantize(sum, within(rows, held), nullptr);
 }
 
-std::array<double, 2> Weights::target_range(Rows rows) const {
-  if (form_ != Form::targets || rows.empty()) return {0, 1};
-  if (target_limit_ > 0) return {-target_limit_, target_limit_};
-  double low = targets_[rows[0]];
-  double high = low;
-  for (const Row row : rows) {
-    low = std::min(low, targets_[row]);
-    high = std::max(high, targets_[row]);
-  }
-  return {low, low < high ? high : low + 1};
-}
-
 Tally Weights::assemble(std::vector<Sum> sums, std::size_t rows) const {
-  if (!paired()) std::erase_if(sums, [](const Sum& sum) { return sum.ticks == 0; });
-  if (counted_) sums.push_back({channels(), static_cast<Ticks>(rows), 1, 0, 0});
-  return {std::move(sums), rows, counted_};
+  if (!one_vs_rest()) std::erase_if(sums, [](const Sum& sum) { return sum.ticks == 0; });
+  if (counted_) sums.push_back({channels(), static_cast<Ticks>(rows), 1});
+  return {one_vs_rest() ? Channels::two_class : Channels::classes, std::move(sums), rows, counted_};
 }
 
 Tally Weights::measure(Rows rows) const {
-  const auto [low, high] = target_range(rows);
   std::vector<Sum> sums;
-  if (paired()) {
+  if (one_vs_rest()) {
     for (std::size_t channel = 0; channel < channels(); ++channel)
-      sums.push_back(measure_channel(channel, rows, low, high));
+      sums.push_back(measure_channel(channel, rows));
   } else {
     for (Rows rest = rows; !rest.empty();) {
       const std::size_t channel = examples_.class_of(rest.front());
       const Rows own = within(rest, ranges(channel)[0]);
-      sums.push_back(measure_channel(channel, own, low, high));
+      sums.push_back(measure_channel(channel, own));
       rest = rest.subspan(own.size());
     }
   }
   return assemble(std::move(sums), rows.size());
 }
 
-bool Weights::is_impure(Rows rows) const {
-  if (!examples_.classes.empty())
-    return examples_.class_of(rows.front()) != examples_.class_of(rows.back());
-  return std::ranges::any_of(rows, [&](Row row) { return targets_[row] != targets_[rows[0]]; });
+Tally Weights::requantize(NodeRows& nodes, std::size_t node) {
+  return examples_.peers ? measure_everywhere(nodes, {&node, 1})[0] : measure(nodes.rows(node));
 }
 
-bool Weights::narrow(Tally& tally, Rows rows) const {
-  if (form_ != Form::targets) return false;
-  const auto [low, high] = target_range(rows);
-  const double spread = (high - low) / (tally.sums[0].origin - tally.sums[1].origin);
-  tally.tolerance = tie_tolerance * spread * spread;
-  // In a range much wider than the node's, bounds are loose and gains are lost in rounding.
-  if (spread < 0.25) tally = measure(rows);
-  return spread < 0.25;
+bool Weights::is_impure(const Tally& tally, NodeRows&, std::size_t) const {
+  return std::ranges::count_if(tally.weights(), [&](const Sum& sum) {
+           return sum.ticks > 0 && (!one_vs_rest() || sum.channel % 2 == 1);
+         }) > 1;
+}
+
+double Weights::rounding(const Sum& sum, std::size_t rows) {
+  return sum.unit * std::min(std::sqrt(static_cast<double>(rows)), 256.0);
+}
+
+// Rounding must stay well below the tolerance for ties, and below the weight of the minority
+// classes, which alone decide the gains.
+bool Weights::is_too_coarse(const Tally& tally) const {
+  const double weight = tally.weight(), minority = minority_weight(tally);
+  return std::ranges::any_of(tally.weights(), [&](const Sum& sum) {
+    const double error = rounding(sum, tally.rows);
+    return error > 0x1p-44 * weight ||
+           (sum.ticks > 0 && error > 0x1p-30 * std::max(minority, sum.weight()));
+  });
 }
 
 void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::size_t step,
@@ -151,7 +129,7 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
       visit(run, entries.subspan(run * step, std::min(step, entries.size() - run * step)));
   };
   std::size_t done = 0;
-  if (!paired() && tally.weights().size() == 2) {
+  if (!one_vs_rest() && tally.weights().size() == 2) {
     // The usual case reads each weight once, and tells the classes apart by position.
     const double* weights = stored_.data();
     const Row second = ranges(tally.sums[1].channel)[0].begin;
@@ -172,7 +150,7 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
       out[runs + run] = later;
     });
     done = 2;
-  } else if (!paired()) {
+  } else if (!one_vs_rest()) {
     done = tally.weights().size();
     std::uint16_t place[max_classes];
     for (std::size_t k = 0; k < done; ++k)
@@ -205,19 +183,19 @@ void Weights::add_runs(const Tally& tally, std::span<const Entry> entries, std::
 
 double Weights::precise_weight(std::size_t channel, Rows rows) const {
   const double* weights = stored(channel);
-  return factors_[channel] * add_up(rows, [weights](Row row) { return weights[row]; });
+  return factors_[channel] * ordered_sum(rows, [weights](Row row) { return weights[row]; });
 }
 
 double Weights::weight_of(Row row, std::size_t column) const {
   const std::size_t label = examples_.class_of(row);
-  const std::size_t channel = paired() ? 2 * column + (label == column) : label;
+  const std::size_t channel = one_vs_rest() ? 2 * column + (label == column) : label;
   return stored_[column * size_ + row] * factors_[channel];
 }
 
-double Weights::weight_of(Row row) const {
-  double total = 0;
-  for (std::size_t column = 0; column < columns_; ++column) total += weight_of(row, column);
-  return total;
+void Weights::write_shares(double* out) const {
+  for (const Row row : rows_) out[row] = weight_of(row, 0);
+  for (std::size_t column = 1; column < columns_; ++column)
+    for (const Row row : rows_) out[row] += weight_of(row, column);
 }
 
 }  // namespace adaboost_cpp

@@ -50,16 +50,22 @@ Model Model::truncate(std::size_t rounds) const {
   return {n_features_, std::move(history), std::move(trees)};
 }
 
+// Votes are weighed as scikit-learn does. Real-valued trees all have the same alpha, so there a
+// split counts by its gain as a part of the training loss that was left before its round.
 std::vector<double> Model::feature_importances() const {
   std::vector<double> importances(n_features_);
   const std::vector<double>& gain = trees_->gain;
+  const bool by_gain = !history_->has_votes() && !history_->is_regression();
+  double loss = 1;
   for (std::size_t tree = 0; tree < trees_->count(); ++tree) {
     const std::int32_t begin = trees_->tree_start[tree];
     const std::int32_t end = trees_->tree_start[tree + 1];
     const double total = std::accumulate(gain.begin() + begin, gain.begin() + end, 0.0);
-    for (std::int32_t node = begin; node < end && total > 1e-12; ++node)
+    for (std::int32_t node = begin; node < end && total > 0; ++node)
       if (trees_->feature[node] >= 0)
-        importances[trees_->feature[node]] += history_->alpha[tree] * (gain[node] / total);
+        importances[trees_->feature[node]] +=
+            history_->alpha[tree] * (by_gain ? gain[node] * loss : gain[node] / total);
+    if (by_gain) loss = std::min(loss * history_->normalizer[tree], 1.0);
   }
   const double total = std::accumulate(importances.begin(), importances.end(), 0.0);
   for (double& importance : importances) importance = total > 0 ? importance / total : 0;

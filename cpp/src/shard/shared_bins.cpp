@@ -109,7 +109,7 @@ class GroupBinner {
       columns_[k].absorb();
       const Opener every = [](const Atom&, Ticks) { return true; };
       opened[k] = columns_[k].open(
-          features[k].categorical ? every : quantile_opener(columns_[k].atoms(), bins_));
+          features[k].categorical ? every : quantile_opener(columns_[k].atoms(), bins_, false));
     });
     std::erase_if(busy, [&](std::size_t k) { return !opened[k]; });
   }

@@ -28,17 +28,29 @@ struct ScanChannel {
   double unit;  ///< A tick's share of the node's weight.
 };
 
+/// What the channels of a histogram hold.
+enum class Channels {
+  classes,    ///< Channel k is the weight of class k.
+  two_class,  ///< Channels 2k and 2k + 1 are the two classes of problem k, and the gains add up.
+  gradients,  ///< Channels 2k and 2k + 1 are the hessian and the gradient of output k.
+};
+
 /// Scores the split after each cell, in some lanes.
 struct Scan {
-  Criterion criterion;
-  bool paired;  ///< Channels 2k and 2k + 1 form a two-class problem; otherwise each is a class.
+  Criterion criterion;  ///< Unused for gradients.
+  Channels kind;
   const ScanChannel* channels;
   std::size_t n_channels;
-  const ScanChannel* counts;  ///< Rows per cell; null unless `min_rows` is above 1.
+  const ScanChannel* counts;   ///< Rows per cell; null unless `min_rows` is above 1.
+  const ScanChannel* squares;  ///< For bounds on gradients: each output's sums of g^2 / h.
   Ticks min_rows;
+  /// Among many classes: whether gains must be accurate however small they are, which is slower.
+  bool precise;
+  std::size_t heaviest;  ///< The channel of the heaviest class.
   std::size_t bins;
   unsigned lane_set;  ///< A bit for each lane whose results are wanted.
-  /// Per lane: a bin that needs no bound, or -1. A full bin's would pass every test.
+  /// Per lane: a bin that holds one value and so needs no bound, or -1. Such a bin can hold most of
+  /// the rows, and its loose bound would then make every feature look promising.
   std::int64_t closed[lanes];
   double* scratch;  ///< Room for 3 * bins * lanes.
 
@@ -46,6 +58,21 @@ struct Scan {
   double* bound;      ///< Per cell: no split inside it gains more. May be null.
   double* best_gain;  ///< Per lane.
   double* best_bound;
+};
+
+/// A row's hessian and gradient, in fixed point.
+struct alignas(16) GradientPair {
+  Ticks hessian, gradient;
+};
+
+/// Some rows' pairs, and the histograms of one block of features that they are summed into.
+struct PairSums {
+  const Code* codes;  ///< `lanes` per row of the table.
+  const Row* rows;
+  const GradientPair* pairs;  ///< In the order of `rows`, as the squares are.
+  const Ticks* squares;       ///< Null if `planes[3]` is.
+  std::size_t count, used, bins;
+  Ticks* planes[4];  ///< Hessians, gradients, counts of rows and squares. The last two may be null.
 };
 
 /// Sends the rows at `node` to `left`, or to `left + 1` where `code + bias` exceeds `limit`.
@@ -96,9 +123,8 @@ struct Kernels {
   /// row.
   void (*add_rows)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
                    std::size_t used, Ticks* cells);
-  /// The same for two channels of the same rows, whose ticks follow each other. Overwrites.
-  void (*sum_row_pairs)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
-                        std::size_t used, std::size_t bins, Ticks* first, Ticks* second);
+  /// The same for all channels of one output at once. Overwrites the planes.
+  void (*sum_pairs)(const PairSums& sums);
   void (*subtract)(const Ticks* whole, const Ticks* part, std::size_t count, Ticks* rest);
   /// Per lane, 1 + the number of smaller values; 0 for NaN. At most 255 rows.
   void (*rank)(const double* values, std::size_t rows, Code* codes);

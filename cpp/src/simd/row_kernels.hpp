@@ -46,13 +46,11 @@ inline void each_row_word(const Code* codes, const Row* rows, size_t count, Add 
   for (; i < count; ++i) add(i, codes_at(i));
 }
 
-// `amount_of(i)` is a row's ticks, or two channels' ticks side by side.
-template <class Cell, class AmountOf>
-inline void add_amounts(const Code* codes, const Row* rows, size_t count, size_t used,
-                        AmountOf amount_of, Cell* cells) {
+void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used,
+              Ticks* cells) {
   const auto add = [&]<size_t size>() {
     each_row_word(codes, rows, count, [=](size_t i, std::uint64_t word) {
-      const Cell amount = amount_of(i);
+      const Ticks amount = ticks[i];
 #pragma GCC unroll 8
       for (size_t lane = 0; lane < size; ++lane)
         cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
@@ -63,22 +61,53 @@ inline void add_amounts(const Code* codes, const Row* rows, size_t count, size_t
   used <= 6 ? add.template operator()<6>() : add.template operator()<8>();
 }
 
-void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used,
-              Ticks* cells) {
-  add_amounts(codes, rows, count, used, [ticks](size_t i) { return ticks[i]; }, cells);
+// The channels of a cell lie side by side, so that one vector addition serves them all. Four
+// channels take four features at a time: eight would not fit the first cache.
+template <size_t channels, class AmountOf>
+inline void sum_channels(const PairSums& sums, AmountOf amount_of) {
+  using Cell = typename VectorOf<Ticks, channels * sizeof(Ticks)>::type;
+  constexpr size_t group = 2 * lanes / channels;
+  alignas(64) Cell cells[256 * group];
+  for (size_t first = 0; first < lanes; first += group) {
+    __builtin_memset(cells, 0, sums.bins * group * sizeof(Cell));
+    const auto add = [&]<size_t size>() {
+      each_row_word(sums.codes, sums.rows, sums.count, [&, first](size_t i, std::uint64_t word) {
+        Cell amount;
+        amount_of(i, amount);
+        word >>= 8 * first;
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < size; ++lane)
+          cells[(word >> 8 * lane & 255) * group + lane] += amount;
+      });
+    };
+    if (first + group / 2 < sums.used)
+      add.template operator()<group>();
+    else if (first < sums.used)
+      add.template operator()<group / 2>();
+    for (size_t k = 0; k < channels; ++k)
+      if (Ticks* __restrict plane = sums.planes[k])
+        for (size_t bin = 0; bin < sums.bins; ++bin)
+          for (size_t lane = 0; lane < group; ++lane)
+            plane[bin * lanes + first + lane] = cells[bin * group + lane][k];
+  }
 }
 
-void sum_row_pairs(const Code* codes, const Row* rows, const Ticks* ticks, size_t count,
-                   size_t used, size_t bins, Ticks* first, Ticks* second) {
-  typedef Ticks Pair __attribute__((vector_size(2 * sizeof(Ticks))));
-  alignas(64) Pair cells[256 * lanes];
-  __builtin_memset(cells, 0, bins * lanes * sizeof(Pair));
-  add_amounts(
-      codes, rows, count, used, [=](size_t i) { return Pair{ticks[i], ticks[count + i]}; }, cells);
-  for (size_t cell = 0; cell < bins * lanes; ++cell) {
-    first[cell] = cells[cell][0];
-    second[cell] = cells[cell][1];
-  }
+void sum_pairs(const PairSums& sums) {
+  using Two = VectorOf<Ticks, 2 * sizeof(Ticks)>::type;
+  using Four = VectorOf<Ticks, 4 * sizeof(Ticks)>::type;
+  const auto pair_at = [pairs = sums.pairs](size_t i, Two& pair) {
+    __builtin_memcpy(&pair, pairs + i, sizeof pair);
+  };
+  if (!sums.planes[2] && !sums.planes[3]) return sum_channels<2>(sums, pair_at);
+  const auto widened = [=](auto square_at) {
+    return [=](size_t i, Four& amount) {
+      Two pair;
+      pair_at(i, pair);
+      amount = __builtin_shufflevector(pair, Two{1, square_at(i)}, 0, 1, 2, 3);
+    };
+  };
+  if (!sums.squares) return sum_channels<4>(sums, widened([](size_t) { return Ticks{0}; }));
+  sum_channels<4>(sums, widened([squares = sums.squares](size_t i) { return squares[i]; }));
 }
 
 void subtract(const Ticks* whole, const Ticks* part, size_t count, Ticks* rest) {

@@ -57,6 +57,23 @@ inline Doubles larger(Doubles a, Doubles b) {
 #endif
 }
 
+inline Doubles smaller(Doubles a, Doubles b) { return -larger(-a, -b); }
+
+inline Doubles square_root(Doubles x) {
+  for (size_t k = 0; k < width; ++k) x[k] = __builtin_sqrt(x[k]);
+  return x;
+}
+
+// Correctly rounded either way. Before AVX-512, each half goes into the mantissa of a power of two.
+inline Doubles to_doubles(Longs x) {
+#if defined(__AVX512DQ__) || !defined(__SSE2__)
+  return __builtin_convertvector(x, Doubles);
+#else
+  const Doubles high = Doubles((Words(x) >> 32) ^ 0x4530000080000000) - (0x1p84 + 0x1p63 + 0x1p52);
+  return high + Doubles((Words(x) & 0xffffffff) | 0x4330000000000000);
+#endif
+}
+
 // One bit for each byte of a comparison's result.
 inline std::uint64_t bits_of(Bytes flags) {
 #if defined(__AVX512BW__)

@@ -120,7 +120,7 @@ void check_forest(const Dataset& data, const Examples& examples, const Options& 
 std::unique_ptr<Rule> make_forest_rule(const Examples& examples, const Options& options,
                                        Threads& threads) {
   return examples.classes.empty() ? make_r2(examples, options, threads)
-                                  : make_samme(examples, options, threads);
+                                  : make_samme(examples, options, examples.size(), threads);
 }
 
 Model grow_forest(const Dataset& data, const Options& options, const Extras& extras) {

@@ -50,10 +50,10 @@ bool watch_rounds(const Dataset& data, const Examples& examples, const History& 
   History history;
   history.algorithm = fitted.algorithm;
   history.classes = fitted.classes;
-  std::vector<double> weights(data.features.rows);
+  std::vector<double> weights(data.features.rows), shares(examples.size());
   const auto report = [&] {
-    for (const Row row : examples.all())
-      weights[examples.source[row]] = rule.weights().weight_of(row);
+    rule.statistics().write_shares(shares.data());
+    for (const Row row : examples.all()) weights[examples.source[row]] = shares[row];
     watch(history.rounds(), weights);
     threads.poll();
     return std::optional<StopReason>();
@@ -92,7 +92,7 @@ bool replay(const Dataset& data, const History& fitted, const FitLearner& predic
   const Options options = options_for(fitted, examples, given);
   Threads threads(options.n_jobs, poll);
   const auto rule = make_rule(fitted.algorithm, examples, options, examples.size(), threads);
-  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *rule, threads);
+  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *rule);
   return watch_rounds(data, examples, fitted, *rule, learner, options, watch, threads);
 }
 

@@ -108,7 +108,7 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
   const auto rule = make_rule(history.algorithm, examples, options, examples.size(), threads);
   ForeignLearner learner(fit, data.features.rows,
                          extras.validation ? extras.validation->features.rows : 0, examples,
-                         options, *rule, threads);
+                         options, *rule);
 
   const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
     for (std::size_t i = 0; i < count; ++i)

@@ -123,7 +123,7 @@ def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
         if name in given:
             setattr(options, name, given[name])
     options.algorithm = given.get("algorithm", "r2").lower()
-    options.sampling = given["sampling"] or "none"
+    options.sampling = {None: "none", "auto": "bootstrap"}.get(given["sampling"], given["sampling"])
     options.n_jobs = given["n_jobs"] or 0
     options.random_state = seed
     return options

@@ -106,7 +106,7 @@ _RANGES: dict[str, tuple[_Range, ...]] = {
 _BOOSTING_RANGES = {"max_depth": (_one_of("auto"), *_RANGES["max_depth"])}
 _REGRESSION_RANGES = {
     "criterion": (_one_of("squared_error"),),
-    "sampling": (_NONE, _one_of("bootstrap")),
+    "sampling": (_NONE, _one_of("auto", "bootstrap")),
 }
 
 

@@ -1,0 +1,69 @@
+// The gains of splits on gradient pairs. With G and H the sums of gradients and hessians,
+//
+//   gain = G_L^2 / H_L + G_R^2 / H_R - G^2 / H = (G_L H_R - G_R H_L)^2 / (H_L H_R H).
+//
+// The bound for a cell uses its sum Q of g^2 / h. By the Cauchy-Schwarz inequality, the first share
+// t of the cell's hessian has a gradient within sqrt((Q H_c - G_c^2) t (1 - t)) of t G_c. On that
+// straight line the gain is convex, so it peaks at an edge of the cell. The deviation adds at most
+// sqrt(e) to the root of the gain, where, with H_0 before the cell and H_1 after it,
+//
+//   e = (Q H_c - G_c^2) H / (4 H_0 H_1 + H_c H).
+#pragma once
+
+#include "simd/scan_results.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+// A channel's running sum along some lanes, and what is left of its total.
+struct SignedPrefix {
+  const Ticks* cells;
+  Longs ticks;
+  Ticks total;
+  double unit;
+
+  SignedPrefix(const ScanChannel& channel, size_t lane)
+      : cells(channel.cells),
+        ticks(load(channel.start + lane)),
+        total(channel.total),
+        unit(channel.unit) {}
+  Doubles left() const { return to_doubles(ticks) * unit; }
+  Doubles right() const { return to_doubles(total - ticks) * unit; }
+  Doubles within(size_t cell) const { return to_doubles(load(cells + cell)) * unit; }
+  void advance(size_t cell) { ticks += load(cells + cell); }
+};
+
+template <bool bounded, bool counted>
+[[gnu::flatten]] void scan_gradients(const Scan& scan, size_t lane) {
+  sum_terms<bounded, counted>(scan, lane, scan.n_channels / 2, [&](size_t k, auto emit) {
+    SignedPrefix hessian(scan.channels[2 * k], lane), gradient(scan.channels[2 * k + 1], lane);
+    const SignedPrefix squares(bounded ? scan.squares[k] : scan.channels[2 * k], lane);
+    const double whole = static_cast<double>(hessian.total) * hessian.unit;
+    const auto gain_of = [&](Doubles left, Doubles right) {
+      const Doubles skew = gradient.left() * right - gradient.right() * left;
+      return skew * skew / (left * right * whole + tiny);
+    };
+    Doubles before = hessian.left();
+    Doubles last_gain = gain_of(before, hessian.right());
+    for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
+      hessian.advance(cell);
+      gradient.advance(cell);
+      const Doubles left = hessian.left(), right = hessian.right();
+      const Doubles gain = gain_of(left, right);
+      Doubles bound{};
+      if (bounded) {
+        const Doubles own = hessian.within(cell), sum = gradient.within(cell);
+        const Doubles spread = larger(squares.within(cell) * own * (1 + 1e-14) - sum * sum, bound);
+        const Doubles excess = spread * whole / (4 * before * right + own * whole + tiny);
+        const Doubles edge = larger(gain, last_gain);
+        bound = edge + excess + 2 * square_root(edge * excess);
+      }
+      emit(cell, gain, bound);
+      before = left;
+      last_gain = gain;
+    }
+  });
+}
+
+}  // namespace
+}  // namespace adaboost_cpp
