@@ -15,8 +15,8 @@ CPP_LAYERS = [
 ]
 # A module that is not listed may stand anywhere that makes no cycle.
 PYTHON_LAYERS = [
-    *("_input", "_format", "_export", "_ensemble", "_model", "_fit", "_base", "_boosting"),
-    *("_bagging", "_classifier", "_regressor", "_forest", "_loading", "_plots", "dask", "_cli"),
+    *("_support", "_input", "_io", "_export", "_ensemble", "_model", "_inspect", "_fit"),
+    *("_estimator", "_classifier", "_regressor", "_forest", "_loading", "_plots", "dask", "_cli"),
 ]
 
 

@@ -9,13 +9,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from adaboost_cpp._core import instruction_set
-from adaboost_cpp._library import get_cmake_dir, get_include
 from adaboost_cpp._model import Model
+from adaboost_cpp._support.library import get_cmake_dir, get_include
 
 # threadpoolctl can limit only libraries that have registered. Model also works where it is
 # missing, or too old to have LibController.
 with suppress(ImportError, AttributeError):
-    import_module(f"{__name__}._threadpool")
+    import_module(f"{__name__}._support.threadpool")
 
 if TYPE_CHECKING:
     from adaboost_cpp._classifier import AdaBoostClassifier as AdaBoostClassifier

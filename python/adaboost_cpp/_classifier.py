@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_cpp import _core, _weights
-from adaboost_cpp._boosting import BaseAdaBoost
+from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator import replay
+from adaboost_cpp._estimator.boosting import BaseAdaBoost
+from adaboost_cpp._estimator.scoring import Accuracy, Classifies
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input import targets
-from adaboost_cpp._scoring import Accuracy, Classifies
-from adaboost_cpp._types import Floats, TableLike
+from adaboost_cpp._support.types import Floats, TableLike
 
 
 class AdaBoostClassifier(Classifies, BaseAdaBoost):
@@ -244,7 +245,7 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
         model, scores = self._fitted, self.raw_score(X)
         labels = targets.read_labels(y, len(scores), "y")
         own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
-        leads = _weights.leads(scores, own, self.n_classes_)
+        leads = replay.leads(scores, own, self.n_classes_)
         return np.clip(leads / model._largest_lead(), -1.0, 1.0)
 
     def staged_raw_score(self, X: TableLike) -> Iterator[Floats]:

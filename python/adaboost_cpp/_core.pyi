@@ -4,7 +4,7 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from adaboost_cpp._types import Array, Floats, Matrix
+from adaboost_cpp._support.types import Array, Floats, Matrix
 
 RAW_SCORE: int
 DECISIONS: int

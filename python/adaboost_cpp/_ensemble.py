@@ -8,7 +8,7 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 _Self = TypeVar("_Self", bound="Ensemble")
 # The arrays of a history that do not have one entry per round.

@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from adaboost_cpp import _core
-from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input.table import read_table
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 if TYPE_CHECKING:
     from adaboost_cpp._model import Model

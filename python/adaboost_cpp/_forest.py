@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_cpp._bagging import BaseForest
-from adaboost_cpp._scoring import Classifies, Regresses
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._estimator.bagging import BaseForest
+from adaboost_cpp._estimator.scoring import Classifies, Regresses
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
 class RandomForestClassifier(Classifies, BaseForest):

@@ -3,16 +3,16 @@
 import operator
 from typing import Any
 
-from adaboost_cpp import _format
-from adaboost_cpp._base import default_parameters
 from adaboost_cpp._classifier import AdaBoostClassifier
+from adaboost_cpp._estimator.base import default_parameters
+from adaboost_cpp._estimator.saved_parameters import read_parameters
 from adaboost_cpp._fit.parameters import restored
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
 from adaboost_cpp._regressor import AdaBoostRegressor
-from adaboost_cpp._saved_parameters import read_parameters
-from adaboost_cpp._types import Path
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.types import Path
+from adaboost_cpp._support.warnings import warn_caller
 
 Estimator = AdaBoostClassifier | AdaBoostRegressor | RandomForestClassifier | RandomForestRegressor
 _ESTIMATORS: dict[str, type[Estimator]] = {
@@ -40,7 +40,7 @@ def load(path: Path) -> Estimator:
     ...     load(path).predict([[1]])
     array([9])
     """
-    saved = _format.read(path)
+    saved = model_file.read(path)
     model = Model(saved.core, saved.schema, saved.classes)
     kind = _ESTIMATORS.get(model.algorithm, AdaBoostClassifier)
     section = saved.estimator

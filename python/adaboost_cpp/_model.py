@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from adaboost_cpp import _core, _format
-from adaboost_cpp._cached import cached_property
+from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
-from adaboost_cpp._recode import drop_unused_categories
-from adaboost_cpp._types import Array, Floats, Matrix, Path, TableLike
+from adaboost_cpp._io import model_file
+from adaboost_cpp._io.recode import drop_unused_categories
+from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.types import Array, Floats, Matrix, Path, TableLike
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -42,11 +43,11 @@ class Model(Ensemble):
     @classmethod
     def load(cls, path: Path) -> "Model":
         """Read a saved model. Raises ValueError for a file that is not a whole, valid model."""
-        return cls(*_format.read(path)[:3])
+        return cls(*model_file.read(path)[:3])
 
     def save(self, path: Path) -> None:
         """Write the model as JSON. The file is replaced whole or not at all."""
-        _format.write(path, self._core, self._schema, self._classes)
+        model_file.write(path, self._core, self._schema, self._classes)
 
     def explain(self, X: TableLike, *, n_jobs: int | None = None) -> "Explanation":
         """Split each row's raw score into a base value and one exact Shapley value per feature.
@@ -111,7 +112,10 @@ class Model(Ensemble):
 
     def __getstate__(self) -> dict[str, Any]:
         # Plain values and arrays only, so that skops can store them too.
-        return {"document": _format.to_document(self._core, self._schema), "classes": self._classes}
+        return {
+            "document": model_file.to_document(self._core, self._schema),
+            "classes": self._classes,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(_restore(state["document"], state["classes"])))
@@ -180,6 +184,6 @@ class Model(Ensemble):
 
 def _restore(document: dict[str, Any], classes: Array | None) -> Model:
     """Pickles of release 0.2.0 name this function, so it keeps its name and place."""
-    core, schema = _format.from_document(document)
-    _format.check_labels(core, classes)
+    core, schema = model_file.from_document(document)
+    model_file.check_labels(core, classes)
     return Model(core, schema, classes)

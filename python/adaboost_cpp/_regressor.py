@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_cpp._boosting import BaseAdaBoost
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator.boosting import BaseAdaBoost
+from adaboost_cpp._estimator.scoring import Regresses, RSquared
 from adaboost_cpp._fit.rows import Supervision
-from adaboost_cpp._scoring import Regresses, RSquared
-from adaboost_cpp._types import TableLike
+from adaboost_cpp._support.types import TableLike
 
 
 class AdaBoostRegressor(Regresses, BaseAdaBoost):

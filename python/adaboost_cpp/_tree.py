@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse, special
 
-from adaboost_cpp._cached import cached_property
+from adaboost_cpp._inspect.readable import categories_of
 from adaboost_cpp._model import Model
-from adaboost_cpp._readable import categories_of
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 VOTING = ("samme", "forest")
 

@@ -6,11 +6,11 @@ from typing import Any, overload
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from adaboost_cpp._cached import cached_property
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._model import Model
+from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.types import Array, Floats, TableLike
 from adaboost_cpp._tree import VOTING, Tree
-from adaboost_cpp._types import Array, Floats, TableLike
 
 
 class _View:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import VotingClassifier
 
-from adaboost_cpp._scoring import Accuracy
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._estimator.scoring import Accuracy
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 # Weights such as 0.1 + 0.2 against 0.3 are a tie, whatever rounding says.
 _MAJORITY = 0.5 + 1e-12

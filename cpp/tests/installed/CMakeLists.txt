@@ -1,4 +1,4 @@
-# What tests/test_cpp_library.py builds against the installed package, as strict C++17.
+# What tests/train/test_cpp_library.py builds against the installed package, as strict C++17.
 cmake_minimum_required(VERSION 3.21...4.1)
 project(installed LANGUAGES CXX)
 

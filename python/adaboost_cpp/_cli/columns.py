@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from adaboost_cpp._cached import cached_property
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells, Sheet
+from adaboost_cpp._support.cached import cached_property
 
 _HEAD = 64
 _SAMPLE = 1000

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adaboost_cpp import _format
 from adaboost_cpp._cli import targets
 from adaboost_cpp._cli.columns import Reader
 from adaboost_cpp._cli.header import Expected
@@ -19,8 +18,9 @@ from adaboost_cpp._cli.output import spell_label
 from adaboost_cpp._cli.reading import read_file
 from adaboost_cpp._cli.sheet import Cells, Sheet
 from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Array, TableLike
+from adaboost_cpp._support.types import Array, TableLike
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Dataset:
 
 
 def read_for_model(options: argparse.Namespace) -> Dataset:
-    saved = _format.read(options.model)
+    saved = model_file.read(options.model)
     schema, layout = saved.schema, Layout.of(saved.source, saved.schema.count)
     options = argparse.Namespace(**vars(options) | {"missing": options.missing + layout.missing})
     model = Model(saved.core, replace(schema, names=None), saved.classes)

@@ -11,7 +11,7 @@ from adaboost_cpp._cli import targets
 from adaboost_cpp._cli.dataset import Dataset, read_for_model
 from adaboost_cpp._cli.output import report, spell_label, tell
 from adaboost_cpp._cli.sheet import listing
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 
 
 def run(options: argparse.Namespace) -> None:

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_cpp import _format, _readable
 from adaboost_cpp._cli.output import deliver, report, spell_label
+from adaboost_cpp._inspect import readable
+from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
 
 
 def run(options: argparse.Namespace) -> None:
-    saved = _format.read(options.model)
+    saved = model_file.read(options.model)
     model = Model(saved.core, saved.schema, saved.classes)
     if options.trees:
-        deliver(_readable.to_text(model).encode(errors="backslashreplace"), None)
+        deliver(readable.to_text(model).encode(errors="backslashreplace"), None)
         return
     facts: dict[str, Any] = {
         "task": "regression" if model.classes is None else "classification",

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from adaboost_cpp._files import replace_file
+from adaboost_cpp._io.files import replace_file
 
 PROGRAM = "adaboost-cpp"
 

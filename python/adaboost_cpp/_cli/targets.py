@@ -12,7 +12,7 @@ from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.columns import Reader, decoded, is_measure
 from adaboost_cpp._cli.output import spell_label
 from adaboost_cpp._cli.sheet import Cells
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 
 _MOST_CLASSES_BY_DEFAULT = 20
 _AS_CLASSES = " If the values are classes, pass --task classification."

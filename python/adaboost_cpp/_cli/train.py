@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adaboost_cpp import _format
 from adaboost_cpp._cli import dataset, parameters, spellings, targets
 from adaboost_cpp._cli.columns import Reader
 from adaboost_cpp._cli.header import Expected
@@ -21,7 +20,8 @@ from adaboost_cpp._cli.reading import read_file
 from adaboost_cpp._cli.sheet import Sheet, listing
 from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import read_table
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._io import model_file
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ def run(options: argparse.Namespace) -> None:
     model = estimator._built_in("train")
     section = {"parameters": estimator._saved_parameters(), "seed": estimator._seed}
     schema = data.as_in_file(model._schema)
-    _format.write(options.output, model._core, schema, model._classes, section, vars(data.layout))
+    model_file.write(
+        options.output, model._core, schema, model._classes, section, vars(data.layout)
+    )
     if not options.quiet:
         _summarise(model, data, options.task is None)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from adaboost_cpp._types import Floats
+from adaboost_cpp._support.types import Floats
 
 # Without quotes and backslashes, the ? of trigraphs, or the * and / of comments.
 _HARMLESS = set((string.ascii_letters + string.digits + " _-+.,:;=<>()[]&%#!|~^").encode())

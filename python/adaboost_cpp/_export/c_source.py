@@ -9,7 +9,7 @@ import numpy as np
 from adaboost_cpp._export import c_literals as spell
 from adaboost_cpp._export import c_templates as parts
 from adaboost_cpp._export.plan import LEAST_DEFICIT, MEDIAN_SHARE, Plan, utf8
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 _LABEL_TYPES = {"b": "int", "i": "long long", "u": "unsigned long long", "f": "double"}
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 _ML_OPERATORS = ("TreeEnsemble", "LabelEncoder")
 # TreeEnsemble came with ai.onnx.ml 5. Newer versions would shut out runtimes, and gain nothing.

@@ -8,7 +8,7 @@ from onnx import ModelProto, TensorProto
 from adaboost_cpp._export.onnx_graph import Graph, element_type
 from adaboost_cpp._export.onnx_trees import add_trees
 from adaboost_cpp._export.plan import LEAST_DEFICIT, MEDIAN_SHARE, Plan, Splits
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 
 _ACROSS = np.array([1], dtype=np.int64)
 

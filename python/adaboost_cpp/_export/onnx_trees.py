@@ -4,7 +4,7 @@ import numpy as np
 
 from adaboost_cpp._export.onnx_graph import Graph
 from adaboost_cpp._export.plan import Plan
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 
 _AT_MOST, _MEMBER = 0, 6
 # Some releases of onnxruntime take a root for a leaf if its leaf and its split have the same number

@@ -8,7 +8,7 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 
 Rule = Literal["softmax", "mean_shares", "median", "mean"]
 _RULES: dict[str, Rule] = {"r2": "median", "forest": "mean_shares", "regression_forest": "mean"}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp._input.table import Table
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 # Equal rows are copies if independent columns would give under this share of the matches found.
 _BY_CHANCE = 0.05

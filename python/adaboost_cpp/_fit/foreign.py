@@ -17,7 +17,7 @@ from adaboost_cpp._input.column import as_array
 from adaboost_cpp._input.frames import as_frame
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import names_of
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
 def _as_given(X: TableLike) -> tuple[TableLike, Schema]:

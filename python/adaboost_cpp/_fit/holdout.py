@@ -6,7 +6,7 @@ import numpy as np
 
 from adaboost_cpp._fit.copies import first_copies
 from adaboost_cpp._input.table import Table, read_table
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
 def stratified_sample(

@@ -12,9 +12,9 @@ from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import intact_copy, read_table
 from adaboost_cpp._input.targets import require_rows
+from adaboost_cpp._io.recode import drop_unused_categories, recode
 from adaboost_cpp._model import Model
-from adaboost_cpp._recode import drop_unused_categories, recode
-from adaboost_cpp._types import Array, Matrix, TableLike
+from adaboost_cpp._support.types import Array, Matrix, TableLike
 
 
 class Trainer:

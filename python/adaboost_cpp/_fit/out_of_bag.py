@@ -7,7 +7,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._fit.rows import Rows
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Array, Floats, Matrix
+from adaboost_cpp._support.types import Array, Floats, Matrix
 
 _FOLDS = 5
 # A row is heavy if a tree draws it more often than this on average, and too few trees miss it.

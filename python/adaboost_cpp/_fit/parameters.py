@@ -12,8 +12,8 @@ from sklearn.utils import check_random_state
 from adaboost_cpp import _core
 from adaboost_cpp._fit.ranges import LARGEST, check_tree_parameter
 from adaboost_cpp._fit.rows import Rows
-from adaboost_cpp._types import Floats
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.types import Floats
+from adaboost_cpp._support.warnings import warn_caller
 
 TREE_PARAMETERS = (
     "criterion",

@@ -10,7 +10,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._fit.holdout import stratified_sample
 from adaboost_cpp._input import targets
-from adaboost_cpp._types import Array, Floats, Matrix, TableLike
+from adaboost_cpp._support.types import Array, Floats, Matrix, TableLike
 
 # y_val as given, its weights, and the number of rows in X_val.
 Validation = tuple[Any, Floats | None, int]

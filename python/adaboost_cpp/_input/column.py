@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.floats import reaches_rounding, require_distinct, to_floats
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.types import Array
 
 _KINDS = {
     "b": "number",

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp._input import cells
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 
 
 def to_floats(values: Array, title: str) -> Array:

@@ -14,7 +14,7 @@ import numpy as np
 from adaboost_cpp._input import series
 from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.floats import float_type, reaches_rounding
-from adaboost_cpp._types import Array, TableLike
+from adaboost_cpp._support.types import Array, TableLike
 
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _NUMBERS = {name: np.dtype(name) for name in ("bool", "float32", "float64", *_INTEGERS)}

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp import _core
-from adaboost_cpp._cached import cached_property
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.disguised import refuse_disguised
 from adaboost_cpp._input.floats import float_type
 from adaboost_cpp._input.table import Names, Table
-from adaboost_cpp._types import Array, Matrix
+from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.types import Array, Matrix
 
 KINDS = ("datetime", "duration", "code", "category")
 _NOUNS = {

@@ -21,7 +21,7 @@ from adaboost_cpp._input.floats import (
     require_distinct,
 )
 from adaboost_cpp._input.frames import Frame, as_frame
-from adaboost_cpp._types import Array, Matrix, TableLike
+from adaboost_cpp._support.types import Array, Matrix, TableLike
 
 Names = tuple[str | int, ...]
 

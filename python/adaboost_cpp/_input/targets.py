@@ -9,8 +9,8 @@ from sklearn.exceptions import DataConversionWarning
 from adaboost_cpp import _core
 from adaboost_cpp._input import cells, series
 from adaboost_cpp._input.column import Column, as_array, column_of_array
-from adaboost_cpp._types import Array, Floats
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.types import Array, Floats
+from adaboost_cpp._support.warnings import warn_caller
 
 
 @dataclass(frozen=True)

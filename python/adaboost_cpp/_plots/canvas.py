@@ -10,8 +10,8 @@ from matplotlib import colormaps, pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from adaboost_cpp._base import BaseTrees
-from adaboost_cpp._types import Floats
+from adaboost_cpp._estimator.base import BaseTrees
+from adaboost_cpp._support.types import Floats
 
 # Names and labels are the user's: a dollar sign in one starts no formula.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}

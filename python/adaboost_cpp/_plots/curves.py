@@ -11,11 +11,11 @@ from matplotlib.ticker import MaxNLocator
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator.replay import read_rounds
+from adaboost_cpp._estimator.scoring import Accuracy
 from adaboost_cpp._input import targets
 from adaboost_cpp._plots.canvas import axes_or_new, require_estimator
-from adaboost_cpp._scoring import Accuracy
-from adaboost_cpp._types import Floats, TableLike
-from adaboost_cpp._weights import read_rounds
+from adaboost_cpp._support.types import Floats, TableLike
 
 _MOST_STEPS = 2000
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from adaboost_cpp import _core
+from adaboost_cpp._estimator.replay import read_rounds
 from adaboost_cpp._explain import feature_names
 from adaboost_cpp._input import targets
 from adaboost_cpp._model import Model
@@ -19,8 +20,7 @@ from adaboost_cpp._plots.canvas import (
     require_estimator,
     short_names,
 )
-from adaboost_cpp._types import Array, Floats, TableLike
-from adaboost_cpp._weights import read_rounds
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 _GRID = 300
 _MOST_POINTS = 5000

@@ -10,7 +10,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from adaboost_cpp import _explain, _readable
+from adaboost_cpp import _explain
+from adaboost_cpp._inspect import readable
+from adaboost_cpp._inspect.readable import StepFunction
 from adaboost_cpp._model import Model
 from adaboost_cpp._plots.canvas import (
     PLAIN,
@@ -20,8 +22,7 @@ from adaboost_cpp._plots.canvas import (
     require_estimator,
     short_names,
 )
-from adaboost_cpp._readable import StepFunction
-from adaboost_cpp._types import Floats
+from adaboost_cpp._support.types import Floats
 
 _MOST_FEATURES = 12
 _MOST_CATEGORIES = 15
@@ -60,7 +61,7 @@ def step_functions(
         require_estimator(estimator, "step_functions")
         model = estimator._built_in("step_functions")
     outputs = _choose_outputs(model, classes)
-    used = _readable.step_functions(model)
+    used = readable.step_functions(model)
     functions = [
         replace(function, scores=function.scores[:, outputs])
         for function in _choose(model, used, features)
@@ -71,7 +72,7 @@ def step_functions(
     size = (3.0, 2.6 if all(numeric) else 3.3)
     figure, axes = panels(figure, len(functions), size, legend, sharey=True)
     for ax, function in zip(axes, functions, strict=True):
-        ax.set_xlabel(axis_title(_readable.name_of(model, function.feature)), **PLAIN)
+        ax.set_xlabel(axis_title(readable.name_of(model, function.feature)), **PLAIN)
         (_draw_categories if function.categorical else _draw_steps)(ax, model, function, colours)
         ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
     if features is None and len(functions) < len(used):
@@ -124,7 +125,7 @@ def _choose(
         chosen = []
         flat = np.zeros((2, len(_explain.explainer_of(model).base_values())))
         for feature in [features] if isinstance(features, str | int | np.integer) else features:
-            k = _readable.position_of(model, feature) if isinstance(feature, str) else feature
+            k = readable.position_of(model, feature) if isinstance(feature, str) else feature
             if not isinstance(k, int | np.integer) or not 0 <= k < model.n_features:
                 raise ValueError(
                     f"features has {feature!r}, which is neither the name of a feature nor a "
@@ -162,7 +163,7 @@ def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
     if kind == "datetime":
         ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))  # type: ignore[no-untyped-call]
         ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
-        return _readable.as_time(edges)
+        return readable.as_time(edges)
     ax.locator_params(axis="x", nbins=4)
     if kind != "duration":
         return edges
@@ -175,7 +176,7 @@ def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
 def _draw_categories(ax: Axes, model: Model, function: StepFunction, colours: Floats) -> None:
     """Of many categories, those that differ most from an unseen one."""
     scores = function.scores
-    categories = _readable.categories_of(model, function.feature, function.marks)
+    categories = readable.categories_of(model, function.feature, function.marks)
     distance = np.abs(scores[:-2] - scores[-2]).max(axis=1)
     shown = np.argsort(-distance, kind="stable")[:_MOST_CATEGORIES]
     shown = shown[np.argsort(scores[shown, 0], kind="stable")]

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from adaboost_cpp._base import progress
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator.base import progress
+from adaboost_cpp._io.recode import drop_unused_categories
 from adaboost_cpp._model import Model
-from adaboost_cpp._recode import drop_unused_categories
-from adaboost_cpp._types import Floats, TableLike
+from adaboost_cpp._support.types import Floats, TableLike
 from adaboost_cpp.dask import _lockstep, _prediction
 from adaboost_cpp.dask._cluster import Cluster, current_client
 from adaboost_cpp.dask._partitions import Partition, aligned, by_rows, is_lazy

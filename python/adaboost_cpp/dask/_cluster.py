@@ -14,7 +14,7 @@ import dask
 import distributed
 from dask.utils import parse_timedelta
 
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.warnings import warn_caller
 from adaboost_cpp.dask._partitions import Partition, delayed_partitions
 
 POLL_SECONDS = 0.25

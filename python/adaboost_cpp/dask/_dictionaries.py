@@ -15,7 +15,7 @@ from adaboost_cpp._input.cells import TIMES
 from adaboost_cpp._input.column import Column, column_of_array
 from adaboost_cpp._input.schema import Schema, learn_schema
 from adaboost_cpp._input.table import Table, read_table
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 from adaboost_cpp.dask._cluster import Cluster
 from adaboost_cpp.dask._partitions import Partition, joined, naming
 from adaboost_cpp.dask._survey import Survey

@@ -10,7 +10,7 @@ import dask.array as da
 import numpy as np
 
 from adaboost_cpp._input.column import object_array
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 
 class Partition(NamedTuple):

@@ -12,7 +12,7 @@ from adaboost_cpp._fit.rows import supervise_classes
 from adaboost_cpp._input import targets
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 from adaboost_cpp.dask._cluster import Cluster
 from adaboost_cpp.dask._dictionaries import find_schema
 from adaboost_cpp.dask._partitions import Partition, check_columns, joined, naming

@@ -10,7 +10,7 @@ import numpy as np
 from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.floats import may_lose_digits, require_distinct, to_floats
 from adaboost_cpp._input.table import read_table
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 from adaboost_cpp.dask._cluster import Cluster
 from adaboost_cpp.dask._partitions import Partition, joined
 

@@ -9,9 +9,9 @@ import dask.array as da
 import numpy as np
 
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator.scoring import Accuracy
 from adaboost_cpp._input.table import names_of
-from adaboost_cpp._scoring import Accuracy
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 from adaboost_cpp.dask._partitions import (
     Partition,
     aligned,

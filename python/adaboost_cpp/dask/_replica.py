@@ -14,7 +14,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 from adaboost_cpp.dask._partitions import Partition
 from adaboost_cpp.dask._plan import Plan
 

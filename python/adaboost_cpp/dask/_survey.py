@@ -6,7 +6,7 @@ import numpy as np
 
 from adaboost_cpp._input import targets
 from adaboost_cpp._input.table import Names, read_table
-from adaboost_cpp._types import Array, Floats
+from adaboost_cpp._support.types import Array, Floats
 from adaboost_cpp.dask._partitions import Partition, check_rows, naming
 from adaboost_cpp.dask._precision import may_be_rounded
 

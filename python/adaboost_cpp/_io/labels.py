@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from adaboost_cpp._input.column import object_array
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 _PLAIN = {str, int, float, bool}
 _NUMPY_NAME = re.compile(

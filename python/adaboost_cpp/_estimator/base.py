@@ -12,16 +12,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from adaboost_cpp import _core, _format, _views
+from adaboost_cpp import _core, _views
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator.inspection import Explains
+from adaboost_cpp._estimator.saved_parameters import write_parameters
 from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.rows import Rows, Supervision, Validation, supervise_classes
 from adaboost_cpp._input import targets
-from adaboost_cpp._inspection import Explains
+from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
-from adaboost_cpp._saved_parameters import write_parameters
-from adaboost_cpp._types import Array, Floats, Path, TableLike
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.types import Array, Floats, Path, TableLike
+from adaboost_cpp._support.warnings import warn_caller
 
 _Self = TypeVar("_Self", bound="BaseTrees")
 _NOTHING_TO_ADD = (
@@ -182,7 +183,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         """
         model = self._built_in("save")
         estimator = {"parameters": self._saved_parameters(), "seed": self._seed}
-        _format.write(path, model._core, model._schema, model._classes, estimator)
+        model_file.write(path, model._core, model._schema, model._classes, estimator)
 
     def to_onnx(self) -> Any:
         """Return the model as an ``onnx.ModelProto``; see `Model.to_onnx`."""

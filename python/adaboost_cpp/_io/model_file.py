@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from adaboost_cpp import _core, _json
-from adaboost_cpp._files import replace_file
+from adaboost_cpp import _core
 from adaboost_cpp._input.schema import KINDS, Schema
-from adaboost_cpp._recode import drop_unused_categories
-from adaboost_cpp._saved_labels import read_labels, write_labels
-from adaboost_cpp._types import Array, Path
+from adaboost_cpp._io import json_text
+from adaboost_cpp._io.files import replace_file
+from adaboost_cpp._io.labels import read_labels, write_labels
+from adaboost_cpp._io.recode import drop_unused_categories
+from adaboost_cpp._support.types import Array, Path
 
 FORMAT = "adaboost_cpp"
 VERSION = 1
@@ -95,13 +96,13 @@ def write(
 ) -> None:
     labels = None if classes is None else write_labels(classes)
     document = to_document(core, schema) | {"labels": labels, "estimator": estimator}
-    replace_file(path, _json.encode(document | ({"source": source} if source else {})))
+    replace_file(path, json_text.encode(document | ({"source": source} if source else {})))
 
 
 def read(path: Path) -> Saved:
     content = pathlib.Path(path).read_bytes()
     try:
-        document = _json.decode(content, _NUMERIC_KEYS)
+        document = json_text.decode(content, _NUMERIC_KEYS)
         core, schema = from_document(document)
         classes = _read_classes(document, core.history.arrays()["classes"])
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
@@ -143,7 +144,7 @@ def _read_arrays(given: dict[str, Any], templates: dict[str, Array]) -> dict[str
 
 def _read_array(name: str, values: list[Any] | bytes | Array, dtype: np.dtype[Any]) -> Array:
     try:
-        return values if isinstance(values, np.ndarray) else _json.read_array(values, dtype)
+        return values if isinstance(values, np.ndarray) else json_text.read_array(values, dtype)
     except ValueError as error:
         raise ValueError(f"The model is damaged: {name!r} has a bad entry.") from error
 

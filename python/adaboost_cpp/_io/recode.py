@@ -7,7 +7,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._input.cells import Key, twin_of
 from adaboost_cpp._input.schema import Schema
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 
 def _features_of_categories(trees: dict[str, Array]) -> Array:

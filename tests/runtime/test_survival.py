@@ -205,4 +205,4 @@ def test_no_module_uses_the_cached_property_that_locks():
     for path in pathlib.Path(adaboost_cpp.__file__).parent.rglob("*.py"):
         source = path.read_text(encoding="utf-8")
         if "@cached_property" in source:
-            assert "from adaboost_cpp._cached import cached_property" in source, path
+            assert "from adaboost_cpp._support.cached import cached_property" in source, path

@@ -1,4 +1,4 @@
-"""The files in models/ were saved by earlier releases, and must give the same answers for ever."""
+"""The files in saved_models/ were saved by earlier releases, and must give the same answers for ever."""
 
 import json
 import pickle
@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from commands import Command
-from models.add import COMMANDS, FOLDER, KINDS, LABELS, PICKLED, as_frame
+from saved_models.add import COMMANDS, FOLDER, KINDS, LABELS, PICKLED, as_frame
 
 from adaboost_cpp import Model, load
 

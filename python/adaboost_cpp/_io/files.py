@@ -8,7 +8,7 @@ import re
 import shutil
 import sys
 
-from adaboost_cpp._types import Path
+from adaboost_cpp._support.types import Path
 
 _DESCRIPTOR = re.compile(r"(/dev|/proc/(?P<process>\d+)(/task/\d+)?)/fd/(?P<number>\d+)")
 _MOST_LINKS = 40

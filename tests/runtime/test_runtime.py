@@ -34,7 +34,7 @@ def test_the_thread_count_changes_no_bit(expected):
 
 @pytest.mark.parametrize("name", sorted({*_core.instruction_sets()} - {_core.instruction_set()}))
 def test_the_instruction_set_changes_no_bit(expected, name):
-    script = pathlib.Path(__file__).with_name("fingerprints.py")
+    script = pathlib.Path(__file__).parents[1] / "fingerprints.py"
     printed = run_python(script, env=os.environ | {"ADABOOST_CPP_ISA": name})
     assert printed.splitlines() == [name, *expected]
 

@@ -10,10 +10,10 @@ from adaboost_cpp import _core
 from adaboost_cpp._fit import foreign, parameters
 from adaboost_cpp._input import targets
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 if TYPE_CHECKING:
-    from adaboost_cpp._boosting import BaseAdaBoost
+    from adaboost_cpp._estimator.boosting import BaseAdaBoost
 
 Watch = Callable[[int, Floats], None]
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from adaboost_cpp._types import Array
+from adaboost_cpp._support.types import Array
 
 _NUMERIC_SECTIONS = ("history", "trees")
 _INFINITIES = {"inf": np.inf, "-inf": -np.inf}

@@ -12,7 +12,7 @@ from sklearn.metrics import r2_score
 
 from adaboost_cpp._input import cells, targets
 from adaboost_cpp._input.column import as_array
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
 class Classifies(ClassifierMixin):  # type: ignore[misc]

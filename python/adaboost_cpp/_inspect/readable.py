@@ -10,7 +10,7 @@ import numpy as np
 
 from adaboost_cpp import _explain
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Floats
+from adaboost_cpp._support.types import Floats
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 from sklearn.metrics import accuracy_score, r2_score
 
-from adaboost_cpp._base import BaseTrees, Fit
+from adaboost_cpp._estimator.base import BaseTrees, Fit
 from adaboost_cpp._fit.out_of_bag import predict_out_of_bag
 from adaboost_cpp._model import Model
-from adaboost_cpp._types import Array, Floats, TableLike
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.types import Array, Floats, TableLike
+from adaboost_cpp._support.warnings import warn_caller
 
 _Self = TypeVar("_Self", bound="BaseForest")
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from shards import arrays, fit_shards, options_of
 from sklearn.base import clone
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
-from test_shards import arrays, fit_shards, options_of
 
 from adaboost_cpp import AdaBoostClassifier
 from adaboost_cpp._fit.holdout import stratified_sample

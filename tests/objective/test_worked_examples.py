@@ -85,7 +85,7 @@ def test_the_horse_colic_script_counts_as_the_oracle_does(tmp_path, monkeypatch,
     for path, part in zip(paths, (rows[:60], rows[60:]), strict=True):
         np.savetxt(path, part, delimiter="\t")
     monkeypatch.setattr(sys, "argv", ["horse_colic.py", *map(str, paths)])
-    script = pathlib.Path(__file__).parents[1] / "examples" / "horse_colic.py"
+    script = pathlib.Path(__file__).parents[2] / "examples" / "horse_colic.py"
     runpy.run_path(str(script), run_name="__main__")
     lines = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
     assert [int(line[0]) for line in lines] == [1, 10, 50, 100, 500, 1000, 10000]

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from adaboost_cpp import _explain, _readable, _weights
+from adaboost_cpp import _explain
+from adaboost_cpp._estimator import replay
 from adaboost_cpp._explain import Explanation
-from adaboost_cpp._types import Array, Floats, TableLike
+from adaboost_cpp._inspect import readable
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
 class Explains:
@@ -44,7 +46,7 @@ class Explains:
         >>> dict(zip(table["step"], table["score"]))
         {'base': 0.25, '<= 0.5': -0.75, '> 0.5': 0.25, 'missing': 0.25}
         """
-        return _readable.step_table(self._built_in("step_table"))
+        return readable.step_table(self._built_in("step_table"))
 
     def to_text(self: Any) -> str:
         """Return every tree as indented rules.
@@ -60,7 +62,7 @@ class Explains:
           x0 > 0.5 or missing -> 'yes'
         <BLANKLINE>
         """
-        return _readable.to_text(self._built_in("to_text"))
+        return readable.to_text(self._built_in("to_text"))
 
 
 class Reweights:
@@ -93,7 +95,7 @@ class Reweights:
         >>> AdaBoostClassifier().fit(X, y).row_weights(X, y, after=1)
         array([0.5  , 0.125, 0.125, 0.125, 0.125])
         """
-        return _weights.row_weights(self, X, y, sample_weight, after)
+        return replay.row_weights(self, X, y, sample_weight, after)
 
     def hardest_rows(
         self: Any, X: TableLike, y: Any, sample_weight: Any = None, *, count: float = 10
@@ -117,4 +119,4 @@ class Reweights:
         >>> AdaBoostClassifier().fit(X, y).hardest_rows(X, y, count=1)
         array([2])
         """
-        return _weights.hardest_rows(self, X, y, sample_weight, count)
+        return replay.hardest_rows(self, X, y, sample_weight, count)

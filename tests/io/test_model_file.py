@@ -16,8 +16,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, _json, load
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, Model, load
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp._io import json_text
 
 from support import ALGORITHMS, assert_identical, estimator_for, messy, run_python, smooth
 
@@ -55,7 +56,7 @@ REPLACEMENTS = [
 @pytest.fixture(params=["json", "orjson"])
 def path(request, tmp_path, monkeypatch):
     """A file that is written and read by either library."""
-    monkeypatch.setattr(_json, "_LEAST_FOR_ORJSON", 0 if request.param == "orjson" else np.inf)
+    monkeypatch.setattr(json_text, "_LEAST_FOR_ORJSON", 0 if request.param == "orjson" else np.inf)
     return tmp_path / "model.json"
 
 
@@ -113,7 +114,7 @@ def test_a_file_means_the_same_in_any_layout_and_in_pieces(path, monkeypatch, la
     estimator.save(path)
     notes = {"notes": {"weight": [0.5], "left": [[1], "]"], "rows": ["a]"], "gain": ['"]']}}
     path.write_text(json.dumps(notes | json.loads(path.read_text()), **layout))
-    monkeypatch.setattr(_json, "_PIECE_BYTES", piece)
+    monkeypatch.setattr(json_text, "_PIECE_BYTES", piece)
     assert_identical(estimator, load(path))
     assert Model.load(path).feature_names == tuple(frame)
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Tags, get_tags
 
-from adaboost_cpp._base import BaseTrees
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._estimator.base import BaseTrees
+from adaboost_cpp._estimator.inspection import Reweights
 from adaboost_cpp._fit import foreign
 from adaboost_cpp._fit.rows import Supervision
-from adaboost_cpp._inspection import Reweights
-from adaboost_cpp._types import Floats, TableLike
-from adaboost_cpp._warnings import warn_caller
+from adaboost_cpp._support.types import Floats, TableLike
+from adaboost_cpp._support.warnings import warn_caller
 
 
 class BaseAdaBoost(Reweights, BaseTrees):

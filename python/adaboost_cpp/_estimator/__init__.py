@@ -1,0 +1,1 @@
+"""What the estimators share: base classes, scores and saved parameters."""
