@@ -1,20 +1,14 @@
 """Shapley values of a model's raw scores."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 
-from adaboost_cpp import _core
+from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
-
-if TYPE_CHECKING:
-    from adaboost_cpp._model import Model
-
-_EXPLAINERS: "WeakKeyDictionary[Model, _core.Explainer]" = WeakKeyDictionary()
 
 
 class Explanation:
@@ -93,23 +87,7 @@ class Explanation:
         return f"<Explanation: values of shape {self.values.shape}>"
 
 
-def explain(model: "Model", X: TableLike, n_jobs: int | None = None) -> Explanation:
-    explainer = explainer_of(model)
-    values = explainer.values(model._matrix(X), n_jobs or 0)
-    base_values = explainer.base_values()[None].repeat(len(values), axis=0)
-    names = output_names(model)
-    if names is None:
-        values, base_values = values[:, :, 0], base_values[:, 0]
-    return Explanation(values, base_values, feature_names(model), names, X)
-
-
-def explainer_of(model: "Model") -> _core.Explainer:
-    if model not in _EXPLAINERS:
-        _EXPLAINERS[model] = _core.Explainer(model._predictor)
-    return _EXPLAINERS[model]
-
-
-def feature_names(model: "Model") -> list[str]:
+def feature_names(model: Ensemble) -> list[str]:
     names = model.feature_names
     if names is not None:
         return list(map(str, names))
@@ -123,6 +101,6 @@ def _numbered_names(count: int) -> tuple[str, ...]:
     return tuple(f"x{k}" for k in range(count))
 
 
-def output_names(model: "Model") -> list[str] | None:
+def output_names(model: Ensemble) -> list[str] | None:
     classes = model._classes
     return None if classes is None or len(classes) <= 2 else list(map(str, classes))

@@ -7,6 +7,7 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._explain import Explanation, feature_names, output_names
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._io import model_file
@@ -17,7 +18,6 @@ from adaboost_cpp._support.types import Array, Floats, Matrix, Path, TableLike
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-    from adaboost_cpp._explain import Explanation
     from adaboost_cpp._export.plan import Plan
 
 
@@ -49,7 +49,7 @@ class Model(Ensemble):
         """Write the model as JSON. The file is replaced whole or not at all."""
         model_file.write(path, self._core, self._schema, self._classes)
 
-    def explain(self, X: TableLike, *, n_jobs: int | None = None) -> "Explanation":
+    def explain(self, X: TableLike, *, n_jobs: int | None = None) -> Explanation:
         """Split each row's raw score into a base value and one exact Shapley value per feature.
 
         Examples
@@ -59,9 +59,12 @@ class Model(Ensemble):
         >>> model.explain([[0, 5]]).values
         array([[-0.75,  0.  ]])
         """
-        from adaboost_cpp._explain import explain
-
-        return explain(self, X, n_jobs)
+        values = self._explainer.values(self._matrix(X), n_jobs or 0)
+        base_values = self._explainer.base_values()[None].repeat(len(values), axis=0)
+        names = output_names(self)
+        if names is None:
+            values, base_values = values[:, :, 0], base_values[:, 0]
+        return Explanation(values, base_values, feature_names(self), names, X)
 
     def to_onnx(self) -> "ModelProto":
         """Return the model as an ONNX graph in double precision. Needs the ``onnx`` extra.
@@ -126,6 +129,10 @@ class Model(Ensemble):
     @cached_property
     def _predictor(self) -> _core.Predictor:
         return _core.Predictor(self._core)
+
+    @cached_property
+    def _explainer(self) -> _core.Explainer:
+        return _core.Explainer(self._predictor)
 
     @cached_property
     def _trees(self) -> dict[str, Array]:

@@ -1,6 +1,5 @@
 """The core's shards, in threads and without a cluster, against one machine and the oracle."""
 
-
 import numpy as np
 import pytest
 from hypothesis import given, settings

@@ -99,7 +99,7 @@ def test_text_names_categories_dates_and_the_side_of_missing_values():
             list("abcc"),
             ["a: 0.333333, b: 0.333333, c: -1", "a: -1, b: -1, c: 1"],
         ),
-        (AdaBoostRegressor(n_estimators=1), [1, 2, 7, 7], ["1.5", "7"]),
+        (AdaBoostRegressor(n_estimators=1, sampling=None), [1, 2, 7, 7], ["1.5", "7"]),
         (RandomForestRegressor(1, bootstrap=False), [1, 2, 7, 7], ["1.5", "7"]),
         (RandomForestClassifier(1, bootstrap=False), [4, 5, 6, 6], ["4: 0.5, 5: 0.5", "6: 1"]),
     ],

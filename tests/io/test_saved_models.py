@@ -1,4 +1,4 @@
-"""The files in saved_models/ were saved by earlier releases, and must give the same answers for ever."""
+"""Models that earlier releases saved must give the same answers for ever."""
 
 import json
 import pickle

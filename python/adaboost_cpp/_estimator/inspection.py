@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from adaboost_cpp import _explain
 from adaboost_cpp._estimator import replay
 from adaboost_cpp._explain import Explanation
 from adaboost_cpp._inspect import readable
@@ -26,7 +25,7 @@ class Explains:
                [ 0.25,  0.  ]])
         """
         self._model_for(X)
-        return _explain.explain(self._built_in("explain"), X, self.n_jobs)
+        return self._built_in("explain").explain(X, n_jobs=self.n_jobs)
 
     def step_table(self: Any) -> dict[str, list[Any]]:
         """Return a model of stumps as one step function per feature, for ``DataFrame(table)``.

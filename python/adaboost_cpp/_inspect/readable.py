@@ -24,7 +24,7 @@ class StepFunction:
 
 
 def step_functions(model: Model) -> list[StepFunction]:
-    explainer = _explain.explainer_of(model)
+    explainer = model._explainer
     if (largest := int(np.diff(model._trees["tree_start"]).max())) > 3:
         raise ValueError(
             f"Only a model of stumps is one step function per feature, but this one has a tree of "
@@ -38,7 +38,7 @@ def step_functions(model: Model) -> list[StepFunction]:
 
 def step_table(model: Model) -> dict[str, list[Any]]:
     functions = step_functions(model)
-    base = _explain.explainer_of(model).base_values().tolist()
+    base = model._explainer.base_values().tolist()
     rows = [(None, "base", math.nan, math.nan, None, *base)]
     for function in functions:
         for step, scores in zip(_steps(model, function), function.scores.tolist(), strict=True):

@@ -123,7 +123,7 @@ def _choose(
         ]
     else:
         chosen = []
-        flat = np.zeros((2, len(_explain.explainer_of(model).base_values())))
+        flat = np.zeros((2, len(model._explainer.base_values())))
         for feature in [features] if isinstance(features, str | int | np.integer) else features:
             k = readable.position_of(model, feature) if isinstance(feature, str) else feature
             if not isinstance(k, int | np.integer) or not 0 <= k < model.n_features:
