@@ -4,7 +4,7 @@ add_library(adaboost_cpp STATIC
   src/runtime/cores.cpp
   src/runtime/pool.cpp
   src/simd/dispatch.cpp
-  src/data/atoms.cpp
+  src/data/value_buckets.cpp
   src/data/binned.cpp
   src/data/binning.cpp
   src/data/distinct.cpp
@@ -14,35 +14,35 @@ add_library(adaboost_cpp STATIC
   src/data/sparse.cpp
   src/data/table.cpp
   src/data/thresholds.cpp
-  src/learn/branches.cpp
-  src/learn/candidates.cpp
-  src/learn/categories.cpp
-  src/learn/drawn_node.cpp
-  src/learn/envelopes.cpp
-  src/learn/gradient_pairs.cpp
-  src/learn/grower.cpp
-  src/learn/histograms.cpp
-  src/learn/methods.cpp
-  src/learn/node_order.cpp
-  src/learn/node_rows.cpp
-  src/learn/refiner.cpp
-  src/learn/reweighting.cpp
-  src/learn/search.cpp
-  src/learn/shared_weights.cpp
-  src/learn/sieve.cpp
-  src/learn/small_node.cpp
-  src/learn/split.cpp
-  src/learn/split_finder.cpp
-  src/learn/sweep.cpp
-  src/learn/weights.cpp
-  src/boost/confidence_rated.cpp
+  src/tree/subtrees.cpp
+  src/tree/split/candidates.cpp
+  src/tree/split/categories.cpp
+  src/tree/histogram/drawn_features.cpp
+  src/tree/split/bound_cache.cpp
+  src/tree/statistics/gradient_pairs.cpp
+  src/tree/grower.cpp
+  src/tree/histogram/histograms.cpp
+  src/tree/split/methods.cpp
+  src/tree/split/node_order.cpp
+  src/tree/row_partition.cpp
+  src/tree/split/refiner.cpp
+  src/tree/statistics/reweighting.cpp
+  src/tree/split/search.cpp
+  src/tree/statistics/shared_weights.cpp
+  src/tree/split/presorted.cpp
+  src/tree/histogram/small_node.cpp
+  src/tree/split/split.cpp
+  src/tree/split/split_finder.cpp
+  src/tree/split/sweep.cpp
+  src/tree/statistics/class_weights.cpp
+  src/objective/confidence_rated.cpp
   src/boost/foreign_learner.cpp
-  src/boost/logit.cpp
-  src/boost/r2.cpp
+  src/objective/logit.cpp
+  src/objective/r2.cpp
   src/boost/rounds.cpp
-  src/boost/rule.cpp
-  src/boost/samme.cpp
-  src/boost/sampler.cpp
+  src/objective/objective.cpp
+  src/objective/samme.cpp
+  src/tree/sampler.cpp
   src/boost/tree_learner.cpp
   src/model/classes.cpp
   src/model/model.cpp
@@ -65,10 +65,10 @@ add_library(adaboost_cpp STATIC
   src/explain/quadrature.cpp
   src/explain/step_functions.cpp
   src/explain/tree_shap.cpp
-  src/shard/buckets.cpp
-  src/shard/shard.cpp
-  src/shard/shared_atoms.cpp
-  src/shard/shared_bins.cpp
+  src/train/shard/row_hashes.cpp
+  src/train/shard/shard.cpp
+  src/train/shard/shared_buckets.cpp
+  src/train/shard/shared_bins.cpp
   src/train/best_prefix.cpp
   src/train/checks.cpp
   src/train/class_sample.cpp

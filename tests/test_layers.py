@@ -10,8 +10,8 @@ PACKAGE = ROOT / "python" / "adaboost_cpp"
 
 # Each may use those before it.
 CPP_LAYERS = [
-    *("adaboost_cpp", "runtime", "simd", "data", "learn", "boost"),
-    *("model", "predict", "explain", "train", "shard", "bindings"),
+    *("adaboost_cpp", "runtime", "distributed", "simd", "data", "tree", "objective", "boost"),
+    *("model", "predict", "explain", "train", "bindings"),
 ]
 # A module that is not listed may stand anywhere that makes no cycle.
 PYTHON_LAYERS = [

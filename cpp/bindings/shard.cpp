@@ -1,10 +1,10 @@
-#include "shard/shard.hpp"
+#include "train/shard/shard.hpp"
 
 #include <memory>
 #include <optional>
 
 #include "bindings.hpp"
-#include "shard/buckets.hpp"
+#include "train/shard/row_hashes.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
@@ -18,12 +18,12 @@ void read_reply(py::handle reply, std::vector<T>& values) {
 }
 
 // `combine` answers None if a peer is lost. The shard keeps it alive.
-Peers::Combine combine_through(py::handle combine) {
+Reducer::Combine combine_through(py::handle combine) {
   return [combine](Message& message) {
     const WithGil gil;
     const py::object reply =
         call(combine, to_array(message.counts), to_array(message.sums), to_array(message.peaks));
-    if (reply.is_none()) throw PeerLost();
+    if (reply.is_none()) throw ShardLost();
     const auto arrays = reply.cast<py::tuple>();
     read_reply(arrays[0], message.counts);
     read_reply(arrays[1], message.sums);
@@ -50,13 +50,13 @@ std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
   const double* weight_data = one_per_row(weights, rows);
   const WithoutGil unlocked;
   return std::make_unique<Shard>(pieces, label_data, weight_data, classes, options,
-                                 Peers(rank, count, combine_through(combine)));
+                                 Reducer(rank, count, combine_through(combine)));
 }
 
 }  // namespace
 
 void bind_shard(py::module_& module) {
-  py::register_exception<PeerLost>(module, "PeerLost");
+  py::register_exception<ShardLost>(module, "PeerLost");
 
   py::class_<Shard>(module, "Shard")
       .def(py::init(&make_shard), py::keep_alive<1, 9>())

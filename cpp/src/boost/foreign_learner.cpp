@@ -8,7 +8,7 @@ namespace adaboost_cpp {
 
 Fitted& ForeignLearner::fit(std::size_t round, std::size_t attempt) {
   Random random = random_for(options_, round, attempt);
-  const Statistics& seen = sampler_.draw(rule_.statistics(), random);
+  const RowStatistics& seen = sampler_.draw(objective_.statistics(), random);
   std::vector<double> shares(examples_.size()), weights(rows_);
   seen.write_shares(shares.data());
   for (const Row row : seen.rows()) {
@@ -35,7 +35,7 @@ Fitted& ForeignLearner::fit(std::size_t round, std::size_t attempt) {
     fitted_.leaves[leaf].node = leaf;
     fitted_.values[leaf] = regression ? predicted(leaf) : static_cast<double>(leaf);
   }
-  rule_.measure_leaves(fitted_);
+  objective_.measure_leaves(fitted_);
   return fitted_;
 }
 

@@ -4,21 +4,21 @@
 #include <vector>
 
 #include "adaboost_cpp/train.hpp"
-#include "boost/rule.hpp"
-#include "boost/sampler.hpp"
+#include "objective/objective.hpp"
+#include "tree/sampler.hpp"
 
 namespace adaboost_cpp {
 
 class ForeignLearner final : public Learner {
  public:
   ForeignLearner(const FitLearner& fit, std::size_t rows, std::size_t validation_rows,
-                 const Examples& examples, const Options& options, Rule& rule)
+                 const Examples& examples, const Options& options, Objective& objective)
       : fit_(fit),
         rows_(rows),
         validation_rows_(validation_rows),
         examples_(examples),
         options_(options),
-        rule_(rule),
+        objective_(objective),
         sampler_(examples, options) {}
 
   Fitted& fit(std::size_t round, std::size_t attempt) override;
@@ -34,7 +34,7 @@ class ForeignLearner final : public Learner {
   std::size_t rows_, validation_rows_;
   const Examples& examples_;
   const Options& options_;
-  Rule& rule_;
+  Objective& objective_;
   Sampler sampler_;
   Predictions predictions_;
   Fitted fitted_;

@@ -1,7 +1,7 @@
 #include "boost/rounds.hpp"
 
-#include "boost/sampler.hpp"
 #include "runtime/require.hpp"
+#include "tree/sampler.hpp"
 
 namespace adaboost_cpp {
 
@@ -13,8 +13,8 @@ History empty_history(const Examples& examples, const Options& options) {
   return history;
 }
 
-void run_rounds(Rule& rule, Learner& learner, const Options& options, const History& earlier,
-                const Observer& observe, History& history) {
+void run_rounds(Objective& objective, Learner& learner, const Options& options,
+                const History& earlier, const Observer& observe, History& history) {
   // Where luck has a hand in the learner, one bad draw does not mean that nothing is left to learn.
   const bool redraws =
       (draws_rows(options) || options.max_features > 0) && !history.is_regression();
@@ -26,8 +26,8 @@ void run_rounds(Rule& rule, Learner& learner, const Options& options, const Hist
     const bool replayed = round < earlier.rounds();
 
     Fitted& fitted = learner.fit(round, attempt);
-    const double error = rule.weighted_error(fitted);
-    const Verdict verdict = rule.learner_weight(fitted, error);
+    const double error = objective.weighted_error(fitted);
+    const Verdict verdict = objective.learner_weight(fitted, error);
     const double alpha = replayed ? earlier.alpha[round] : verdict.alpha;
     if (alpha == 0 && !replayed) {
       if (++attempt == attempts) stop = StopReason::no_better_than_chance;
@@ -36,7 +36,7 @@ void run_rounds(Rule& rule, Learner& learner, const Options& options, const Hist
               ". Try deeper trees (max_depth), or features that tell the classes apart.");
       continue;
     }
-    const double normalizer = rule.reweight(fitted, alpha);
+    const double normalizer = objective.reweight(fitted, alpha);
 
     attempt = 0;
     learner.keep();

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "boost/rule.hpp"
+#include "objective/objective.hpp"
 
 namespace adaboost_cpp {
 
@@ -15,7 +15,7 @@ History empty_history(const Examples& examples, const Options& options);
 
 /// Appends rounds to `history`. The first ones are those of `earlier`, whose learners the
 /// learner replays, and which keep their weights.
-void run_rounds(Rule& rule, Learner& learner, const Options& options, const History& earlier,
-                const Observer& observe, History& history);
+void run_rounds(Objective& objective, Learner& learner, const Options& options,
+                const History& earlier, const Observer& observe, History& history);
 
 }  // namespace adaboost_cpp

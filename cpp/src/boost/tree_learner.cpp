@@ -19,11 +19,11 @@ std::int32_t narrow(std::size_t count) {
 }  // namespace
 
 TreeLearner::TreeLearner(const Binned& binned, const Options& options, const History& history,
-                         Rule& rule, Trees& trees, Threads& threads)
+                         Objective& objective, Trees& trees, Threads& threads)
     : examples_(binned.table().examples()),
       options_(options),
       history_(history),
-      rule_(rule),
+      objective_(objective),
       trees_(trees),
       sampler_(examples_, options),
       grower_(binned, options, threads),
@@ -49,20 +49,20 @@ Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
 
 bool TreeLearner::grow(std::size_t round, std::size_t attempt) {
   Random random = random_for(options_, round, attempt);
-  Statistics& seen = sampler_.draw(rule_.statistics(), random);
+  RowStatistics& seen = sampler_.draw(objective_.statistics(), random);
   grower_.grow(seen, random, fitted_.rows, nodes_);
   list_leaves();
   fitted_.values.assign(nodes_.size() * fitted_.width, 0);
-  rule_.label(fitted_, seen);
+  objective_.label(fitted_, seen);
   trees_.keep(kept_, fitted_.width);
   write_tree();
-  return &seen != &rule_.statistics();
+  return &seen != &objective_.statistics();
 }
 
 // A sample chooses the splits, but how far to step is measured on all the rows, as SAMME's alpha
 // is. A leaf that is pure in the sample alone would hand all the weight to the rows it gets wrong.
 void TreeLearner::score_leaves_on_all_rows() {
-  rule_.label(fitted_, rule_.statistics());
+  objective_.label(fitted_, objective_.statistics());
   for (const Leaf& leaf : fitted_.leaves)
     std::ranges::copy(fitted_.value(leaf),
                       trees_.value.data() + places_[leaf.node] * fitted_.width);
@@ -74,14 +74,14 @@ void TreeLearner::list_leaves() {
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     if (nodes_[node].left) continue;
     leaf->node = node;
-    leaf++->tally = nodes_[node].tally;
+    leaf++->stats = nodes_[node].stats;
   }
 }
 
 void TreeLearner::route_all_rows(bool cover) {
   grower_.route(nodes_, examples_.all(), fitted_.rows, cover);
   list_leaves();
-  rule_.measure_leaves(fitted_);
+  objective_.measure_leaves(fitted_);
 }
 
 // Depth first and left first, as scikit-learn numbers its nodes.
@@ -107,15 +107,15 @@ void TreeLearner::write_tree() {
                              node.split.categories.end());
     trees_.category_start.push_back(narrow(trees_.categories.size()));
     trees_.gain.push_back(node.gain);
-    trees_.weight.push_back(index == 0 ? 1 : node.tally.weight());
-    trees_.rows.push_back(narrow(node.tally.rows));
+    trees_.weight.push_back(index == 0 ? 1 : node.stats.weight());
+    trees_.rows.push_back(narrow(node.stats.rows));
     if (history_.is_regression()) trees_.deviation.push_back(fitted_.deviations[index]);
     if (node.left) {
       stack.emplace_back(node.left + 1, place);
       stack.emplace_back(node.left, no_parent);
     } else if (history_.has_votes()) {
-      const double weight = std::max(node.tally.weight(), 1e-300);
-      for (const Sum& sum : node.tally.weights()) {
+      const double weight = std::max(node.stats.weight(), 1e-300);
+      for (const Sum& sum : node.stats.weights()) {
         trees_.class_index.push_back(narrow(sum.channel));
         trees_.class_share.push_back(sum.weight() / weight);
       }
@@ -129,7 +129,7 @@ void TreeLearner::write_cover() {
   if (trees_.cover.size() < places_[0]) trees_.cover = trees_.weight;
   trees_.cover.resize(trees_.feature.size());
   const std::size_t left = nodes_[0].left;
-  const Ticks whole = left ? nodes_[left].cover + nodes_[left + 1].cover : nodes_[0].cover;
+  const Fixed whole = left ? nodes_[left].cover + nodes_[left + 1].cover : nodes_[0].cover;
   for (std::size_t node = 0; node < nodes_.size(); ++node)
     trees_.cover[places_[node]] =
         node == 0 ? 1 : static_cast<double>(nodes_[node].cover) / static_cast<double>(whole);

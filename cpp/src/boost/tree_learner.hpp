@@ -4,17 +4,17 @@
 
 #include <vector>
 
-#include "boost/rule.hpp"
-#include "boost/sampler.hpp"
-#include "learn/grower.hpp"
+#include "objective/objective.hpp"
+#include "tree/grower.hpp"
+#include "tree/sampler.hpp"
 
 namespace adaboost_cpp {
 
 class TreeLearner final : public Learner {
  public:
   /// `history` tells the kind of the leaves. `trees` starts with those of any earlier fit.
-  TreeLearner(const Binned& binned, const Options& options, const History& history, Rule& rule,
-              Trees& trees, Threads& threads);
+  TreeLearner(const Binned& binned, const Options& options, const History& history,
+              Objective& objective, Trees& trees, Threads& threads);
 
   Fitted& fit(std::size_t round, std::size_t attempt) override;
   /// Grows and writes a tree, and no more. Returns whether it saw only a sample of the rows.
@@ -32,7 +32,7 @@ class TreeLearner final : public Learner {
   const Examples& examples_;
   const Options& options_;
   const History& history_;
-  Rule& rule_;
+  Objective& objective_;
   Trees& trees_;
   Sampler sampler_;
   Grower grower_;

@@ -10,16 +10,16 @@
 
 namespace adaboost_cpp {
 
-Ticks fixed_point_one(const Examples& examples) {
-  return Ticks{1} << (62 - std::bit_width(examples.size() + examples.rows_elsewhere));
+Fixed fixed_point_one(const Examples& examples) {
+  return Fixed{1} << (62 - std::bit_width(examples.size() + examples.rows_elsewhere));
 }
 
-std::vector<Ticks> fixed_point_weights(const Examples& examples, bool always) {
+std::vector<Fixed> fixed_point_weights(const Examples& examples, bool always) {
   const auto scale = static_cast<double>(fixed_point_one(examples));
-  std::vector<Ticks> ticks(always ? examples.size() : examples.weights.size());
-  for (Row row = 0; row < ticks.size(); ++row)
-    ticks[row] = std::max<Ticks>(1, static_cast<Ticks>(examples.weight_of(row) * scale));
-  return ticks;
+  std::vector<Fixed> fixed(always ? examples.size() : examples.weights.size());
+  for (Row row = 0; row < fixed.size(); ++row)
+    fixed[row] = std::max<Fixed>(1, static_cast<Fixed>(examples.weight_of(row) * scale));
+  return fixed;
 }
 
 std::vector<Feature> blank_features(const Table& table, const Options& options) {
@@ -88,13 +88,13 @@ void Binned::bin_sparse(const Options& options, Threads& threads) {
   struct Scratch {
     Binner<double> binner;
     std::vector<double> values{};
-    std::vector<Ticks> weights{};
+    std::vector<Fixed> weights{};
     Buffer<Code> codes{};
   };
   std::vector<Scratch> scratch;
   for (std::size_t thread = 0; thread < threads.count(); ++thread)
     scratch.push_back({Binner<double>(options)});
-  const Ticks total = weights_.empty() ? static_cast<Ticks>(table_.rows()) : total_weight_;
+  const Fixed total = weights_.empty() ? static_cast<Fixed>(table_.rows()) : total_weight_;
   column_codes_.reserve(table_.stored());
   threads.run(features_.size(), table_.stored() * 20, [&](std::size_t task, std::size_t thread) {
     Feature& feature = features_[task];

@@ -46,9 +46,9 @@ struct Layout {
 };
 
 /// The greatest weight in fixed point: so small that the sum over all rows fits.
-Ticks fixed_point_one(const Examples& examples);
+Fixed fixed_point_one(const Examples& examples);
 /// The caller's weights in fixed point. Empty where the rows weigh the same, unless `always`.
-std::vector<Ticks> fixed_point_weights(const Examples& examples, bool always = false);
+std::vector<Fixed> fixed_point_weights(const Examples& examples, bool always = false);
 
 /// The table's features, without bins as yet.
 std::vector<Feature> blank_features(const Table& table, const Options& options);
@@ -70,11 +70,11 @@ class Binned {
 
   /// The caller's weight of all rows and of some, in fixed point. `rows()` is called only if the
   /// weights differ.
-  Ticks first_weight() const { return total_weight_; }
+  Fixed first_weight() const { return total_weight_; }
   template <class ListRows>
-  Ticks first_weight(std::size_t count, ListRows rows) const {
-    if (weights_.empty()) return static_cast<Ticks>(count) * unit_weight_;
-    Ticks total = 0;
+  Fixed first_weight(std::size_t count, ListRows rows) const {
+    if (weights_.empty()) return static_cast<Fixed>(count) * unit_weight_;
+    Fixed total = 0;
     for (const Row row : rows()) total += weights_[row];
     return total;
   }
@@ -110,9 +110,9 @@ class Binned {
   void list_row_cells();
 
   const Table& table_;
-  Ticks unit_weight_ = fixed_point_one(table_.examples());
-  std::vector<Ticks> weights_ = fixed_point_weights(table_.examples());
-  Ticks total_weight_ = first_weight(table_.rows(), [&] { return table_.examples().all(); });
+  Fixed unit_weight_ = fixed_point_one(table_.examples());
+  std::vector<Fixed> weights_ = fixed_point_weights(table_.examples());
+  Fixed total_weight_ = first_weight(table_.rows(), [&] { return table_.examples().all(); });
   std::vector<Feature> features_;
   std::vector<std::uint32_t> slots_by_column_;
   Layout layout_;

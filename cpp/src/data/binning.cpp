@@ -22,14 +22,14 @@ class Crossings {
  public:
   explicit Crossings(std::vector<double> targets) : targets_(std::move(targets)) {}
 
-  std::size_t between(Ticks before, Ticks after) {
+  std::size_t between(Fixed before, Fixed after) {
     while (next_ > 0 && targets_[next_ - 1] > static_cast<double>(before)) --next_;
     advance(before);
     return advance(after);
   }
 
  private:
-  std::size_t advance(Ticks sum) {
+  std::size_t advance(Fixed sum) {
     const std::size_t first = next_;
     while (next_ < targets_.size() && targets_[next_] <= static_cast<double>(sum)) ++next_;
     return next_ - first;
@@ -40,13 +40,13 @@ class Crossings {
 };
 
 // One row tells nothing about its category, and a few tell little unless the table is small too.
-bool is_rare(const Atom& category, Ticks total) {
+bool is_rare(const ValueBucket& category, Fixed total) {
   return category.rows < 2 || (category.rows < 10 && category.weight < total / 50);
 }
 
-Ticks total_weight(std::span<const Atom> atoms) {
-  Ticks total = 0;
-  for (const Atom& atom : atoms) total += atom.weight;
+Fixed total_weight(std::span<const ValueBucket> buckets) {
+  Fixed total = 0;
+  for (const ValueBucket& bucket : buckets) total += bucket.weight;
   return total;
 }
 
@@ -54,17 +54,17 @@ Ticks total_weight(std::span<const Atom> atoms) {
 // span over four quantiles each hold most of the weight, they are set aside as spikes. A spike gets
 // two edges, and the other edges are quantiles of the remaining weight.
 struct Spikes {
-  Spikes(std::span<const Atom> atoms, std::size_t all_bins)
-      : rest(total_weight(atoms)), bins(all_bins) {
+  Spikes(std::span<const ValueBucket> buckets, std::size_t all_bins)
+      : rest(total_weight(buckets)), bins(all_bins) {
     while (resolved) {
       const double least = 4 * static_cast<double>(rest) / static_cast<double>(bins) * (1 + 1e-9);
-      Ticks weight = 0;
+      Fixed weight = 0;
       std::size_t count = 0;
       bool single = true;
-      for (const Atom& atom : atoms) {
-        if (static_cast<double>(atom.weight) <= least || includes(atom)) continue;
-        weight += atom.weight;
-        single &= atom.low == atom.high;
+      for (const ValueBucket& bucket : buckets) {
+        if (static_cast<double>(bucket.weight) <= least || includes(bucket)) continue;
+        weight += bucket.weight;
+        single &= bucket.low == bucket.high;
         ++count;
       }
       if (static_cast<double>(weight) <= static_cast<double>(rest) * (0.5 + 1e-9)) return;
@@ -75,52 +75,54 @@ struct Spikes {
     }
   }
 
-  bool includes(const Atom& atom) const { return static_cast<double>(atom.weight) > limit; }
+  bool includes(const ValueBucket& bucket) const {
+    return static_cast<double>(bucket.weight) > limit;
+  }
 
   double limit = HUGE_VAL;
-  Ticks rest;
+  Fixed rest;
   std::size_t bins;      ///< Those left for the remaining weight.
-  bool resolved = true;  ///< False while an atom that could be a spike holds several values.
+  bool resolved = true;  ///< False while a bucket that could be a spike holds several values.
 };
 
-std::vector<double> quantile_targets(std::span<const Atom> atoms, const Spikes& spikes) {
+std::vector<double> quantile_targets(std::span<const ValueBucket> buckets, const Spikes& spikes) {
   std::vector<double> targets;
   // The allowance keeps rounding in the weights from deciding a quantile that is met exactly.
   const auto quantile = [&](std::size_t k) {
     return static_cast<double>(spikes.rest) *
            (static_cast<double>(k) / static_cast<double>(spikes.bins) - 1e-9);
   };
-  Ticks passed = 0, set_aside = 0;
+  Fixed passed = 0, set_aside = 0;
   std::size_t next = 1;
-  for (const Atom& atom : atoms) {
-    if (spikes.includes(atom)) {
+  for (const ValueBucket& bucket : buckets) {
+    if (spikes.includes(bucket)) {
       targets.insert(targets.end(), 2,
-                     static_cast<double>(passed + set_aside + (atom.weight + 1) / 2));
-      set_aside += atom.weight;
+                     static_cast<double>(passed + set_aside + (bucket.weight + 1) / 2));
+      set_aside += bucket.weight;
       continue;
     }
-    passed += atom.weight;
+    passed += bucket.weight;
     for (; next < spikes.bins && quantile(next) <= static_cast<double>(passed); ++next)
       targets.push_back(quantile(next) + static_cast<double>(set_aside));
   }
   return targets;
 }
 
-// A bin ends with the atom that reaches a target. One that reaches two has a bin to itself.
-void cut_at_targets(std::span<Atom> atoms, const std::vector<double>& targets, std::size_t bins,
-                    bool zero_alone) {
-  const bool few = atoms.size() <= bins;
+// A bin ends with the bucket that reaches a target. One that reaches two has a bin to itself.
+void cut_at_targets(std::span<ValueBucket> buckets, const std::vector<double>& targets,
+                    std::size_t bins, bool zero_alone) {
+  const bool few = buckets.size() <= bins;
   Crossings crossings(targets);
-  Ticks before = 0;
+  Fixed before = 0;
   Code code = 0;
   bool closed = true;
-  for (Atom& atom : atoms) {
-    const std::size_t reached = crossings.between(before, before + atom.weight);
-    const bool alone = few || reached > 1 || (zero_alone && atom.low == 0);
+  for (ValueBucket& bucket : buckets) {
+    const std::size_t reached = crossings.between(before, before + bucket.weight);
+    const bool alone = few || reached > 1 || (zero_alone && bucket.low == 0);
     if (closed || alone) ++code;
-    atom.code = code;
+    bucket.code = code;
     closed = alone || reached > 0;
-    before += atom.weight;
+    before += bucket.weight;
   }
 }
 
@@ -128,48 +130,48 @@ void cut_at_targets(std::span<Atom> atoms, const std::vector<double>& targets, s
 
 int quantile_precision(std::size_t rows) { return precision_for(4 * rows, 9); }
 
-Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins, bool last_pass) {
-  const Spikes spikes(atoms, bins);
+Opener quantile_opener(std::span<const ValueBucket> buckets, std::size_t bins, bool last_pass) {
+  const Spikes spikes(buckets, bins);
   if (!spikes.resolved)
-    return [=](const Atom& atom, Ticks) { return last_pass || spikes.includes(atom); };
+    return [=](const ValueBucket& bucket, Fixed) { return last_pass || spikes.includes(bucket); };
   // Few cells may mean few values. That is ruled out once more parts than bins have been seen.
-  return [bins, few = atoms.size() <= bins, seen = std::size_t{0},
-          crossings = Crossings(quantile_targets(atoms, spikes))](const Atom& atom,
-                                                                  Ticks before) mutable {
-    return (few && ++seen <= 2 * bins + 1) || crossings.between(before, before + atom.weight) > 0;
+  return [bins, few = buckets.size() <= bins, seen = std::size_t{0},
+          crossings = Crossings(quantile_targets(buckets, spikes))](const ValueBucket& bucket,
+                                                                    Fixed before) mutable {
+    return (few && ++seen <= 2 * bins + 1) || crossings.between(before, before + bucket.weight) > 0;
   };
 }
 
-void code_quantiles(std::span<Atom> atoms, std::size_t bins) {
-  cut_at_targets(atoms, quantile_targets(atoms, Spikes(atoms, bins)), bins, false);
+void code_quantiles(std::span<ValueBucket> buckets, std::size_t bins) {
+  cut_at_targets(buckets, quantile_targets(buckets, Spikes(buckets, bins)), bins, false);
 }
 
-void code_categories(std::span<Atom> atoms, std::size_t column) {
-  const Ticks total = total_weight(atoms);
-  std::vector<Atom*> kept;
-  for (Atom& atom : atoms) {
-    require(atom.low >= 0 && atom.low <= max_category && atom.low == std::floor(atom.low),
+void code_categories(std::span<ValueBucket> buckets, std::size_t column) {
+  const Fixed total = total_weight(buckets);
+  std::vector<ValueBucket*> kept;
+  for (ValueBucket& bucket : buckets) {
+    require(bucket.low >= 0 && bucket.low <= max_category && bucket.low == std::floor(bucket.low),
             "Column ", column, " is categorical, so it must hold whole numbers from 0 to ",
-            max_category, " or NaN, but it has ", atom.low, ".");
-    if (!is_rare(atom, total)) kept.push_back(&atom);
+            max_category, " or NaN, but it has ", bucket.low, ".");
+    if (!is_rare(bucket, total)) kept.push_back(&bucket);
   }
   if (kept.size() > most_bins) {
-    std::ranges::stable_sort(kept, std::greater(), &Atom::weight);
+    std::ranges::stable_sort(kept, std::greater(), &ValueBucket::weight);
     kept.resize(most_bins);
     std::ranges::sort(kept);
   }
   for (std::size_t k = 0; k < kept.size(); ++k) kept[k]->code = static_cast<Code>(k + 1);
 }
 
-void list_bins(std::span<const Atom> atoms, bool has_missing, Feature& feature) {
+void list_bins(std::span<const ValueBucket> buckets, bool has_missing, Feature& feature) {
   feature.has_missing = has_missing;
   feature.bins.assign(1, Bin{});
-  for (const Atom& atom : atoms) {
-    feature.has_missing |= atom.code == 0;
-    if (atom.code == 0) continue;
-    if (atom.code == feature.bins.size()) feature.bins.push_back({atom.low, atom.high, 0});
-    feature.bins.back().high = atom.high;
-    feature.bins.back().rows += atom.rows;
+  for (const ValueBucket& bucket : buckets) {
+    feature.has_missing |= bucket.code == 0;
+    if (bucket.code == 0) continue;
+    if (bucket.code == feature.bins.size()) feature.bins.push_back({bucket.low, bucket.high, 0});
+    feature.bins.back().high = bucket.high;
+    feature.bins.back().rows += bucket.rows;
   }
   feature.bins.shrink_to_fit();
 }
@@ -185,7 +187,7 @@ void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* cod
   else
     grid(column, feature);
 
-  list_bins(atoms_.atoms(), atoms_.has_missing(), feature);
+  list_bins(buckets_.buckets(), buckets_.has_missing(), feature);
   feature.openable =
       options_.splitter == Splitter::exact && !std::ranges::all_of(feature.bins, &Bin::single);
   Row most = 0;
@@ -195,7 +197,7 @@ void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* cod
     most = bin.rows;
     feature.mode_code = static_cast<Code>(code);
   }
-  atoms_.write_codes(codes);
+  buckets_.write_codes(codes);
   if (column.zeros) feature.zero_code = codes[column.values.size() - 1];
 }
 
@@ -204,28 +206,28 @@ void Binner<Value>::bin(const Column<Value>& column, Feature& feature, Code* cod
 template <class Value>
 void Binner<Value>::exact(const Column<Value>& column) {
   const std::size_t rows = column.values.size();
-  atoms_.count(column, precision_for(4 * rows, 7));
+  buckets_.count(column, precision_for(4 * rows, 7));
   const double wanted = (column.zeros ? 1.0 : 3.0) * std::sqrt(static_cast<double>(rows));
   const std::size_t bins = std::clamp<std::size_t>(std::size_t(wanted), 2, most_bins - 2);
-  const auto total = static_cast<double>(total_weight(atoms_.atoms()));
+  const auto total = static_cast<double>(total_weight(buckets_.buckets()));
   targets_.clear();
   for (std::size_t k = 1; k < bins; ++k) {
     const double q = static_cast<double>(k) / static_cast<double>(bins);
     targets_.push_back(total * (0.2 * q + 0.8 * q * q * (3 - 2 * q)));
   }
   Crossings crossings(targets_);
-  atoms_.open([&](const Atom& atom, Ticks before) {
-    return crossings.between(before, before + atom.weight) > 2;
+  buckets_.open([&](const ValueBucket& bucket, Fixed before) {
+    return crossings.between(before, before + bucket.weight) > 2;
   });
-  cut_at_targets(atoms_.atoms(), targets_, bins, column.zeros > 0);
+  cut_at_targets(buckets_.buckets(), targets_, bins, column.zeros > 0);
 }
 
 template <class Value>
 void Binner<Value>::quantiles(const Column<Value>& column) {
   const auto bins = static_cast<std::size_t>(options_.max_bins);
-  atoms_.count(column, quantile_precision(column.values.size()));
-  atoms_.open(quantile_opener(atoms_.atoms(), bins, true));
-  code_quantiles(atoms_.atoms(), bins);
+  buckets_.count(column, quantile_precision(column.values.size()));
+  buckets_.open(quantile_opener(buckets_.buckets(), bins, true));
+  code_quantiles(buckets_.buckets(), bins);
 }
 
 template <class Value>
@@ -248,21 +250,22 @@ void Binner<Value>::grid(const Column<Value>& column, Feature& feature) {
   targets_.push_back(infinity);
   const auto edge_above = [&](double value) { return *std::ranges::lower_bound(targets_, value); };
 
-  atoms_.count(column, precision_for(column.values.size(), 7));
-  atoms_.open([&](const Atom& atom, Ticks) { return edge_above(atom.low) < atom.high; });
+  buckets_.count(column, precision_for(column.values.size(), 7));
+  buckets_.open(
+      [&](const ValueBucket& bucket, Fixed) { return edge_above(bucket.low) < bucket.high; });
   feature.grid.assign(1, 0);
-  for (Atom& atom : atoms_.atoms()) {
-    if (feature.grid.size() == 1 || feature.grid.back() < atom.low)
-      feature.grid.push_back(edge_above(atom.low));
-    atom.code = static_cast<Code>(feature.grid.size() - 1);
+  for (ValueBucket& bucket : buckets_.buckets()) {
+    if (feature.grid.size() == 1 || feature.grid.back() < bucket.low)
+      feature.grid.push_back(edge_above(bucket.low));
+    bucket.code = static_cast<Code>(feature.grid.size() - 1);
   }
 }
 
 template <class Value>
 void Binner<Value>::categories(const Column<Value>& column, Feature& feature) {
-  atoms_.count(column, precision_for(column.values.size(), 7));
-  atoms_.open([](const Atom&, Ticks) { return true; });
-  code_categories(atoms_.atoms(), feature.index);
+  buckets_.count(column, precision_for(column.values.size(), 7));
+  buckets_.open([](const ValueBucket&, Fixed) { return true; });
+  code_categories(buckets_.buckets(), feature.index);
 }
 
 template class Binner<float>;

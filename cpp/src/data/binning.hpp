@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "adaboost_cpp/options.hpp"
-#include "data/atoms.hpp"
+#include "data/value_buckets.hpp"
 
 namespace adaboost_cpp {
 
@@ -36,17 +36,17 @@ inline bool bins_need_weights(const Options& options, bool categorical) {
   return categorical || options.splitter == Splitter::hist;
 }
 
-// The rules of the hist splitter and of categories, for atoms of one machine's rows or of many.
+// The rules of the hist splitter and of categories, for buckets of one machine's rows or of many.
 
 int quantile_precision(std::size_t rows);
-/// Opens the atoms in which an edge may fall. Unless this is the last pass, it may leave some for
+/// Opens the buckets in which an edge may fall. Unless this is the last pass, it may leave some for
 /// the next.
-Opener quantile_opener(std::span<const Atom> atoms, std::size_t bins, bool last_pass);
-/// These two set the codes of atoms that have been opened as far as they need.
-void code_quantiles(std::span<Atom> atoms, std::size_t bins);
-void code_categories(std::span<Atom> atoms, std::size_t column);
-/// Fills in the feature's bins from atoms that have their codes.
-void list_bins(std::span<const Atom> atoms, bool has_missing, Feature& feature);
+Opener quantile_opener(std::span<const ValueBucket> buckets, std::size_t bins, bool last_pass);
+/// These two set the codes of buckets that have been opened as far as they need.
+void code_quantiles(std::span<ValueBucket> buckets, std::size_t bins);
+void code_categories(std::span<ValueBucket> buckets, std::size_t column);
+/// Fills in the feature's bins from buckets that have their codes.
+void list_bins(std::span<const ValueBucket> buckets, bool has_missing, Feature& feature);
 
 template <class Value>
 class Binner {
@@ -63,7 +63,7 @@ class Binner {
   void categories(const Column<Value>& column, Feature& feature);
 
   const Options& options_;
-  Atoms<Value> atoms_;
+  ValueBuckets<Value> buckets_;
   std::vector<double> targets_;
 };
 

@@ -12,8 +12,8 @@ struct DistinctRows {
 };
 
 /// How many rows were observed. Small whole weights count as repeats. Under any others, such as a
-/// survey's, each row of positive weight counts once. With `peers`, the count is over all shards.
-double count_observations(const Dataset& data, Peers* peers = nullptr);
+/// survey's, each row of positive weight counts once. With `shards`, the count is over all shards.
+double count_observations(const Dataset& data, Reducer* reducer = nullptr);
 
 DistinctRows count_distinct_rows(const Binned& binned, Threads& threads);
 

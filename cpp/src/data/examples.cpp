@@ -115,15 +115,15 @@ Examples::Examples(const Dataset& given, bool regression) {
   for (double& target : targets) target = std::ldexp(target, -target_exponent);
 }
 
-Examples::Examples(const Dataset& given, std::size_t class_count, Peers& others)
-    : peers(&others), pooled_class_weights(class_count) {
+Examples::Examples(const Dataset& given, std::size_t class_count, Reducer& others)
+    : reducer(&others), global_class_weights(class_count) {
   std::vector<double> given_weights;
   const Dataset data = with_own_weights(given, given_weights);
   double largest = check_weights(data, "sample_weight");
   group_by_class(data, false, class_count, *this);
   require(classes.size() == class_count, "A shard has a label that is not below ", class_count,
           ".");
-  auto rows = static_cast<Ticks>(size());
+  auto rows = static_cast<Fixed>(size());
   others.maximize({&largest, 1});
   others.add({&rows, 1});
   others.exchange();
@@ -131,7 +131,7 @@ Examples::Examples(const Dataset& given, std::size_t class_count, Peers& others)
   rows_elsewhere = static_cast<std::size_t>(rows) - size();
   scale_weights(data, largest, *this);
 
-  std::vector<double>& totals = pooled_class_weights;
+  std::vector<double>& totals = global_class_weights;
   for (std::size_t k = 0; k < class_count; ++k)
     totals[k] = weights.empty() ? class_start[k + 1] - class_start[k]
                                 : std::reduce(weights.data() + class_start[k],

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "adaboost_cpp/train.hpp"
+#include "distributed/reducer.hpp"
 #include "runtime/buffer.hpp"
-#include "runtime/peers.hpp"
 #include "simd/kernels.hpp"
 
 namespace adaboost_cpp {
@@ -20,7 +20,7 @@ double check_weights(const Dataset& data, const char* name);
 struct Examples {
   Examples(const Dataset& data, bool regression);
   /// One shard of the rows. Labels lie below `class_count`, and need not all occur here.
-  Examples(const Dataset& data, std::size_t class_count, Peers& others);
+  Examples(const Dataset& data, std::size_t class_count, Reducer& others);
 
   std::size_t size() const { return class_start.back(); }
   Rows all() const { return {identity.data(), size()}; }
@@ -36,10 +36,10 @@ struct Examples {
   std::vector<double> targets;   ///< Within ±1: the caller's, divided by 2^`target_exponent`.
   int target_exponent = 0;
 
-  Peers* peers = nullptr;  ///< Null unless other shards hold more rows.
+  Reducer* reducer = nullptr;  ///< Null unless other shards hold more rows.
   std::size_t rows_elsewhere = 0;
   double weight_elsewhere = 0;
-  std::vector<double> pooled_class_weights;  ///< With peers: each class's total over all shards.
+  std::vector<double> global_class_weights;  ///< With shards: each class's total over all shards.
 };
 
 }  // namespace adaboost_cpp

@@ -1,4 +1,4 @@
-// Every feature's rows in order, for the fits whose nodes are sifted (learn/sieve.hpp).
+// Every feature's rows in order, for the presorted search (tree/split/presorted.hpp).
 #pragma once
 
 #include <cstdint>

@@ -52,22 +52,22 @@ struct Error {
 // A channel's running sum along some lanes. Only the top 52 bits of its total are read, which is
 // all that a double holds, and lets two instructions do the conversion.
 struct Prefix {
-  const Ticks* cells;
-  Longs ticks;
+  const Fixed* cells;
+  Longs fixed;
   int shift;
   Doubles unit, total;
 
   Prefix(const ScanChannel& channel, size_t lane)
       : cells(channel.cells),
-        ticks(load(channel.start + lane)),
+        fixed(load(channel.start + lane)),
         shift(channel.total >> 52 ? 12 - __builtin_clzll(std::uint64_t(channel.total)) : 0),
         unit(splat(channel.unit * static_cast<double>(1 << shift))),
         total(static_cast<double>(channel.total >> shift) * unit) {}
   Doubles weight() const {
-    return (Doubles(Words(ticks) >> shift | 0x4330000000000000) - 0x1p52) * unit;
+    return (Doubles(Words(fixed) >> shift | 0x4330000000000000) - 0x1p52) * unit;
   }
   Doubles advance(size_t cell) {
-    ticks += load(cells + cell);
+    fixed += load(cells + cell);
     return weight();
   }
 };

@@ -17,20 +17,20 @@ namespace {
 
 // A channel's running sum along some lanes, and what is left of its total.
 struct SignedPrefix {
-  const Ticks* cells;
-  Longs ticks;
-  Ticks total;
+  const Fixed* cells;
+  Longs fixed;
+  Fixed total;
   double unit;
 
   SignedPrefix(const ScanChannel& channel, size_t lane)
       : cells(channel.cells),
-        ticks(load(channel.start + lane)),
+        fixed(load(channel.start + lane)),
         total(channel.total),
         unit(channel.unit) {}
-  Doubles left() const { return to_doubles(ticks) * unit; }
-  Doubles right() const { return to_doubles(total - ticks) * unit; }
+  Doubles left() const { return to_doubles(fixed) * unit; }
+  Doubles right() const { return to_doubles(total - fixed) * unit; }
   Doubles within(size_t cell) const { return to_doubles(load(cells + cell)) * unit; }
-  void advance(size_t cell) { ticks += load(cells + cell); }
+  void advance(size_t cell) { fixed += load(cells + cell); }
 };
 
 template <bool bounded, bool counted>

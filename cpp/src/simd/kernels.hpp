@@ -12,7 +12,7 @@ namespace adaboost_cpp {
 /// A training row's position.
 using Row = std::uint32_t;
 /// A weight in fixed point. Integer sums are exact, so their order never matters.
-using Ticks = std::int64_t;
+using Fixed = std::int64_t;
 /// A bin of a feature. 0 is the bin of missing values.
 using Code = std::uint8_t;
 
@@ -22,9 +22,9 @@ inline constexpr std::size_t lanes = 8;
 inline constexpr std::size_t block_rows = 128;
 
 struct ScanChannel {
-  const Ticks* cells;
-  Ticks start[lanes];  ///< What lies to the left of each lane's first cell.
-  Ticks total;
+  const Fixed* cells;
+  Fixed start[lanes];  ///< What lies to the left of each lane's first cell.
+  Fixed total;
   double unit;  ///< A tick's share of the node's weight.
 };
 
@@ -43,7 +43,7 @@ struct Scan {
   std::size_t n_channels;
   const ScanChannel* counts;   ///< Rows per cell; null unless `min_rows` is above 1.
   const ScanChannel* squares;  ///< For bounds on gradients: each output's sums of g^2 / h.
-  Ticks min_rows;
+  Fixed min_rows;
   /// Among many classes: whether gains must be accurate however small they are, which is slower.
   bool precise;
   std::size_t heaviest;  ///< The channel of the heaviest class.
@@ -62,7 +62,7 @@ struct Scan {
 
 /// A row's hessian and gradient, in fixed point.
 struct alignas(16) GradientPair {
-  Ticks hessian, gradient;
+  Fixed hessian, gradient;
 };
 
 /// Some rows' pairs, and the histograms of one block of features that they are summed into.
@@ -70,9 +70,9 @@ struct PairSums {
   const Code* codes;  ///< `lanes` per row of the table.
   const Row* rows;
   const GradientPair* pairs;  ///< In the order of `rows`, as the squares are.
-  const Ticks* squares;       ///< Null if `planes[3]` is.
+  const Fixed* squares;       ///< Null if `planes[3]` is.
   std::size_t count, used, bins;
-  Ticks* planes[4];  ///< Hessians, gradients, counts of rows and squares. The last two may be null.
+  Fixed* planes[4];  ///< Hessians, gradients, counts of rows and squares. The last two may be null.
 };
 
 /// Sends the rows at `node` to `left`, or to `left + 1` where `code + bias` exceeds `limit`.
@@ -121,11 +121,11 @@ struct Kernels {
   void (*scan)(const Scan& scan);
   /// Adds each row's ticks to its cell in the first `used` lanes. `codes` holds `lanes` codes per
   /// row.
-  void (*add_rows)(const Code* codes, const Row* rows, const Ticks* ticks, std::size_t count,
-                   std::size_t used, Ticks* cells);
+  void (*add_rows)(const Code* codes, const Row* rows, const Fixed* fixed, std::size_t count,
+                   std::size_t used, Fixed* cells);
   /// The same for all channels of one output at once. Overwrites the planes.
   void (*sum_pairs)(const PairSums& sums);
-  void (*subtract)(const Ticks* whole, const Ticks* part, std::size_t count, Ticks* rest);
+  void (*subtract)(const Fixed* whole, const Fixed* part, std::size_t count, Fixed* rest);
   /// Per lane, 1 + the number of smaller values; 0 for NaN. At most 255 rows.
   void (*rank)(const double* values, std::size_t rows, Code* codes);
 

@@ -46,11 +46,11 @@ inline void each_row_word(const Code* codes, const Row* rows, size_t count, Add 
   for (; i < count; ++i) add(i, codes_at(i));
 }
 
-void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t count, size_t used,
-              Ticks* cells) {
+void add_rows(const Code* codes, const Row* rows, const Fixed* fixed, size_t count, size_t used,
+              Fixed* cells) {
   const auto add = [&]<size_t size>() {
     each_row_word(codes, rows, count, [=](size_t i, std::uint64_t word) {
-      const Ticks amount = ticks[i];
+      const Fixed amount = fixed[i];
 #pragma GCC unroll 8
       for (size_t lane = 0; lane < size; ++lane)
         cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
@@ -65,7 +65,7 @@ void add_rows(const Code* codes, const Row* rows, const Ticks* ticks, size_t cou
 // channels take four features at a time: eight would not fit the first cache.
 template <size_t channels, class AmountOf>
 inline void sum_channels(const PairSums& sums, AmountOf amount_of) {
-  using Cell = typename VectorOf<Ticks, channels * sizeof(Ticks)>::type;
+  using Cell = typename VectorOf<Fixed, channels * sizeof(Fixed)>::type;
   constexpr size_t group = 2 * lanes / channels;
   alignas(64) Cell cells[256 * group];
   for (size_t first = 0; first < lanes; first += group) {
@@ -85,7 +85,7 @@ inline void sum_channels(const PairSums& sums, AmountOf amount_of) {
     else if (first < sums.used)
       add.template operator()<group / 2>();
     for (size_t k = 0; k < channels; ++k)
-      if (Ticks* __restrict plane = sums.planes[k])
+      if (Fixed* __restrict plane = sums.planes[k])
         for (size_t bin = 0; bin < sums.bins; ++bin)
           for (size_t lane = 0; lane < group; ++lane)
             plane[bin * lanes + first + lane] = cells[bin * group + lane][k];
@@ -93,8 +93,8 @@ inline void sum_channels(const PairSums& sums, AmountOf amount_of) {
 }
 
 void sum_pairs(const PairSums& sums) {
-  using Two = VectorOf<Ticks, 2 * sizeof(Ticks)>::type;
-  using Four = VectorOf<Ticks, 4 * sizeof(Ticks)>::type;
+  using Two = VectorOf<Fixed, 2 * sizeof(Fixed)>::type;
+  using Four = VectorOf<Fixed, 4 * sizeof(Fixed)>::type;
   const auto pair_at = [pairs = sums.pairs](size_t i, Two& pair) {
     __builtin_memcpy(&pair, pairs + i, sizeof pair);
   };
@@ -106,15 +106,15 @@ void sum_pairs(const PairSums& sums) {
       amount = __builtin_shufflevector(pair, Two{1, square_at(i)}, 0, 1, 2, 3);
     };
   };
-  if (!sums.squares) return sum_channels<4>(sums, widened([](size_t) { return Ticks{0}; }));
+  if (!sums.squares) return sum_channels<4>(sums, widened([](size_t) { return Fixed{0}; }));
   sum_channels<4>(sums, widened([squares = sums.squares](size_t i) { return squares[i]; }));
 }
 
-void subtract(const Ticks* whole, const Ticks* part, size_t count, Ticks* rest) {
+void subtract(const Fixed* whole, const Fixed* part, size_t count, Fixed* rest) {
   for (size_t i = 0; i < count; i += width) store(rest + i, load(whole + i) - load(part + i));
 }
 
-// Quadratic, but free of branches, which beats sorting for the few rows that it is given.
+// Quadratic, but free of subtrees, which beats sorting for the few rows that it is given.
 void rank(const double* values, size_t rows, Code* codes) {
   constexpr size_t parts = lanes / width;
   for (size_t row = 0; row < rows; ++row) {

@@ -15,7 +15,7 @@ template <bool bounded, bool counted>
 struct Results {
   double* gains;
   double* bounds;
-  const Ticks* counts = nullptr;
+  const Fixed* counts = nullptr;
   Longs until_closed, rows{}, least{}, most{};
   Doubles best_gain = splat(-1), best_bound = splat(-1);
 

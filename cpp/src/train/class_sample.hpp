@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "boost/fitted.hpp"
 #include "data/examples.hpp"
+#include "objective/fitted.hpp"
 
 namespace adaboost_cpp {
 

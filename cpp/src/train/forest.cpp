@@ -17,11 +17,11 @@ struct Worker {
   Worker(const Binned& binned, const Options& options, const History& kind,
          std::function<void()> poll)
       : threads(1, std::move(poll)),
-        rule(make_forest_rule(binned.table().examples(), options, threads)),
-        learner(binned, options, kind, *rule, tree, threads) {}
+        objective(make_forest_objective(binned.table().examples(), options, threads)),
+        learner(binned, options, kind, *objective, tree, threads) {}
 
   Threads threads;
-  std::unique_ptr<Rule> rule;
+  std::unique_ptr<Objective> objective;
   Trees tree;
   TreeLearner learner;
 };
@@ -117,8 +117,8 @@ void check_forest(const Dataset& data, const Examples& examples, const Options& 
 
 }  // namespace
 
-std::unique_ptr<Rule> make_forest_rule(const Examples& examples, const Options& options,
-                                       Threads& threads) {
+std::unique_ptr<Objective> make_forest_objective(const Examples& examples, const Options& options,
+                                                 Threads& threads) {
   return examples.classes.empty() ? make_r2(examples, options, threads)
                                   : make_samme(examples, options, examples.size(), threads);
 }

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "adaboost_cpp/train.hpp"
-#include "boost/rule.hpp"
+#include "objective/objective.hpp"
 
 namespace adaboost_cpp {
 
@@ -12,7 +12,7 @@ namespace adaboost_cpp {
 Model grow_forest(const Dataset& data, const Options& options, const Extras& extras);
 
 /// The rule that holds the weights which rows are drawn by, and that labels the leaves.
-std::unique_ptr<Rule> make_forest_rule(const Examples& examples, const Options& options,
-                                       Threads& threads);
+std::unique_ptr<Objective> make_forest_objective(const Examples& examples, const Options& options,
+                                                 Threads& threads);
 
 }  // namespace adaboost_cpp

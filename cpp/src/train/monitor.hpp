@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "boost/fitted.hpp"
+#include "objective/fitted.hpp"
 #include "train/temperature.hpp"
 #include "train/validation.hpp"
 

@@ -2,11 +2,11 @@
 #include <limits>
 
 #include "adaboost_cpp/forest.hpp"
-#include "boost/sampler.hpp"
 #include "model/classes.hpp"
 #include "predict/reader.hpp"
 #include "train/checks.hpp"
 #include "train/forest.hpp"
+#include "tree/sampler.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -36,7 +36,7 @@ std::vector<double> out_of_bag(const Predictor& forest, const Dataset& data, con
           "y must have the classes that the forest was grown on.");
 
   Threads threads(options.n_jobs, poll);
-  const auto rule = make_forest_rule(examples, options, threads);
+  const auto objective = make_forest_objective(examples, options, threads);
   Sampler sampler(examples, options);
   const std::size_t rows = reader.rows();
   const std::size_t width = std::max<std::size_t>(1, history.classes.size());
@@ -46,7 +46,7 @@ std::vector<double> out_of_bag(const Predictor& forest, const Dataset& data, con
     threads.poll();
     forest.apply(reader.matrix(), tree, leaves.data(), {options.n_jobs, poll});
     Random random = random_for(options, tree, 0);
-    for (const Row row : sampler.draw(rule->statistics(), random).rows())
+    for (const Row row : sampler.draw(objective->statistics(), random).rows())
       leaves[examples.source[row]] = -1;
     for (std::size_t row = 0; row < rows; ++row) {
       if (leaves[row] < 0) continue;

@@ -35,7 +35,7 @@ double safe_log(double value) { return portable_log(std::clamp(value, 1e-300, 1e
 }  // namespace
 
 RateMatcher::RateMatcher(const Examples& examples, const History& kind, const ClassShares& classes)
-    : peers_(examples.peers),
+    : reducer_(examples.reducer),
       classes_(classes),
       sample_(examples, kind),
       gradient_(sample_.size() * kind.outputs()),
@@ -52,7 +52,7 @@ TemperatureEstimate RateMatcher::add_round(Fitted& learner, double alpha, Fit fi
   if (due)
     measured_ = rounds_;
   else
-    product_ += peers_ ? peers_->sum(change) : change;
+    product_ += reducer_ ? reducer_->sum(change) : change;
 
   // Newton's method, with a limit on the step that halves at each change of direction.
   double temperature = estimate * portable_exp(offset_);
@@ -84,9 +84,9 @@ void RateMatcher::measure(double temperature, Fit fit) {
       (this->*(outputs == 1 ? &RateMatcher::measure_two_classes
                             : &RateMatcher::measure_many_classes))(
           row, std::min(block, end - row), 2 * temperature, sums + classes_.is_rare[k] * sum_count);
-  if (peers_) {
-    peers_->add(std::span<double>(sums));
-    peers_->exchange();
+  if (reducer_) {
+    reducer_->add(std::span<double>(sums));
+    reducer_->exchange();
   }
 
   const double rare_weight = classes_.rare_share * classes_.total_weight;

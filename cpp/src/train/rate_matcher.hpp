@@ -29,7 +29,7 @@ class RateMatcher {
   /// All three must outlive this. Some class must be rare.
   RateMatcher(const Examples& examples, const History& kind, const ClassShares& classes);
 
-  /// Call once a round. On a shard, this exchanges sums with the peers.
+  /// Call once a round. On a shard, this exchanges sums with the shards.
   TemperatureEstimate add_round(Fitted& learner, double alpha, Fit fit, double estimate);
 
  private:
@@ -42,7 +42,7 @@ class RateMatcher {
   double discount(Fit fit, double common_lead, double rare_lead) const;
   RateGap gap_at(double temperature) const;
 
-  Peers* peers_;
+  Reducer* reducer_;
   const ClassShares& classes_;
   ClassSample sample_;
   std::vector<double>

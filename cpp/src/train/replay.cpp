@@ -26,12 +26,12 @@ Options options_for(const History& fitted, const Examples& examples, Options opt
 // The round loop keeps the errors on record. This measures one again.
 class Audited final : public Learner {
  public:
-  Audited(Learner& learner, Rule& rule, std::size_t round)
-      : learner_(learner), rule_(rule), round_(round) {}
+  Audited(Learner& learner, Objective& objective, std::size_t round)
+      : learner_(learner), objective_(objective), round_(round) {}
 
   Fitted& fit(std::size_t round, std::size_t attempt) override {
     Fitted& fitted = learner_.fit(round, attempt);
-    if (round == round_) error = rule_.weighted_error(fitted);
+    if (round == round_) error = objective_.weighted_error(fitted);
     return fitted;
   }
   void keep() override { learner_.keep(); }
@@ -40,27 +40,27 @@ class Audited final : public Learner {
 
  private:
   Learner& learner_;
-  Rule& rule_;
+  Objective& objective_;
   std::size_t round_;
 };
 
-bool watch_rounds(const Dataset& data, const Examples& examples, const History& fitted, Rule& rule,
-                  Learner& learner, const Options& options, const WatchWeights& watch,
-                  Threads& threads) {
+bool watch_rounds(const Dataset& data, const Examples& examples, const History& fitted,
+                  Objective& objective, Learner& learner, const Options& options,
+                  const WatchWeights& watch, Threads& threads) {
   History history;
   history.algorithm = fitted.algorithm;
   history.classes = fitted.classes;
   std::vector<double> weights(data.features.rows), shares(examples.size());
   const auto report = [&] {
-    rule.statistics().write_shares(shares.data());
+    objective.statistics().write_shares(shares.data());
     for (const Row row : examples.all()) weights[examples.source[row]] = shares[row];
     watch(history.rounds(), weights);
     threads.poll();
     return std::optional<StopReason>();
   };
   report();
-  Audited audited(learner, rule, fitted.rounds() - 1);
-  run_rounds(rule, audited, options, fitted, [&](Fitted&) { return report(); }, history);
+  Audited audited(learner, objective, fitted.rounds() - 1);
+  run_rounds(objective, audited, options, fitted, [&](Fitted&) { return report(); }, history);
   return std::abs(audited.error - fitted.error.back()) <= 1e-8 * fitted.error.back();
 }
 
@@ -78,10 +78,11 @@ bool replay(const Dataset& data, const Model& whole, const Options& given,
   Threads threads(options.n_jobs, poll);
   const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
-  const auto rule = make_rule(fitted.algorithm, examples, options, examples.size(), threads);
+  const auto objective =
+      make_objective(fitted.algorithm, examples, options, examples.size(), threads);
   Trees trees = model.trees();
-  TreeLearner learner(binned, options, fitted, *rule, trees, threads);
-  return watch_rounds(data, examples, fitted, *rule, learner, options, watch, threads);
+  TreeLearner learner(binned, options, fitted, *objective, trees, threads);
+  return watch_rounds(data, examples, fitted, *objective, learner, options, watch, threads);
 }
 
 bool replay(const Dataset& data, const History& fitted, const FitLearner& predict,
@@ -91,9 +92,10 @@ bool replay(const Dataset& data, const History& fitted, const FitLearner& predic
   const Examples examples(data, fitted.is_regression());
   const Options options = options_for(fitted, examples, given);
   Threads threads(options.n_jobs, poll);
-  const auto rule = make_rule(fitted.algorithm, examples, options, examples.size(), threads);
-  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *rule);
-  return watch_rounds(data, examples, fitted, *rule, learner, options, watch, threads);
+  const auto objective =
+      make_objective(fitted.algorithm, examples, options, examples.size(), threads);
+  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *objective);
+  return watch_rounds(data, examples, fitted, *objective, learner, options, watch, threads);
 }
 
 }  // namespace adaboost_cpp

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "boost/rule.hpp"
+#include "objective/objective.hpp"
 #include "simd/dispatch.hpp"
 
 namespace adaboost_cpp {

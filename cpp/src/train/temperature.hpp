@@ -21,9 +21,9 @@
 #include <optional>
 
 #include "adaboost_cpp/model.hpp"
-#include "boost/fitted.hpp"
 #include "data/distinct.hpp"
 #include "data/examples.hpp"
+#include "objective/fitted.hpp"
 #include "train/rate_matcher.hpp"
 #include "train/training_loss.hpp"
 

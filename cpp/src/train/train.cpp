@@ -34,9 +34,10 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
       history.is_regression() ? DistinctRows{} : count_distinct_rows(binned, threads);
   distinct.observations = count_observations(data);
   Monitor monitor(examples, options, extras, distinct, history, threads);
-  const auto rule = make_rule(history.algorithm, examples, options, distinct.rows, threads);
+  const auto objective =
+      make_objective(history.algorithm, examples, options, distinct.rows, threads);
   Trees trees = earlier ? earlier->trees() : Trees{};
-  TreeLearner learner(binned, options, history, *rule, trees, threads);
+  TreeLearner learner(binned, options, history, *objective, trees, threads);
 
   const auto observe = [&](Fitted& fitted) {
     if (!held_out) return monitor.observe(fitted, {}, nullptr);
@@ -47,7 +48,8 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
     };
     return monitor.observe(fitted, find_leaves, trees.value.data());
   };
-  run_rounds(*rule, learner, options, earlier ? earlier->history() : History{}, observe, history);
+  run_rounds(*objective, learner, options, earlier ? earlier->history() : History{}, observe,
+             history);
   monitor.finish();
   trees.keep(history.rounds(), history.value_width());
   return {data.features.columns, std::move(history), std::move(trees)};
@@ -105,10 +107,11 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
   if (earlier.rounds() > 0) check_warm_start(earlier, history, options);
   Threads threads(options.n_jobs, extras.poll);
   Monitor monitor(examples, options, extras, std::nullopt, history, threads);
-  const auto rule = make_rule(history.algorithm, examples, options, examples.size(), threads);
+  const auto objective =
+      make_objective(history.algorithm, examples, options, examples.size(), threads);
   ForeignLearner learner(fit, data.features.rows,
                          extras.validation ? extras.validation->features.rows : 0, examples,
-                         options, *rule);
+                         options, *objective);
 
   const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
     for (std::size_t i = 0; i < count; ++i)
@@ -117,7 +120,7 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
   const auto observe = [&](Fitted& fitted) {
     return monitor.observe(fitted, find_leaves, fitted.values.data());
   };
-  run_rounds(*rule, learner, options, earlier, observe, history);
+  run_rounds(*objective, learner, options, earlier, observe, history);
   monitor.finish();
   return history;
 }

@@ -1,0 +1,78 @@
+#include "train/shard/shard.hpp"
+
+#include "boost/rounds.hpp"
+#include "boost/tree_learner.hpp"
+#include "runtime/require.hpp"
+#include "train/checks.hpp"
+#include "train/monitor.hpp"
+#include "train/shard/shared_bins.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+Options checked_for_shards(Options options) {
+  check_options(options, {});
+  const Algorithm algorithm = options.algorithm;
+  require(
+      (algorithm == Algorithm::samme || algorithm == Algorithm::real ||
+       algorithm == Algorithm::gentle) &&
+          options.splitter == Splitter::hist && !draws_rows(options) && options.max_features == 0 &&
+          !options.stop_at_zero_error,
+      "Shards can fit samme, real and gentle with the hist splitter, on all rows and features.");
+  return options;
+}
+
+Matrix joint_shape(std::span<const Matrix> pieces, const Options& options) {
+  require(!pieces.empty(), "A shard needs some rows.");
+  std::size_t rows = 0;
+  for (const Matrix& piece : pieces) {
+    check_features(piece, options);
+    require(piece.layout == Matrix::Layout::dense && piece.columns == pieces[0].columns,
+            "The pieces of a shard must be dense, and have the same features.");
+    rows += piece.rows;
+  }
+  require(rows <= max_rows, "X has at least ", rows, " rows; the limit is ", max_rows, ".");
+  return Matrix::strided(static_cast<const float*>(nullptr), rows, pieces[0].columns, 0, 0);
+}
+
+}  // namespace
+
+Shard::Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const double* weights,
+             std::size_t classes, Options options, Reducer reducer)
+    : options_(checked_for_shards(std::move(options))),
+      reducer_(std::move(reducer)),
+      threads_(options_.n_jobs),
+      shape_(joint_shape(pieces, options_)),
+      examples_({shape_, labels, nullptr, weights}, classes, reducer_),
+      observations_(count_observations({shape_, labels, nullptr, weights}, &reducer_)),
+      table_(shape_, examples_),
+      binned_(bin_shard(table_, pieces, options_, threads_)) {}
+
+Model Shard::train(DistinctRows distinct, const std::optional<Model>& earlier,
+                   const std::function<void()>& on_round) {
+  History history = empty_history(examples_, options_);
+  if (earlier) check_warm_start(*earlier, shape_, history, options_);
+  const History replayed = earlier ? earlier->history() : History{};
+  distinct.observations = observations_;
+  Extras extras;
+  extras.on_round = [&](const History&) { on_round(); };
+  Monitor monitor(examples_, options_, extras, distinct, history, threads_);
+  const auto objective =
+      make_objective(history.algorithm, examples_, options_, distinct.rows, threads_);
+  Trees trees = earlier ? earlier->trees() : Trees{};
+  TreeLearner learner(binned_, options_, history, *objective, trees, threads_);
+
+  try {
+    const auto observe = [&](Fitted& fitted) { return monitor.observe(fitted, {}, nullptr); };
+    run_rounds(*objective, learner, options_, replayed, observe, history);
+  } catch (const ShardLost&) {
+    // The last round may have been waiting for its temperature.
+    history.keep(history.temperature.size());
+    if (history.rounds() <= replayed.rounds()) throw;
+  }
+  monitor.finish();
+  trees.keep(history.rounds(), history.value_width());
+  return {shape_.columns, std::move(history), std::move(trees)};
+}
+
+}  // namespace adaboost_cpp

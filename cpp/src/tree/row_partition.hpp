@@ -1,0 +1,83 @@
+// The rows in each node of the current tree, in ascending order. Dividing a node only records a
+// bit per row; a child's list is written when someone asks for it. A stump's leaves never are.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "data/examples.hpp"
+#include "tree/global_counts.hpp"
+
+namespace adaboost_cpp {
+
+/// Rows `begin` to `end - 1`.
+struct RowRange {
+  Row begin, end;
+};
+
+/// Those of some ascending rows that lie in a range.
+Rows within(Rows rows, RowRange range);
+
+class RowPartition {
+ public:
+  /// Starts a tree whose node 0 holds these rows. They must outlive it.
+  void reset(Rows root);
+  /// Starts a flat tree in which node k holds the rows with `node_of[row] == k`.
+  void assign(std::span<const std::size_t> node_of, std::size_t nodes);
+
+  /// Starts a tree whose node 0 is a leaf of another tree, and that works within that leaf's share
+  /// of the other's memory. Subtrees from different leaves can grow at the same time.
+  void start_subtree(RowPartition& tree, std::size_t node);
+  /// Writes the leaves' lists, which a attach needs.
+  void list_leaves();
+  /// Appends the subtree's nodes, but for its first. Only its leaves' rows can then be read.
+  void attach(const RowPartition& subtree);
+
+  /// Adds a left and a right child, and returns the first. `mark(rows, mask)` sets a bit for each
+  /// row that goes left. After that, only the children's rows can be read.
+  template <class Mark>
+  std::size_t divide(std::size_t node, Mark&& mark) {
+    const Rows own = begin_division(node);
+    mark(own, masks_.data() + nodes_[node].mask);
+    return add_children(node);
+  }
+
+  /// Exchanges the rows of the two children that were added last.
+  void swap_children();
+
+  std::size_t size(std::size_t node) const { return nodes_[node].size; }
+  Rows rows(std::size_t node);
+  /// These two are safe to call from several threads.
+  std::size_t count(std::size_t node, RowRange range) const;
+  std::size_t copy(std::size_t node, RowRange range, Row* out) const;
+
+  /// On a shard: `global count()` has these leaves after the shards' next exchange.
+  void queue_global_counts(const Examples& examples, std::span<const std::size_t> leaves);
+  const GlobalCounts& global_counts() const { return global_counts_; }
+
+ private:
+  struct Node {
+    const Row* list;  ///< Null until it is written.
+    std::size_t offset, size;
+    std::size_t parent;
+    std::size_t mask;  ///< Once divided: where its bits start.
+    bool left;
+    bool odd;  ///< Children use the other of the two buffers, within their parent's range.
+  };
+
+  void list_with_sibling(std::size_t node);
+  Rows begin_division(std::size_t node);
+  std::size_t add_children(std::size_t node);
+  RowRange positions(const Node& node, RowRange range) const;
+
+  std::vector<Node> nodes_;
+  std::vector<std::uint64_t> masks_;
+  std::size_t mask_words_ = 0;
+  Buffer<Row> storage_;
+  std::array<Row*, 2> buffers_{};
+  GlobalCounts global_counts_;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,66 @@
+#include "tree/split/categories.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace adaboost_cpp {
+
+void Categories::read(const NodeCells& node, std::size_t position) {
+  bins_.clear();
+  for (std::size_t bin = 0; bin < node.layout.blocks[position / lanes].bins; ++bin)
+    if (node.occupied(position, bin)) bins_.push_back(static_cast<Code>(bin));
+  const std::size_t count = bins_.size();
+  Fixed* next = fixed_.reserve(node.stats.sums.size() * count);
+  for (std::size_t k = 0; k < node.stats.sums.size(); ++k)
+    for (const Code bin : bins_) *next++ = node.fixed(k, position, bin);
+
+  const std::span<const Sum> sums = node.stats.weights();
+  const bool paired = node.stats.scanned_as() != Channels::classes;
+  by_mean_ = node.stats.kind == Channels::gradients;
+  orderings_ = sums.size() / (paired ? 2 : 1);
+  double* own = own_.reserve(orderings_ * count);
+  double* others = others_.reserve(orderings_ * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto weight = [&](std::size_t k) {
+      return static_cast<double>(fixed(k)[i]) * (sums[k].unit + sums[k].gradient_unit);
+    };
+    // The others are those before and those after: the total less one's own could cancel.
+    double before = 0, after = 0;
+    for (std::size_t k = 0; k < orderings_; ++k) {
+      others[k * count + i] = paired ? weight(2 * k) : before;
+      before += own[k * count + i] = weight(paired ? 2 * k + 1 : k);
+    }
+    for (std::size_t k = orderings_; !paired && k-- > 0; after += own[k * count + i])
+      others[k * count + i] += after;
+  }
+}
+
+void Categories::order(std::size_t ordering, std::vector<Code>& places) const {
+  const double* own = own_.data() + ordering * bins_.size();
+  const double* others = others_.data() + ordering * bins_.size();
+  double least = 0, most = 0;
+  for (std::size_t i = 0; by_mean_ && i < bins_.size(); ++i) {
+    const double mean = own[i] / others[i];
+    least = i ? std::min(least, mean) : mean;
+    most = i ? std::max(most, mean) : mean;
+  }
+  std::array<std::uint64_t, 256> keys;
+  places.resize(bins_.size());
+  std::size_t without = 0, with = 0;
+  for (std::size_t i = 0; i < bins_.size(); ++i) {
+    // In single precision, keys that are equal but for rounding stay in the order of their bins.
+    const auto key =
+        static_cast<float>(by_mean_ ? 1 + (own[i] / others[i] - least) / (most - least + 1e-300)
+                           : own[i] < others[i] * 1e30 ? own[i] / others[i]
+                                                       : 1e30);
+    places[without] = static_cast<Code>(i);
+    keys[with] = std::uint64_t{std::bit_cast<std::uint32_t>(key)} << 8 | i;
+    without += key == 0;
+    with += key != 0;
+  }
+  std::sort(keys.begin(), keys.begin() + with);
+  for (std::size_t i = 0; i < with; ++i) places[without + i] = static_cast<Code>(keys[i]);
+}
+
+}  // namespace adaboost_cpp

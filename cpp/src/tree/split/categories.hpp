@@ -1,0 +1,33 @@
+// A categorical feature's bins in a node, and the orders in which they are cut. With two classes or
+// one target, the best subset is a prefix of the order by one class's share of their weight (Fisher
+// 1958). With more, the prefixes of each class's order are tried.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "tree/split/node_cells.hpp"
+
+namespace adaboost_cpp {
+
+class Categories {
+ public:
+  void read(const NodeCells& node, std::size_t position);
+
+  /// The bins that hold rows.
+  std::span<const Code> bins() const { return bins_; }
+  /// Sum k's ticks in each of them.
+  const Fixed* fixed(std::size_t k) const { return fixed_.data() + k * bins_.size(); }
+  std::size_t orderings() const { return orderings_; }
+  /// Places in `bins()`, by rising share.
+  void order(std::size_t ordering, std::vector<Code>& places) const;
+
+ private:
+  std::vector<Code> bins_;
+  std::size_t orderings_ = 0;
+  bool by_mean_ = false;
+  Buffer<Fixed> fixed_;
+  Buffer<double> own_, others_;  ///< By ordering and bin: weights, or gradient and hessian.
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,111 @@
+#include "tree/split/methods.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tree/histogram/small_node.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+std::size_t count_codes(const Binned& binned) {
+  return binned.row_start(static_cast<Row>(binned.table().rows()));
+}
+
+bool fits_targets(Algorithm algorithm) {
+  return algorithm == Algorithm::r2 || algorithm == Algorithm::regression_forest ||
+         algorithm == Algorithm::logit;
+}
+
+bool can_presort(const Binned& binned, const Options& options) {
+  const Algorithm algorithm = options.algorithm;
+  const bool several_pairs = binned.table().examples().classes.size() > 2 &&
+                             (algorithm == Algorithm::real || algorithm == Algorithm::gentle ||
+                              algorithm == Algorithm::logit);
+  return !several_pairs && (options.criterion != Criterion::error || fits_targets(algorithm)) &&
+         count_codes(binned) < std::size_t{1} << 31;
+}
+
+// The mean size of the deepest nodes that are searched, as a share of the rows.
+double least_share(const Options& options) {
+  double share = options.max_depth ? std::ldexp(2, -options.max_depth) : 0;
+  if (options.max_leaf_nodes) share = std::max(share, 2.0 / options.max_leaf_nodes);
+  return share;
+}
+
+// A carried histogram costs a boosted tree's root only the rows that change, so it is kept longer.
+bool draws_few(const Options& options, std::size_t drawn, std::size_t features) {
+  return drawn > 0 && (is_forest(options.algorithm) ? 3 : 15) * drawn <= features;
+}
+
+}  // namespace
+
+Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn)
+    : shared_(binned.table().examples().reducer),
+      sparse_(binned.table().sparse()),
+      targets_(fits_targets(options.algorithm)),
+      entropy_(!targets_ && options.criterion == Criterion::entropy),
+      selective_(draws_few(options, drawn, binned.features().size())),
+      rows_(static_cast<double>(binned.table().rows())),
+      drawn_(static_cast<double>(drawn)),
+      drawn_share_(drawn ? drawn_ / static_cast<double>(binned.features().size()) : 0),
+      codes_(static_cast<double>(count_codes(binned))),
+      cells_(static_cast<double>(binned.layout().cells) * (selective_ ? drawn_share_ : 1)) {
+  for (const Feature& feature : binned.features()) {
+    openable_ += feature.openable;
+    ranked_ += rows_ - feature.bins[feature.gap_code()].rows;
+  }
+  if (shared_ || !can_presort(binned, options)) return;
+  const auto classes = static_cast<double>(binned.table().examples().classes.size());
+  const auto wins = [&](double rows) {
+    const double sums = std::clamp(classes, 2.0, std::max(rows, 2.0));
+    return 1.2 * presorted_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
+  };
+  // Below the root, a node's items come from slower memory the larger the table is, and the
+  // histograms that they replace do not. A target's loose bounds cost as much as eight classes.
+  const double least_classes = std::max(7.0, std::sqrt(codes_) / 100) * (selective_ ? 3 : 1);
+  const bool pays_below = sparse_ || (targets_ ? 8 : classes) >= least_classes;
+  const double deepest = std::max(rows_ * least_share(options), std::min(rows_, 50.0));
+  presorts_ = (pays_below && wins(deepest)) || (classes >= 7 && wins(rows_));
+}
+
+Method Methods::of(const NodeStatistics& stats) const {
+  if (shared_) return Method::table;
+  const auto rows = static_cast<double>(stats.rows);
+  const auto sums = static_cast<double>(stats.weights().size());
+  const double table = table_cost(sums);
+  const double small = small_cost(rows, sums);
+  if (presorts_ && presorted_cost(rows, sums) < std::min(table, small)) return Method::presorted;
+  return small < table ? Method::small : selective_ ? Method::drawn : Method::table;
+}
+
+double Methods::features_touched(double rows) const {
+  return sparse_ ? std::min(drawn_, rows * (codes_ / rows_ + 1)) : drawn_;
+}
+
+double Methods::table_cost(double sums) const {
+  // A sparse table's features have so few bins that starting on one costs as much as several.
+  const double cells = cells_ + (sparse_ ? 6 * drawn_ : 0);
+  const double scanning = cells * sums *
+                          (openable_ == 0 ? 0.5
+                           : sums > 2     ? 2.5
+                                          : 1) *
+                          (entropy_ ? 5 : 1);
+  const double opening = openable_ * (sparse_ ? 40 : targets_ ? 800 : 200);
+  return scanning + drawn_share_ * (opening + (selective_ && sparse_ ? 2 * codes_ : 0));
+}
+
+double Methods::small_cost(double rows, double sums) const {
+  if (rows > SmallNode::most_rows) return HUGE_VAL;
+  return std::ceil(features_touched(rows) / lanes) * lanes * rows *
+         (rows / 12 + (sparse_ ? 11 : 3) + sums * (entropy_ ? 3 : 0.5));
+}
+
+double Methods::presorted_cost(double rows, double sums) const {
+  const double listing = rows < rows_ ? std::min(4 * codes_ * rows / rows_, ranked_) : 0;
+  const double sweeping = ranked_ * rows / rows_ * (entropy_ ? 25 : sums > 2 ? 2 + 4 / sums : 2);
+  return drawn_share_ * (listing + sweeping) + 20 * features_touched(rows) + 10 * rows +
+         ranked_ / 4000 + 1000;
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,53 @@
+#include "tree/split/split.hpp"
+
+#include <array>
+
+namespace adaboost_cpp {
+
+void SideMarker::mark(const Split& split, Rows rows, std::uint64_t* mask) {
+  std::fill_n(mask, ceil_div(rows.size(), 64), 0);
+  const auto slot = binned_.slot_of(split.feature);
+  // A tree from an earlier fit may use a feature that these rows have no bins for.
+  if (!slot || binned_.features()[*slot].categorical == split.categories.empty()) {
+    Code* codes = codes_.reserve(rows.size());
+    std::fill_n(codes, rows.size(), 0);
+    return mark_by_value(split, rows, codes, 0, mask);
+  }
+  const std::vector<Bin>& bins = binned_.features()[*slot].bins;
+  const Code* codes = binned_.codes_of(*slot, rows, codes_);
+
+  if (!split.categories.empty()) {
+    std::array<Code, 256> left{};
+    std::size_t known = 0;
+    for (std::size_t bin = 1; bin < bins.size(); ++bin)
+      known += left[bin] = split.goes_left(bins[bin].low);
+    Code* sides = sides_.reserve(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) sides[i] = left[codes[i]];
+    kernels().mask_codes(sides, rows.size(), 1, 1, mask);
+    if (known < split.categories.size()) mark_by_value(split, rows, codes, 0, mask);
+    return;
+  }
+  const auto beyond =
+      std::ranges::upper_bound(bins.begin() + 1, bins.end(), split.threshold, {}, &Bin::high);
+  const auto last = static_cast<Code>(beyond - bins.begin() - 1);
+  const Code first = split.missing_left ? 0 : 1;
+  if (first <= last) kernels().mask_codes(codes, rows.size(), first, last, mask);
+  if (beyond != bins.end() && beyond->low <= split.threshold)
+    mark_by_value(split, rows, codes, static_cast<Code>(last + 1), mask);
+}
+
+void SideMarker::mark_by_value(const Split& split, Rows rows, const Code* codes, Code bin,
+                               std::uint64_t* mask) {
+  std::uint64_t* undecided = undecided_.reserve(ceil_div(rows.size(), 64));
+  kernels().mask_codes(codes, rows.size(), bin, bin, undecided);
+  Row* places = places_.reserve(rows.size());
+  const std::size_t count = kernels().select_rows(undecided, true, 0, rows.size(), nullptr, places);
+  Row* own = rows_.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) own[i] = rows[places[i]];
+  double* values = values_.reserve(count);
+  binned_.table().gather(split.feature, {own, count}, values);
+  for (std::size_t i = 0; i < count; ++i)
+    mask[places[i] / 64] |= std::uint64_t{split.goes_left(values[i])} << places[i] % 64;
+}
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,141 @@
+// The rows' boosting weights, as the channels that the tree grower adds up.
+//
+// A round multiplies all weights of one channel in one leaf by one factor. The factor of the
+// largest such group goes into a lazy factor of the channel; only the other rows are rewritten,
+// and their differences are all that the root's histogram needs for the next round.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/threads.hpp"
+#include "tree/statistics/row_statistics.hpp"
+
+namespace adaboost_cpp {
+
+class ClassWeights final : public RowStatistics {
+ public:
+  struct Factor {
+    std::size_t node;
+    double factor;
+    std::size_t rows = 0;  ///< Filled in by `multiply`.
+  };
+
+  /// How a channel of the root has changed since its histogram was last brought up to date.
+  struct Change {
+    bool wholly = true;
+    std::size_t count = 0;
+    Buffer<Row> rows;
+    Buffer<Fixed> fixed;
+  };
+
+  /// With one column, a row has one weight, and channel k is class k. With a column per class, a
+  /// row has a weight in each (AdaBoost.MH): channel 2k + 1 is class k, and 2k the other classes.
+  ClassWeights(const Examples& examples, std::size_t columns, bool counted, Threads& threads);
+
+  std::size_t columns() const { return columns_; }
+  /// Without the count of rows, which follows them.
+  std::size_t channels() const { return factors_.size(); }
+  bool one_vs_rest() const { return columns_ > 1; }
+
+  /// To be filled before `restart`.
+  std::span<double> column(std::size_t k) { return {stored_.data() + k * size_, size_}; }
+  /// Takes the columns as they are, scaled to a total of 1. Returns their total before that.
+  double restart();
+
+  /// Multiplies each channel's weights in some nodes, which must cover its rows, and scales the
+  /// total back to 1. Returns the total before that.
+  double multiply(const RowPartition& nodes, std::span<std::vector<Factor>> by_channel);
+
+  const NodeStatistics& root() const { return root_; }
+  /// Grows by the most that reweighting can change how far two channels' cumulative shares, along
+  /// any order of any rows, lie apart.
+  double drift() const { return drift_; }
+  Change& change(std::size_t channel) { return changes_[channel]; }
+
+  /// A statistics in ticks that suit these rows.
+  NodeStatistics measure(Rows rows) const;
+  /// The weight of rows that the channel holds, in full precision.
+  double precise_weight(std::size_t channel, Rows rows) const;
+  /// A row's weight in one column.
+  double weight_of(Row row, std::size_t column) const;
+
+  void write_shares(double* out) const override;
+  RowStatistics& sample(Rows rows, const double* multipliers) override;
+  const NodeStatistics& start_tree() override { return root_; }
+  bool is_impure(const NodeStatistics& stats, RowPartition& nodes, std::size_t node) const override;
+  using RowStatistics::is_too_coarse;
+  bool is_too_coarse(const NodeStatistics& stats) const override;
+  NodeStatistics requantize(RowPartition& nodes, std::size_t node) override;
+  std::array<RowRange, 2> ranges(std::size_t channel) const override;
+  Fixed quantize(const Sum& sum, Rows rows, Fixed* out) const override;
+  void add_runs(const NodeStatistics& stats, std::span<const Entry> entries, std::size_t step,
+                Fixed* out) const override;
+
+  /// Roughly how far rounding to fixed point moves a channel's sum over a node's rows.
+  static double rounding(const Sum& sum, std::size_t rows);
+
+  // On a shard, statistics cover the rows of all shards, and these stand in for what reads rows.
+
+  /// The nodes' global count must be taken or queued.
+  std::vector<NodeStatistics> measure_everywhere(RowPartition& nodes,
+                                                 std::span<const std::size_t> which) const;
+  /// Lets the root's next histogram travel with the totals that `multiply` has to exchange.
+  void on_multiply(std::function<void()> queue_root) { queue_root_ = std::move(queue_root); }
+  /// Whether it did, and still holds.
+  bool root_is_reduced() const { return root_is_reduced_; }
+
+ private:
+  // What multiplying has added to a channel's ticks.
+  struct Step {
+    Fixed fixed;      ///< Modulo 2^64.
+    double estimate;  ///< Cannot overflow.
+    bool fits;        ///< No sum of the new ticks can.
+  };
+
+  std::size_t column_of(std::size_t channel) const { return one_vs_rest() ? channel / 2 : 0; }
+  const double* stored(std::size_t channel) const {
+    return stored_.data() + column_of(channel) * size_;
+  }
+  template <class Body>
+  auto with_amounts(const Sum& sum, Body body) const;
+  Sum measure_channel(std::size_t channel, Rows rows) const;
+  double add_amounts(const Sum& sum, Rows rows) const;
+  void choose_scale(Sum& sum, double total, Rows rows) const;
+  NodeStatistics assemble(std::vector<Sum> sums, std::size_t rows) const;
+  void remeasure(std::span<const std::size_t> which);
+  void recentre(std::size_t channel);
+  double common_factor(std::size_t channel, const RowPartition& nodes,
+                       std::vector<Factor>& groups) const;
+  Step multiply_channel(std::size_t channel, const RowPartition& nodes,
+                        std::vector<Factor>& groups);
+  void take_steps();
+  double normalize();
+
+  /// Equally many of the sums, whose channels are set, belong to each list of rows.
+  void measure_everywhere(std::span<Sum> sums, std::span<const Rows> rows) const;
+  std::size_t count_everywhere(const RowPartition& nodes, std::size_t node,
+                               std::size_t channel) const;
+  void share_steps();
+
+  const Examples& examples_;
+  Threads& threads_;
+  std::size_t size_;
+  std::size_t columns_;
+  bool counted_;
+  double drift_ = 0;
+  Buffer<double> stored_;
+  std::vector<double> factors_;  ///< A weight is its stored value times its channel's factor.
+  std::vector<Sum> sums_;        ///< The root's, for every channel.
+  NodeStatistics root_;
+  std::vector<Change> changes_;
+  std::vector<Step> steps_;
+  std::function<void()> queue_root_;
+  bool root_is_reduced_ = false;
+  std::unique_ptr<ClassWeights> sample_;
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,180 @@
+// The members of Weights that change the weights.
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/two_largest.hpp"
+#include "tree/statistics/class_weights.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+// A channel's total starts just under 2^60 ticks, and gets new ticks when it leaves this range.
+constexpr double least_total = 0x1p56;
+constexpr double greatest_total = 0x1p62;
+
+}  // namespace
+
+double ClassWeights::restart() {
+  std::ranges::fill(factors_, 1.0);
+  drift_ += 1;
+  std::vector<std::size_t> all(channels());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  remeasure(all);
+  return normalize();
+}
+
+RowStatistics& ClassWeights::sample(Rows rows, const double* multipliers) {
+  if (!sample_) sample_ = std::make_unique<ClassWeights>(examples_, columns_, counted_, threads_);
+  sample_->rows_ = rows;
+  for (std::size_t k = 0; k < columns_; ++k)
+    for (double* drawn = sample_->column(k).data(); const Row row : rows)
+      drawn[row] = std::max(weight_of(row, k) * multipliers[row], least_weight);
+  sample_->changes_.back().wholly = true;
+  sample_->restart();
+  return *sample_;
+}
+
+double ClassWeights::multiply(const RowPartition& nodes,
+                              std::span<std::vector<Factor>> by_channel) {
+  threads_.run(channels(), size_ * columns_ / 3, [&](std::size_t channel, std::size_t) {
+    steps_[channel] = multiply_channel(channel, nodes, by_channel[channel]);
+  });
+  take_steps();
+  // Factors that differ by the ratio r move a share by at most ln(r) / 4, and so by (r - 1) / 4.
+  TwoLargest<double> shifts;
+  for (const std::vector<Factor>& groups : by_channel) {
+    if (groups.empty()) continue;
+    shifts.add(std::min((groups.back().factor / groups.front().factor - 1) / 4, 1.0));
+  }
+  drift_ += shifts.first + shifts.second;
+  return normalize();
+}
+
+// Sorts the groups by factor, and returns the one that the most rows have.
+double ClassWeights::common_factor(std::size_t channel, const RowPartition& nodes,
+                                   std::vector<Factor>& groups) const {
+  const std::array<RowRange, 2> held = ranges(channel);
+  std::ranges::sort(groups, {}, &Factor::factor);
+  double common = 1;
+  std::size_t most = 0;
+  for (std::size_t i = 0, run = 0; i < groups.size(); ++i) {
+    Factor& group = groups[i];
+    group.rows = nodes.count(group.node, held[0]) + nodes.count(group.node, held[1]);
+    if (i == 0 || group.factor != groups[i - 1].factor) run = 0;
+    run += examples_.reducer ? count_everywhere(nodes, group.node, channel) : group.rows;
+    if (run > most) {
+      most = run;
+      common = group.factor;
+    }
+  }
+  return common;
+}
+
+ClassWeights::Step ClassWeights::multiply_channel(std::size_t channel, const RowPartition& nodes,
+                                                  std::vector<Factor>& groups) {
+  const std::array<RowRange, 2> held = ranges(channel);
+  const double common = common_factor(channel, nodes, groups);
+  std::size_t all = 0;
+  std::size_t changed = 0;
+  for (const Factor& group : groups) {
+    all += group.rows;
+    changed += group.factor == common ? 0 : group.rows;
+  }
+
+  Sum& sum = sums_[channel];
+  Change& change = changes_[channel];
+  // Differences that nobody has read are lost here, and most rows are quicker to add afresh.
+  change.wholly |= change.count > 0 || changed > all / 2;
+  change.count = changed;
+  Row* rows = change.rows.reserve(change.count);
+  Fixed* differences = change.fixed.reserve(change.count);
+  double* weights = stored_.data() + column_of(channel) * size_;
+  const double scale = sum.scale;
+  double estimate = 0;
+  std::uint64_t fixed = 0;
+  for (const Factor& group : groups) {
+    if (group.factor == common) continue;
+    std::size_t count = nodes.copy(group.node, held[0], rows);
+    count += nodes.copy(group.node, held[1], rows + count);
+    const double ratio = group.factor / common;
+    Fixed before = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(weights + rows[std::min(i + 32, count - 1)], 1);
+      double& weight = weights[rows[i]];
+      const Fixed old = to_fixed(weight * scale);
+      weight = std::max(weight * ratio, least_weight);
+      differences[i] = to_fixed(std::min(weight * scale, greatest_total)) - old;
+      before += old;
+      fixed += static_cast<std::uint64_t>(differences[i]);
+    }
+    estimate += static_cast<double>(before) * (ratio - 1);
+    rows += count;
+    differences += count;
+  }
+  factors_[channel] *= common;
+  sum.unit *= common;
+  const double growth = groups.empty() ? 1 : groups.back().factor / common;
+  return {static_cast<Fixed>(fixed), estimate,
+          static_cast<double>(sum.fixed) * growth < 1.9 * greatest_total};
+}
+
+void ClassWeights::take_steps() {
+  if (examples_.reducer) share_steps();
+  std::vector<std::size_t> strays;
+  for (Sum& sum : sums_) {
+    const Step& step = steps_[sum.channel];
+    const double estimate = static_cast<double>(sum.fixed) + step.estimate;
+    if (estimate < least_total || estimate > greatest_total)
+      strays.push_back(sum.channel);
+    else
+      sum.fixed += step.fixed;
+  }
+  if (strays.empty()) return;
+  remeasure(strays);
+  for (const std::size_t channel : strays) recentre(channel);
+}
+
+void ClassWeights::remeasure(std::span<const std::size_t> which) {
+  std::vector<Sum> sums;
+  for (const std::size_t channel : which) sums.push_back({channel, 0});
+  if (examples_.reducer) {
+    measure_everywhere(sums, {&rows_, 1});
+  } else {
+    threads_.run(sums.size(), rows_.size() * columns_ * 3 * sums.size() / channels(),
+                 [&](std::size_t k, std::size_t) { sums[k] = measure_channel(which[k], rows_); });
+  }
+  for (const Sum& sum : sums) {
+    sums_[sum.channel] = sum;
+    changes_[sum.channel].wholly = true;
+  }
+  root_is_reduced_ = false;
+}
+
+// Moves the stored weights back toward 1, by a power of two, which changes none of them.
+void ClassWeights::recentre(std::size_t channel) {
+  Sum& sum = sums_[channel];
+  const double shift = sum.scale * 0x1p-59;
+  if (shift > 0x1p-32 && shift < 0x1p32) return;
+  double* weights = stored_.data() + column_of(channel) * size_;
+  for (const RowRange range : ranges(channel))
+    for (Row row = range.begin; row < range.end; ++row)
+      weights[row] = std::max(weights[row] * shift, least_weight);
+  factors_[channel] /= shift;
+  sum.scale /= shift;
+}
+
+double ClassWeights::normalize() {
+  double total = 0;
+  for (const Sum& sum : sums_) total += sum.weight();
+  for (Sum& sum : sums_) {
+    const double factor = std::max(factors_[sum.channel] / total, least_weight);
+    sum.unit *= factor / factors_[sum.channel];
+    factors_[sum.channel] = factor;
+    // Derived afresh where it can be, so that rounding does not pile up over the rounds.
+    if (sum.fixed > 0) sum.unit = factor / sum.scale;
+  }
+  root_ = assemble(sums_, rows_.size() + examples_.rows_elsewhere);
+  return total;
+}
+
+}  // namespace adaboost_cpp
