@@ -31,13 +31,13 @@ def includes():
 
 
 def imported_names(node):
-    """Imports inside functions count; those that only a type checker sees do not."""
+    """Imports inside functions count, and so do those that only a type checker sees."""
     if isinstance(node, ast.ImportFrom):
         yield node.module
         yield from (f"{node.module}.{alias.name}" for alias in node.names)
     elif isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+    else:
         for child in ast.iter_child_nodes(node):
             yield from imported_names(child)
 

@@ -1,22 +1,20 @@
 """The classifier."""
 
-import itertools
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
-from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._estimator import replay
-from adaboost_cpp._estimator.boosting import BaseAdaBoost
-from adaboost_cpp._estimator.scoring import Accuracy, Classifies
+from adaboost_cpp._estimator.adaboost import BaseAdaBoost
+from adaboost_cpp._estimator.boosting import BoostingClassifier
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input import targets
 from adaboost_cpp._support.types import Floats, TableLike
 
 
-class AdaBoostClassifier(Classifies, BaseAdaBoost):
+class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
     """AdaBoost for two or more classes. The defaults give scikit-learn's model.
 
     Parameters
@@ -106,6 +104,8 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
     >>> model.score(X, y)
     1.0
     """
+
+    _auto_depth = 1
 
     def __init__(
         self,
@@ -213,29 +213,6 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
         )
         return bool(last > first + 0.02)
 
-    def raw_score(self, X: TableLike) -> Floats:
-        """Return the sum of alpha times each learner's output.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,) or (n_samples, n_classes)
-            With two classes, one score per row; a positive one means ``classes_[1]``.
-        """
-        return self._model_for(X).raw_score(X, n_jobs=self.n_jobs)
-
-    def decision_function(self, X: TableLike) -> Floats:
-        """Return `raw_score` on scikit-learn's scale, as a share of the learners' total weight."""
-        return self._model_for(X).decision_function(X, n_jobs=self.n_jobs)
-
-    def predict_proba(self, X: TableLike) -> Floats:
-        """Return one probability per row and class. The largest is that of `predict`'s class."""
-        return self._model_for(X).predict_proba(X, n_jobs=self.n_jobs)
-
-    def predict_log_proba(self, X: TableLike) -> Floats:
-        """Return the logarithm of `predict_proba`, which is finite for each class with weight."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
-
     def margins(self, X: TableLike, y: Any) -> Floats:
         """Return each row's lead of its own class over the best other one.
 
@@ -245,24 +222,5 @@ class AdaBoostClassifier(Classifies, BaseAdaBoost):
         model, scores = self._fitted, self.raw_score(X)
         labels = targets.read_labels(y, len(scores), "y")
         own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
-        leads = replay.leads(scores, own, self.n_classes_)
-        return np.clip(leads / model._largest_lead(), -1.0, 1.0)
-
-    def staged_raw_score(self, X: TableLike) -> Iterator[Floats]:
-        """Yield `raw_score` after each round."""
-        return self._model_for(X).staged_raw_score(X, n_jobs=self.n_jobs)
-
-    def staged_decision_function(self, X: TableLike) -> Iterator[Floats]:
-        """Yield `decision_function` after each round."""
-        return self._model_for(X)._stages(X, _core.DECISIONS, self.n_jobs)
-
-    def staged_predict_proba(self, X: TableLike) -> Iterator[Floats]:
-        """Yield `predict_proba` after each round."""
-        return self._model_for(X)._stages(X, _core.PROBABILITIES, self.n_jobs)
-
-    def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
-        """Yield the accuracy after each round."""
-        stages = self._model_for(X)._stages(X, _core.CLASS_INDEX, self.n_jobs)
-        first = next(stages)
-        accuracy = Accuracy(self.classes_, y, sample_weight, len(first))
-        yield from map(accuracy.of_positions, itertools.chain([first], stages))
+        margins = replay.raw_margins(scores, own, self.n_classes_)
+        return np.clip(margins / model._largest_lead(), -1.0, 1.0)

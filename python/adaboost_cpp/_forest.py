@@ -1,12 +1,13 @@
 """Random forests, on the trees that boosting grows."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from adaboost_cpp._estimator.bagging import BaseForest
 from adaboost_cpp._estimator.scoring import Classifies, Regresses
+from adaboost_cpp._fit import ranges
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
@@ -50,6 +51,8 @@ class RandomForestClassifier(Classifies, BaseForest):
     >>> RandomForestClassifier(random_state=0).fit(X, y).predict([[2], [17]]).tolist()
     ['low', 'high']
     """
+
+    _algorithm = "forest"
 
     def __init__(
         self,
@@ -155,6 +158,9 @@ class RandomForestRegressor(Regresses, BaseForest):
     >>> RandomForestRegressor(random_state=0).fit(X, y).predict([[2], [17]])
     array([1., 5.])
     """
+
+    _algorithm = "regression_forest"
+    _ranges: ClassVar[ranges.Ranges] = {"criterion": (ranges.one_of("squared_error"),)}
 
     def __init__(
         self,

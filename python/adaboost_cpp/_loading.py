@@ -6,7 +6,6 @@ from typing import Any
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._estimator.base import default_parameters
 from adaboost_cpp._estimator.saved_parameters import read_parameters
-from adaboost_cpp._fit.parameters import restored
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
@@ -50,7 +49,7 @@ def load(path: Path) -> Estimator:
         section = {"parameters": {"n_estimators": model.n_estimators} | own, "seed": 0}
     try:
         given = read_parameters(section["parameters"], regression=saved.classes is None)
-        estimator = kind(**_known(restored(given), kind, path))
+        estimator = kind(**_known(kind._restored(given), kind, path))
         estimator._parameters()
         seed = operator.index(section["seed"]) % 2**32
     except (KeyError, TypeError, ValueError) as error:

@@ -1,19 +1,19 @@
 """The regressor."""
 
-import itertools
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
+from typing import Any, ClassVar
 
 import numpy as np
 
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._estimator.boosting import BaseAdaBoost
-from adaboost_cpp._estimator.scoring import Regresses, RSquared
+from adaboost_cpp._estimator.adaboost import BaseAdaBoost
+from adaboost_cpp._estimator.boosting import BoostingRegressor
+from adaboost_cpp._fit import ranges
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._support.types import TableLike
 
 
-class AdaBoostRegressor(Regresses, BaseAdaBoost):
+class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
     """AdaBoost.R2 (Drucker 1997): the weighted median of trees that chase the largest residuals.
 
     Where later rounds make the training error clearly worse, the best prefix of them is kept, and
@@ -40,6 +40,11 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
     >>> model.predict([[0.5], [2.5]])
     array([1., 5.])
     """
+
+    _auto_depth = 3
+    _ranges: ClassVar[ranges.Ranges] = BaseAdaBoost._ranges | {
+        "sampling": (ranges.NONE, ranges.one_of("auto", "bootstrap"))
+    }
 
     def __init__(
         self,
@@ -107,9 +112,3 @@ class AdaBoostRegressor(Regresses, BaseAdaBoost):
     ) -> bool:
         cut_short = model.stop_reason in ("best_prefix", "no_better_than_chance")
         return cut_short and model.n_estimators <= 2 and model.history["error"][0] < 0.5
-
-    def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
-        """Yield R² after each round."""
-        stages = self.staged_predict(X)
-        first = next(stages)
-        yield from map(RSquared(y, sample_weight, len(first)).of, itertools.chain([first], stages))

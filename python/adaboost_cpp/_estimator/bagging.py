@@ -1,13 +1,16 @@
 """What the two random forests share."""
 
 import math
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from sklearn.metrics import accuracy_score, r2_score
 
+from adaboost_cpp import _core
 from adaboost_cpp._estimator.base import BaseTrees, Fit
 from adaboost_cpp._fit.out_of_bag import predict_out_of_bag
+from adaboost_cpp._fit.parameters import forest_options
+from adaboost_cpp._fit.rows import Rows
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, TableLike
 from adaboost_cpp._support.warnings import warn_caller
@@ -16,8 +19,26 @@ _Self = TypeVar("_Self", bound="BaseForest")
 
 
 class BaseForest(BaseTrees):
+    _progress_words = ("Growing", "tree")
+    _algorithm: ClassVar[str]
+
     oob_score: Any
     _out_of_bag: tuple[Floats, float] | None = None
+
+    def _parameters(self) -> dict[str, Any]:
+        given = super()._parameters()
+        for name in ("oob_score", "max_samples"):
+            if given[name] and not given["bootstrap"]:
+                raise ValueError(f"{name}={given[name]!r} needs bootstrap=True.")
+        return given
+
+    def _options(
+        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
+    ) -> _core.Options:
+        return forest_options(given, self._algorithm, seed, training, sample_weight)
+
+    def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
+        return True
 
     def _saved_parameters(self) -> dict[str, Any]:
         saved = super()._saved_parameters()

@@ -5,20 +5,22 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 
 from adaboost_cpp import _core, _views
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._estimator.inspection import Explains
+from adaboost_cpp._estimator.feature_names import warn_of_names
 from adaboost_cpp._estimator.saved_parameters import write_parameters
+from adaboost_cpp._explain import Explanation
 from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.rows import Rows, Supervision, Validation, supervise_classes
 from adaboost_cpp._input import targets
+from adaboost_cpp._inspect import readable
 from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, Path, TableLike
@@ -32,15 +34,24 @@ _NOTHING_TO_ADD = (
 
 
 class Fit(NamedTuple):
-    """A fit that the estimator has not yet made its own. Its model lacks the weightless classes."""
+    """The result of training, not yet stored. The model lacks weightless classes."""
 
     model: Ensemble
     supervision: Supervision
     options: _core.Options
 
 
-class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
-    """All that a fit learns is in ``model_``, so a fit that fails changes nothing."""
+class BaseTrees(BaseEstimator):  # type: ignore[misc]
+    """All that a fit learns is in ``model_``, so a failed fit changes nothing.
+
+    A subclass lists its parameters in ``__init__``, and its ``fit`` calls `_train` and `_adopt`. It
+    supplies `_options` and `_is_random`, and may override `_tree` and the class variables.
+    """
+
+    _ranges: ClassVar[ranges.Ranges] = {}
+    """The allowed values of parameters that the shared table lacks, or that differ from it."""
+    _progress_words: ClassVar[tuple[str, str]]
+    """The progress bar's title and unit."""
 
     n_estimators: int
     n_jobs: int | None
@@ -54,8 +65,53 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
     def _parameters(self) -> dict[str, Any]:
         defaults = self._defaults()
         given = {name: getattr(self, name) for name in defaults}
-        ranges.check_parameters(given, defaults)
+        ranges.check_parameters(given, defaults, self._ranges)
         return given
+
+    @classmethod
+    def _restored(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        """Parameters that an earlier release saved, in the form that this one takes."""
+        return saved
+
+    def _own_tree(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The ensemble's own tree parameters."""
+        return parameters.own_tree(given)
+
+    def _tree(self, given: dict[str, Any]) -> dict[str, Any] | None:
+        """The parameters of the trees to grow, or None if ``estimator`` must fit itself."""
+        return self._own_tree(given)
+
+    def _options(
+        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
+    ) -> _core.Options:
+        """The core's options, except for those of the trees."""
+        raise NotImplementedError
+
+    def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
+        """Whether the fit draws random numbers."""
+        raise NotImplementedError
+
+    def _draw_seed(self, given: dict[str, Any], tree: dict[str, Any] | None, warm: bool) -> int:
+        """A fit that involves no chance leaves NumPy's global generator alone."""
+        state = given["random_state"]
+        if isinstance(state, int | np.integer):
+            return int(state)
+        if warm:
+            return self._seed
+        if not self._is_random(given, tree):
+            return 0
+        return int(check_random_state(state).randint(2**31 - 1))
+
+    @contextmanager
+    def _progress(self, given: dict[str, Any]) -> Iterator[Callable[[], object] | None]:
+        if not given["verbose"]:
+            yield None
+            return
+        from tqdm.auto import tqdm
+
+        title, unit = self._progress_words
+        with tqdm(total=given["n_estimators"], desc=title, unit=unit) as bar:
+            yield bar.update
 
     def _supervise(
         self,
@@ -81,10 +137,10 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         sample_weight_val: Any = None,
     ) -> Fit:
         given = self._parameters()
-        tree = parameters.tree_parameters(given, self._defaults())
+        tree = self._tree(given)
         earlier = getattr(self, "model_", None) if given["warm_start"] else None
         earlier = None if earlier is None else earlier._without_weightless_classes()
-        seed = parameters.draw_seed(given, tree, None if earlier is None else self._seed)
+        seed = self._draw_seed(given, tree, warm=earlier is not None)
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
 
@@ -103,12 +159,8 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
             _check_continuation(earlier, supervision, built_in=tree is not None)
             if earlier.n_estimators == self.n_estimators:
                 warn_caller(_NOTHING_TO_ADD.format(self.n_estimators))
-        options = (
-            parameters.forest_options(given, seed, supervision.training, weights)
-            if "bootstrap" in given
-            else parameters.boosting_options(given, seed)
-        )
-        with progress(given) as on_round:
+        options = self._options(given, seed, supervision.training, weights)
+        with self._progress(given) as on_round:
             return Fit(trainer.fit(supervision, options, earlier, on_round), supervision, options)
 
     def _adopt(self, fit: Fit) -> None:
@@ -129,16 +181,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
 
     def _model_for(self, X: TableLike) -> Ensemble:
         model = self._fitted
-        if model._schema.names is None:
-            if _has_text_names(X):
-                kind = type(self).__name__
-                warn_caller(f"X has feature names, but {kind} was fitted without feature names")
-        elif _lacks_names(X) and hasattr(self, "feature_names_in_"):
-            message = (
-                "X does not have valid feature names, "
-                f"but {type(self).__name__} was fitted with feature names"
-            )
-            warn_caller(message)
+        warn_of_names(model, X, type(self).__name__)
         return model
 
     def _built_in(self, purpose: str) -> Model:
@@ -175,6 +218,59 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
         shorter.__dict__.update(clone(self.get_params(deep=False), safe=False))
         shorter.model_, shorter.n_estimators = model, model.n_estimators
         return shorter
+
+    def explain(self, X: TableLike) -> Explanation:
+        """Split each row's raw score into a base value and one exact Shapley value per feature.
+
+        The base value is the mean raw score of the training rows, by their weights. AdaBoost.R2
+        raises ValueError, because a median is no sum of trees.
+
+        Examples
+        --------
+        >>> from adaboost_cpp import AdaBoostClassifier
+        >>> model = AdaBoostClassifier().fit([[0, 5], [1, 5], [2, 5], [3, 5]], [0, 1, 1, 1])
+        >>> model.explain([[0, 5], [3, 5]]).values
+        array([[-0.75,  0.  ],
+               [ 0.25,  0.  ]])
+        """
+        self._model_for(X)
+        return self._built_in("explain").explain(X, n_jobs=self.n_jobs)
+
+    def step_table(self) -> dict[str, list[Any]]:
+        """Return a model of stumps as one step function per feature, for ``DataFrame(table)``.
+
+        A raw score is that of the table's first row, "base", plus one step for each feature.
+
+        Returns
+        -------
+        dict of list
+            The columns "feature", "step" (in words), "above" and "up_to" (for an interval),
+            "category", and "score"; with more than two classes, "score_<class>" for each.
+
+        Examples
+        --------
+        >>> from adaboost_cpp import AdaBoostClassifier
+        >>> table = AdaBoostClassifier().fit([[0], [1], [2], [3]], [0, 1, 1, 1]).step_table()
+        >>> dict(zip(table["step"], table["score"]))
+        {'base': 0.25, '<= 0.5': -0.75, '> 0.5': 0.25, 'missing': 0.25}
+        """
+        return readable.step_table(self._built_in("step_table"))
+
+    def to_text(self) -> str:
+        """Return every tree as indented rules.
+
+        Examples
+        --------
+        >>> from adaboost_cpp import AdaBoostClassifier
+        >>> print(AdaBoostClassifier().fit([[0], [1], [2]], ["no", "yes", "yes"]).to_text())
+        samme: each tree gives alpha votes to its leaf's class
+        <BLANKLINE>
+        tree 1 (alpha 0.5, error 0)
+          x0 <= 0.5 -> 'no'
+          x0 > 0.5 or missing -> 'yes'
+        <BLANKLINE>
+        """
+        return readable.to_text(self._built_in("to_text"))
 
     def save(self, path: Path) -> None:
         """Write the model and the parameters as JSON, for `load` or `Model.load`.
@@ -216,10 +312,10 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
 
     @property
     def estimator_(self) -> Any:
-        """The tree that each is like, unfitted."""
+        """An unfitted scikit-learn tree with the parameters of the ensemble's trees."""
         model = self._fitted
         given = {name: getattr(self, name) for name in self._defaults()}
-        return _views.template(model, parameters.own_tree(given))
+        return _views.template(model, self._own_tree(given))
 
     @property
     def estimators_(self) -> Sequence[Any]:
@@ -241,7 +337,7 @@ class BaseTrees(Explains, BaseEstimator):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle from an earlier release lacks the parameters that were added since.
-        super().__setstate__(self._defaults() | parameters.restored(state))
+        super().__setstate__(self._defaults() | self._restored(state))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -263,19 +359,6 @@ def default_parameters(estimator_class: type) -> dict[str, Any]:
     return {name: found.default for name, found in inspect.signature(public).parameters.items()}
 
 
-def _lacks_names(X: TableLike) -> bool:
-    if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "tocsr"):
-        return True
-    # pandas numbers the columns that it was given no names for.
-    return hasattr(X, "iloc") and X.ndim == 2 and X.columns.dtype.kind == "i"
-
-
-def _has_text_names(X: TableLike) -> bool:
-    # An Arrow table's `columns` are its data.
-    names = X.column_names if hasattr(type(X), "column_names") else getattr(X, "columns", ())
-    return len(names) > 0 and all(isinstance(name, str) for name in names)
-
-
 def _check_continuation(earlier: Ensemble, supervision: Supervision, *, built_in: bool) -> None:
     if isinstance(earlier, Model) != built_in:
         raise ValueError("warm_start cannot mix built-in trees with learners that fit themselves.")
@@ -285,19 +368,3 @@ def _check_continuation(earlier: Ensemble, supervision: Supervision, *, built_in
             f"warm_start needs the classes {old.tolist()!r:.200} in y, and weight on no others, "
             f"but those with weight are {new.tolist()!r:.200}."
         )
-
-
-@contextmanager
-def progress(given: dict[str, Any]) -> Iterator[Callable[[], object] | None]:
-    if not given["verbose"]:
-        yield None
-        return
-    from tqdm.auto import tqdm
-
-    boosted = "learning_rate" in given
-    with tqdm(
-        total=given["n_estimators"],
-        desc="Boosting" if boosted else "Growing",
-        unit="round" if boosted else "tree",
-    ) as bar:
-        yield bar.update

@@ -1,49 +1,37 @@
-"""What the boosted classifier and regressor share."""
+"""What boosted estimators share, whatever they minimise."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+import itertools
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import Tags, get_tags
 
-from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp import _core
 from adaboost_cpp._estimator.base import BaseTrees
-from adaboost_cpp._estimator.inspection import Reweights
-from adaboost_cpp._fit import foreign
-from adaboost_cpp._fit.rows import Supervision
+from adaboost_cpp._estimator.scoring import Accuracy, Classifies, Regresses, RSquared
+from adaboost_cpp._fit import parameters, ranges
 from adaboost_cpp._support.types import Floats, TableLike
-from adaboost_cpp._support.warnings import warn_caller
 
 
-class BaseAdaBoost(Reweights, BaseTrees):
-    estimator: Any
-    learning_rate: float
+class BaseBoosting(BaseTrees):
+    _ranges: ClassVar[ranges.Ranges] = {
+        "max_depth": (ranges.one_of("auto"), *ranges.SHARED["max_depth"])
+    }
+    _progress_words = ("Boosting", "round")
+    _auto_depth: ClassVar[int]
+    """The depth that ``max_depth="auto"`` stands for."""
 
-    def _learning_rate_did_harm(
-        self, model: Ensemble, X: TableLike, supervision: Supervision
-    ) -> bool:
-        raise NotImplementedError
+    def _own_tree(self, given: dict[str, Any]) -> dict[str, Any]:
+        return parameters.own_tree(given, self._auto_depth)
 
-    def _boost(self, X: TableLike, *targets_and_validation: Any) -> None:
-        fit = self._train(X, *targets_and_validation)
-        self._warn_of_learning_rate(
-            fit.model, lambda: self._learning_rate_did_harm(fit.model, X, fit.supervision)
+    def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
+        return bool(
+            tree is None
+            or tree["max_features"] is not None
+            or given.get("sampling")
+            or given["subsample"] < 1
+            or given.get("early_stopping")
         )
-        self._adopt(fit)
-
-    def _warn_of_learning_rate(self, model: Ensemble, did_harm: Callable[[], bool]) -> None:
-        """`did_harm` reads the training rows again, so it is called only if it must be."""
-        rate = f"learning_rate={self.learning_rate}"
-        if model.stop_reason == "weight_overflow":
-            message = (
-                f"Sample weights have reached infinite values, in effect, so boosting stopped "
-                f"after round {model.n_estimators}. Try a value below {rate}."
-            )
-        elif self.learning_rate > 1 and (_loss_has_grown(model) or did_harm()):
-            message = f"With {rate}, the rounds overshoot and spoil the fit. Try 1 or less."
-        else:
-            return
-        warn_caller(message)
 
     @property
     def stop_reason_(self) -> str:
@@ -53,42 +41,54 @@ class BaseAdaBoost(Reweights, BaseTrees):
     def history_(self) -> Mapping[str, Floats]:
         return self._fitted.history
 
-    @property
-    def estimator_errors_(self) -> Floats:
-        return self._fitted._rounds["error"].copy()
 
-    @property
-    def estimator_weights_(self) -> Floats:
-        model = self._fitted
-        return model._rounds["alpha"] * (2.0 if model.algorithm in ("samme", "r2") else 1.0)
+class BoostingClassifier(Classifies, BaseBoosting):
+    def raw_score(self, X: TableLike) -> Floats:
+        """Return the sum of the learners' outputs, each times its weight.
 
-    @property
-    def estimator_(self) -> Any:
-        """The learner that each round is like, unfitted."""
-        own = super().estimator_
-        return own if self.estimator is None else self.estimator
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one score per row; a positive one means ``classes_[1]``.
+        """
+        return self._model_for(X).raw_score(X, n_jobs=self.n_jobs)
 
-    @property
-    def estimators_(self) -> Sequence[Any]:
-        model = self._fitted
-        return model.learners if isinstance(model, foreign.Committee) else super().estimators_
+    def decision_function(self, X: TableLike) -> Floats:
+        """Return `raw_score` on scikit-learn's scale, as a share of the learners' total weight."""
+        return self._model_for(X).decision_function(X, n_jobs=self.n_jobs)
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        if hasattr(self.estimator, "__sklearn_tags__"):
-            own = get_tags(self.estimator).input_tags
-            tags.input_tags.sparse, tags.input_tags.allow_nan = own.sparse, own.allow_nan
-        return tags
+    def predict_proba(self, X: TableLike) -> Floats:
+        """Return one probability per row and class. The largest is that of `predict`'s class."""
+        return self._model_for(X).predict_proba(X, n_jobs=self.n_jobs)
+
+    def predict_log_proba(self, X: TableLike) -> Floats:
+        """Return the logarithm of `predict_proba`, which is finite for each class with weight."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def staged_raw_score(self, X: TableLike) -> Iterator[Floats]:
+        """Yield `raw_score` after each round."""
+        return self._model_for(X).staged_raw_score(X, n_jobs=self.n_jobs)
+
+    def staged_decision_function(self, X: TableLike) -> Iterator[Floats]:
+        """Yield `decision_function` after each round."""
+        return self._model_for(X)._stages(X, _core.DECISIONS, self.n_jobs)
+
+    def staged_predict_proba(self, X: TableLike) -> Iterator[Floats]:
+        """Yield `predict_proba` after each round."""
+        return self._model_for(X)._stages(X, _core.PROBABILITIES, self.n_jobs)
+
+    def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
+        """Yield the accuracy after each round."""
+        stages = self._model_for(X)._stages(X, _core.CLASS_INDEX, self.n_jobs)
+        first = next(stages)
+        accuracy = Accuracy(self.classes_, y, sample_weight, len(first))
+        yield from map(accuracy.of_positions, itertools.chain([first], stages))
 
 
-def _loss_has_grown(model: Ensemble) -> bool:
-    """A classifier's training loss is the product of the normalizers, and should shrink."""
-    if model.algorithm == "r2" or model.n_estimators == 1:
-        return False
-    with np.errstate(divide="ignore"):
-        growth = np.log(model.history["normalizer"]).sum()
-    if model.algorithm == "samme":
-        # Among K classes the loss falls by exp(2 alpha (K - 1) / K) for a right vote, and rises by
-        # exp(2 alpha / K) for a wrong one; the normalizer takes exp(alpha) for both.
-        growth -= (1 - 2 / model._count_classes()) * model.history["alpha"].sum()
-    return bool(growth > -1e-9)
+class BoostingRegressor(Regresses, BaseBoosting):
+    def staged_score(self, X: TableLike, y: Any, sample_weight: Any = None) -> Iterator[float]:
+        """Yield R² after each round."""
+        stages = self.staged_predict(X)
+        first = next(stages)
+        yield from map(RSquared(y, sample_weight, len(first)).of, itertools.chain([first], stages))

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from adaboost_cpp import _core
-from adaboost_cpp._fit import foreign, parameters
+from adaboost_cpp._estimator.base import BaseTrees
+from adaboost_cpp._fit import foreign
 from adaboost_cpp._input import targets
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
-if TYPE_CHECKING:
-    from adaboost_cpp._estimator.boosting import BaseAdaBoost
-
-Watch = Callable[[int, Floats], None]
+WeightsCallback = Callable[[int, Floats], None]
 
 
 def read_rounds(rounds: Any, argument: str, least: int, most: int) -> Array:
@@ -30,7 +28,7 @@ def read_rounds(rounds: Any, argument: str, least: int, most: int) -> Array:
 
 
 def row_weights(
-    estimator: "BaseAdaBoost",
+    estimator: BaseTrees,
     X: TableLike,
     y: Any,
     sample_weight: Any,
@@ -51,7 +49,7 @@ def row_weights(
 
 
 def hardest_rows(
-    estimator: "BaseAdaBoost", X: TableLike, y: Any, sample_weight: Any, count: float
+    estimator: BaseTrees, X: TableLike, y: Any, sample_weight: Any, count: float
 ) -> Array:
     whole = isinstance(count, Integral)
     if (
@@ -65,14 +63,14 @@ def hardest_rows(
         )
     rows, hardness = _hardness(estimator, X, y, sample_weight)
     if np.allclose(hardness, hardness[0], rtol=1e-9, atol=0):
-        # As after a first tree without error. Any order would accuse rows at random.
+        # As after a first tree without error. Any ranking would be arbitrary.
         return rows[:0]
     most = int(count) if whole else max(1, round(float(count) * len(rows)))
     return np.asarray(rows[np.argsort(-hardness, kind="stable")[:most]])
 
 
 def _hardness(
-    estimator: "BaseAdaBoost", X: TableLike, y: Any, sample_weight: Any
+    estimator: BaseTrees, X: TableLike, y: Any, sample_weight: Any
 ) -> tuple[Array, Floats]:
     """The rows that have weight, and their mean weight over the rounds, relative to their first.
 
@@ -91,14 +89,14 @@ def _hardness(
     rows, model = np.flatnonzero(first), estimator._fitted
     if model.algorithm != "logit":
         return rows, total[rows] / first[rows]
-    # Its weights do not grow with the miss, so the mean lead of the row's own class stands in.
+    # LogitBoost's weights do not grow with a row's error, so its mean margin is used instead.
     classes = np.asarray(model.classes)
     own = targets.positions_in(classes, targets.read_labels(y, len(first), "y"))
     stages = model.staged_raw_score(X, n_jobs=estimator.n_jobs)
-    return rows, -np.asarray(sum(leads(scores, own, len(classes)) for scores in stages))[rows]
+    return rows, -np.asarray(sum(raw_margins(scores, own, len(classes)) for scores in stages))[rows]
 
 
-def leads(scores: Floats, own: Array, classes: int) -> Floats:
+def raw_margins(scores: Floats, own: Array, classes: int) -> Floats:
     """How far each row's own class is ahead of the best other one. Overwrites the scores."""
     if scores.ndim == 1:
         return np.where(own == classes - 1, scores, -scores)
@@ -109,15 +107,16 @@ def leads(scores: Floats, own: Array, classes: int) -> Floats:
 
 
 def replay(
-    estimator: "BaseAdaBoost", X: TableLike, y: Any, sample_weight: Any, watch: Watch
+    estimator: BaseTrees, X: TableLike, y: Any, sample_weight: Any, on_weights: WeightsCallback
 ) -> None:
-    """`watch` may see the rounds from 0 twice; the second time counts."""
+    """Call `on_weights` with the rows' weights before the first round, and after each.
+
+    Several validation splits may be tried. Each starts again at round 0, and the last one counts.
+    """
     model, given = estimator._model_for(X)._without_weightless_classes(), estimator._parameters()
-    options = parameters.boosting_options(given, estimator._seed)
     if isinstance(model, Model):
         matrix = model._matrix(X)
         rows = len(matrix) if isinstance(matrix, np.ndarray) else matrix[1][0]
-        options.categorical_features = model._schema.categorical
     else:
         assert isinstance(model, foreign.Committee)
         outputs = list(model._outputs(X))
@@ -133,12 +132,14 @@ def replay(
         )
         if not np.array_equal(np.asarray(supervision.classes), np.asarray(model.classes)):
             continue
+        options = estimator._options(given, estimator._seed, supervision.training, weights)
         if isinstance(model, Model):
-            same = _core.replay(supervision.training.data(matrix), model._core, options, watch)
+            options.categorical_features = model._schema.categorical
+            same = _core.replay(supervision.training.data(matrix), model._core, options, on_weights)
         else:
             data = supervision.training.data(rows)
             same = _core.replay_learners(
-                data, model._history(), outputs.__getitem__, options, watch
+                data, model._history(), outputs.__getitem__, options, on_weights
             )
         if same:
             return

@@ -93,8 +93,8 @@ class Committee(Ensemble):
             yield _core.output_of_sums(history, rounds, output, sums)
 
     def _with_classes(self, classes: Array, weightless: list[int]) -> "Committee":
-        arrays = self._rounds | {"classes": np.arange(len(classes))}
-        arrays["weightless"] = np.array(weightless, dtype=np.int32)
+        arrays: dict[str, Array] = self._rounds | {"classes": np.arange(len(classes))}
+        arrays |= {"weightless": np.array(weightless, dtype=np.int32)}
         history = _core.History(self.algorithm, self.stop_reason, arrays)
         return Committee(self.learners, history, self._schema, classes)
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from sklearn.utils import check_random_state
 
 from adaboost_cpp import _core
 from adaboost_cpp._fit.ranges import LARGEST, check_tree_parameter
@@ -30,31 +29,20 @@ _TREE_DEFAULTS = {
 }
 
 
-def own_tree(given: dict[str, Any]) -> dict[str, Any]:
-    """The ensemble's own tree parameters, with the depth that "auto" stands for."""
+def own_tree(given: dict[str, Any], auto_depth: int | None = None) -> dict[str, Any]:
+    """The ensemble's own tree parameters. `auto_depth` is the depth that "auto" stands for."""
     tree = {name: given[name] for name in TREE_PARAMETERS if name in given}
     if tree["max_depth"] == "auto":
-        tree["max_depth"] = _usual_depth(given) if tree["max_leaf_nodes"] is None else None
+        tree["max_depth"] = auto_depth if tree["max_leaf_nodes"] is None else None
     return tree
 
 
-def _usual_depth(given: dict[str, Any]) -> int:
-    return 3 if "loss" in given else 1
-
-
-def restored(saved: dict[str, Any]) -> dict[str, Any]:
-    """Release 0.2 saved the default depth as a number, which beside `estimator` would clash."""
-    if saved.get("estimator") is not None and saved.get("max_depth") == _usual_depth(saved):
-        return saved | {"max_depth": "auto"}
-    return saved
-
-
-def tree_parameters(given: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any] | None:
-    """Those of the built-in tree to grow, or None if the estimator must do its own fitting."""
-    estimator = given.get("estimator")
-    if estimator is None:
-        return own_tree(given)
-    obstacle = _why_not_built_in(estimator, regression="loss" in given)
+def tree_of_estimator(
+    given: dict[str, Any], defaults: dict[str, Any], *, regression: bool
+) -> dict[str, Any] | None:
+    """The parameters of the built-in tree that can replace ``estimator``, or None if none can."""
+    estimator = given["estimator"]
+    obstacle = _why_not_built_in(estimator, regression)
     native = None if obstacle else _parameters_of_tree(estimator)
     if obstacle and given.get("algorithm", "samme").lower() != "samme":
         raise ValueError(
@@ -96,25 +84,8 @@ def _parameters_of_tree(estimator: Any) -> dict[str, Any]:
     return native
 
 
-def draw_seed(given: dict[str, Any], tree: dict[str, Any] | None, earlier: int | None) -> int:
-    """A fit that involves no chance leaves NumPy's global generator alone."""
-    state = given["random_state"]
-    if isinstance(state, int | np.integer):
-        return int(state)
-    if earlier is not None:
-        return earlier
-    by_chance = (
-        tree is None
-        or "bootstrap" in given
-        or tree["max_features"] is not None
-        or given["sampling"]
-        or given["subsample"] < 1
-        or given.get("early_stopping")
-    )
-    return int(check_random_state(state).randint(2**31 - 1)) if by_chance else 0
-
-
-def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
+def core_options(given: dict[str, Any], algorithm: str, seed: int) -> _core.Options:
+    """The options of the parameters that the core knows by the same name."""
     options = _core.Options()
     for name in (
         "n_estimators", "learning_rate", "loss", "splitter", "max_bins", "grid_steps", "subsample",
@@ -122,19 +93,19 @@ def boosting_options(given: dict[str, Any], seed: int) -> _core.Options:
     ):  # fmt: skip
         if name in given:
             setattr(options, name, given[name])
-    options.algorithm = given.get("algorithm", "r2").lower()
-    options.sampling = {None: "none", "auto": "bootstrap"}.get(given["sampling"], given["sampling"])
+    options.algorithm = algorithm
+    sampling = given.get("sampling") or "none"
+    options.sampling = "bootstrap" if sampling == "auto" else sampling
     options.n_jobs = given["n_jobs"] or 0
     options.random_state = seed
     return options
 
 
 def forest_options(
-    given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
+    given: dict[str, Any], algorithm: str, seed: int, training: Rows, sample_weight: Floats | None
 ) -> _core.Options:
-    algorithm = "forest" if "class_weight" in given else "regression_forest"
-    sampling = "bootstrap" if given["bootstrap"] else None
-    options = boosting_options(given | {"algorithm": algorithm, "sampling": sampling}, seed)
+    options = core_options(given, algorithm, seed)
+    options.sampling = "bootstrap" if given["bootstrap"] else "none"
     options.subsample = _count_draws(given, training, sample_weight) / training.count()
     return options
 
@@ -164,7 +135,7 @@ def set_tree_options(
     options: _core.Options, tree: dict[str, Any], rows: int, features: int
 ) -> None:
     criterion = tree.get("criterion", "gini")
-    # The core's squared error is Gini's gain on a pair of weights.
+    # A regression always splits by squared error, for which the core takes its default criterion.
     options.criterion = {"log_loss": "entropy", "squared_error": "gini"}.get(criterion, criterion)
     options.max_depth = min(tree["max_depth"] or 0, LARGEST)
     options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, LARGEST)

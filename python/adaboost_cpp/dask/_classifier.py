@@ -9,7 +9,6 @@ import numpy as np
 
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._estimator.base import progress
 from adaboost_cpp._io.recode import drop_unused_categories
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Floats, TableLike
@@ -106,7 +105,7 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
         with (
             client.as_current(),
             closing(Cluster(client, collections)) as cluster,
-            progress(given) as on_round,
+            self._progress(given) as on_round,
         ):
             whole, plan, parts = _lockstep.boost(cluster, given, _each_new_round(on_round))
             model = Model(*drop_unused_categories(whole._core, plan.schema), plan.classes)

@@ -7,6 +7,7 @@ import distributed
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._fit import parameters
 from adaboost_cpp._fit.rows import supervise_classes
 from adaboost_cpp._input import targets
@@ -58,8 +59,8 @@ class Plan:
         return int(self.given["n_jobs"] or distributed.get_worker().state.nthreads)
 
     def options(self) -> _core.Options:
-        options = parameters.boosting_options(self.given, seed=0)
-        tree = parameters.own_tree(self.given)
+        options = parameters.core_options(self.given, self.given["algorithm"].lower(), seed=0)
+        tree = parameters.own_tree(self.given, AdaBoostClassifier._auto_depth)
         parameters.set_tree_options(options, tree, sum(self.class_rows), self.schema.count)
         options.categorical_features = self.schema.categorical
         return options
