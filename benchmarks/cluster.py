@@ -14,7 +14,7 @@ import numpy as np
 from distributed import Client, LocalCluster, wait
 
 from adaboost_cpp import AdaBoostClassifier
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _lockstep
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _coordinator
 
 FEATURES = 28
 PARTITIONS = 8
@@ -54,18 +54,18 @@ def timed(job):
 @contextmanager
 def traffic():
     """Lists each exchange's round, bytes from one worker, and time."""
-    combine, log = _lockstep.combine, []
+    all_reduce, log = _coordinator.all_reduce, []
 
     def record(reports):
         size = sum(array.nbytes for array in reports[0].message)
         log.append((reports[0].rounds, size, time.perf_counter()))
-        return combine(reports)
+        return all_reduce(reports)
 
-    _lockstep.combine = record
+    _coordinator.all_reduce = record
     try:
         yield log
     finally:
-        _lockstep.combine = combine
+        _coordinator.all_reduce = all_reduce
 
 
 def fit_own(X, y, rounds, depth=1):

@@ -16,7 +16,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from adaboost_cpp import AdaBoostClassifier, load
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _lockstep
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _coordinator
 
 from support import assert_identical, messy, smooth
 
@@ -251,7 +251,7 @@ def test_an_interrupted_fit_leaves_only_the_callers_data_on_the_workers(client, 
     def held():
         return {key for keys in client.has_what().values() for key in keys}
 
-    monkeypatch.setattr(_lockstep, "combine", interrupt)
+    monkeypatch.setattr(_coordinator, "all_reduce", interrupt)
     X, y = client.persist([deal(client, each, [50]) for each in smooth(100)])
     wait([X, y])
     before = held()

@@ -13,7 +13,7 @@ from clusters import assert_same_model, connect, deal
 from distributed import Status, wait
 
 from adaboost_cpp import AdaBoostClassifier
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _cluster, _lockstep
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _cluster, _coordinator
 
 from support import messy, smooth
 
@@ -21,19 +21,19 @@ from support import messy, smooth
 @pytest.fixture
 def strike(monkeypatch):
     """Runs each action once the fit has so many rounds, and lists those that teams began with."""
-    combine, team, starts = _lockstep.combine, _lockstep.Team, []
+    all_reduce, group, starts = _coordinator.all_reduce, _coordinator.WorkerGroup, []
 
     def arrange(actions):
         def watch(reports):
             actions.pop(reports[0].rounds, lambda: None)()
-            return combine(reports)
+            return all_reduce(reports)
 
         def record(cluster, parts, plan, earlier):
             starts.append(earlier.n_estimators if earlier else 0)
-            return team(cluster, parts, plan, earlier)
+            return group(cluster, parts, plan, earlier)
 
-        monkeypatch.setattr(_lockstep, "combine", watch)
-        monkeypatch.setattr(_lockstep, "Team", record)
+        monkeypatch.setattr(_coordinator, "all_reduce", watch)
+        monkeypatch.setattr(_coordinator, "WorkerGroup", record)
         return starts
 
     return arrange

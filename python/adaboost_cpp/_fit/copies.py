@@ -8,7 +8,8 @@ import numpy as np
 from adaboost_cpp._input.table import Table
 from adaboost_cpp._support.types import Array
 
-# Equal rows are copies if independent columns would give under this share of the matches found.
+# Equal rows count as copies if chance, with independent columns, explains less than this share of
+# the equal pairs.
 _BY_CHANCE = 0.05
 
 
@@ -25,7 +26,7 @@ def first_copies(table: Table, rows: Array) -> Array | None:
         hashes = np.zeros(len(rows), np.uint64)
         for seen, cells in enumerate(_columns(table, rows), 1):
             hashes = _mix(hashes + cells)
-            # Two columns of measurements tell nearly all rows apart.
+            # Stop early: a few continuous columns usually show that all rows differ.
             if seen in (2, 8, 32) and _are_distinct(hashes):
                 return None
     if _are_distinct(hashes):
@@ -46,7 +47,7 @@ def first_copies(table: Table, rows: Array) -> Array | None:
 
 
 def _match_chance(counts: Array) -> float:
-    """That two rows drawn at random have the same value, given how many have each."""
+    """The chance that two random rows have the same value, given each value's count."""
     return float(np.square(counts / counts.sum()).sum())
 
 

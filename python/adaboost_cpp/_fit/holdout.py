@@ -14,15 +14,15 @@ def stratified_sample(
 ) -> Array:
     """Each class gives its share of rows, and keeps at least one for training.
 
-    Copies of a row count as one and stay together, or validation would reward learning by heart.
+    Copies of a row count as one and stay together, or validation would reward memorising.
     `X` is read only to find them, and may be None.
     """
     rows = np.arange(len(codes)) if weights is None else np.flatnonzero(weights)
     own = codes[rows].astype(np.int16)
-    leaders = _leaders(X, rows, own, fraction)
+    groups = _group_copies(X, rows, own, fraction)
     units = np.arange(len(rows))
-    if leaders is not None:
-        units = units[leaders == units]
+    if groups is not None:
+        units = units[groups == units]
         own = own[units]
     by_class = np.split(units[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own))[:-1])
     random, drawn = np.random.default_rng(seed), np.zeros(len(rows), bool)
@@ -31,11 +31,11 @@ def stratified_sample(
         drawn[random.choice(part, count, replace=False, shuffle=False)] = True
     if not drawn.any():
         raise ValueError("early_stopping needs a class with at least two rows, or X_val and y_val.")
-    return np.asarray(rows[drawn if leaders is None else drawn[leaders]])
+    return np.asarray(rows[drawn if groups is None else drawn[groups]])
 
 
-def _leaders(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:
-    """For each of `rows`, the position among them of the one whose side of the split it takes."""
+def _group_copies(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:
+    """Each row's group, as the position in `rows` of its first member. None without copies."""
     first = None
     # A foreign estimator may take input that is no table, and the fit reports a damaged one.
     with suppress(ValueError, TypeError, IndexError):
@@ -43,8 +43,8 @@ def _leaders(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -
         first = None if table is None else first_copies(table, rows)
     if first is None:
         return None
-    # A row with several labels, or one that fills much of its class, is a case that recurs.
-    # Training needs it.
+    # Copies with different labels, or that make up much of their class, are separate observations
+    # of a common case. Holding them all out would hide that case from training.
     recurs = np.bincount(first, codes != codes[first])[first] > 0
     recurs |= np.bincount(first)[first] > min(fraction, 0.5) * np.bincount(codes)[codes]
     return np.where(recurs, np.arange(len(rows)), first)

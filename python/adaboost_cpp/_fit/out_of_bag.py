@@ -30,7 +30,7 @@ def predict_out_of_bag(model: Model, matrix: Matrix, rows: Rows, options: _core.
     output = _core.RAW_SCORE if model.classes is None else _core.PROBABILITIES
     options.n_estimators = math.ceil(trees / math.e)
     try:
-        for fold in _deal(heavy, rows.y, options.random_state):
+        for fold in _stratified_folds(heavy, rows.y, options.random_state):
             others = _without(fold, heavy, rows.y, weights)
             if others.count():
                 extra = _core.Predictor(_core.train(others.data(matrix), options, None, None, None))
@@ -41,7 +41,7 @@ def predict_out_of_bag(model: Model, matrix: Matrix, rows: Rows, options: _core.
     return predictions
 
 
-def _deal(chosen: Array, y: Array, seed: int) -> list[Array]:
+def _stratified_folds(chosen: Array, y: Array, seed: int) -> list[Array]:
     """Folds that each have their share of every class, or of every range of targets."""
     shuffled = np.random.default_rng(seed).permutation(chosen)
     ordered = shuffled[np.argsort(y[shuffled], kind="stable")]

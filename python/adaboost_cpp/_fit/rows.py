@@ -23,7 +23,7 @@ class Rows:
     weights: Floats | None
 
     def count(self) -> int:
-        """Of the rows that have weight."""
+        """The number of rows that have weight."""
         return len(self.y) if self.weights is None else int(np.count_nonzero(self.weights))
 
     def data(self, x: Matrix | int) -> _core.Data:
@@ -34,6 +34,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class Supervision:
+    """All that a fit needs besides the features: targets, weights and the validation split."""
+
     training: Rows
     classes: Array | None = None
     """Only those that have training weight."""
@@ -121,8 +123,8 @@ def _class_factors(
         return np.asarray(smallest / np.maximum(totals, smallest), dtype=np.float64)
     known = set(labels.classes)
     # As in scikit-learn, a fold may lack a class; but then every class that it has must be named.
-    if (strangers := class_weight.keys() - known) and known - class_weight.keys():
-        raise ValueError(f"class_weight has {strangers.pop()!r}, which is not a label in y.")
+    if (unknown := class_weight.keys() - known) and known - class_weight.keys():
+        raise ValueError(f"class_weight has {unknown.pop()!r}, which is not a label in y.")
     for label, factor in class_weight.items():
         if not isinstance(factor, Real) or not 0 <= float(factor) < np.inf:
             raise ValueError(

@@ -78,7 +78,7 @@ def twin_of(key: Key) -> Key | None:
 
 
 def kinds_of_keys(keys: Iterable[Key]) -> set[str]:
-    """Of "text" and "number". An infinite number has text for a key, so it tells nothing."""
+    """Which of "text" and "number" occur. Infinities are ignored, because their keys are text."""
     types = set(map(type, itertools.filterfalse({"inf", "-inf"}.__contains__, keys)))
     return {"text" if kind is str else "number" for kind in types}
 

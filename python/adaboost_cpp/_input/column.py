@@ -73,7 +73,7 @@ class Column:
         return per_value if self.codes is None else np.append(per_value, np.nan)[self.codes]
 
     def as_categories(self, rows: Array | None = None) -> "Column":
-        """Declared categorical; with `rows`, of those rows alone, where -1 is missing."""
+        """The column as a categorical one. `rows` selects rows, where -1 is missing."""
         if rows is None:
             return replace(self, declared_categorical=True)
         codes = rows if self.codes is None else np.append(self.codes, -1)[rows]
@@ -81,7 +81,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> "Column":
-        """The same rows, over values that are distinct and not missing."""
+        """The same column, dictionary-encoded: its values are distinct and not missing."""
         if self.values.dtype == object:
             return self
         values, codes = np.unique(self.values, return_inverse=True)
@@ -123,7 +123,7 @@ def as_array(table: Any) -> Array:
         return table
     if not isinstance(table, list | tuple):
         return np.asarray(table)
-    # Text would also be padded to its longest cell.
+    # NumPy's string dtype would also pad each cell to the longest one.
     if not any(isinstance(cell, str) for cell in np.asarray(table[:1], dtype=object).flat):
         array = np.asarray(table)
         if array.dtype.kind in "biucO" or (array.dtype.kind == "f" and not reaches_rounding(array)):
@@ -178,7 +178,7 @@ def column_of_array(title: str, array: Array) -> Column:
 
 
 def _column_of_few_texts(title: str, texts: Array) -> Column | None:
-    """Spares making a Python string of each row, if a sample of the rows has every value."""
+    """A shortcut that makes no Python string per row. It needs every value to be in a sample."""
     values = np.unique(texts[:: len(texts) // 500])
     if len(values) > 32:
         return None

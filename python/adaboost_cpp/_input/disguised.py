@@ -14,7 +14,7 @@ import numpy as np
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.column import Column
 
-# Up to this many levels that recur, such as "36 months" and "60 months", are honest categories.
+# Up to this many levels that recur, such as "36 months" and "60 months", are true categories.
 _MOST_LEVELS = 24
 _SAMPLE = 200
 _LONGEST = 80
@@ -52,7 +52,7 @@ _TIME = rf"(?i)({_WEEKDAY})?({'|'.join(_DATES)})((t|,? |:| at ){_CLOCK})?|{_CLOC
 # A leading zero marks a code.
 _AMOUNT = r"[-+\u2212]?(?!0\d)(\d+([.,'\s]\d+)*|\.\d+)\+?"
 _CURRENCY = r"([A-Z]{0,2}[$€£¥₹₩₽₺]|USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD|Rs\.?|kr\.?)"
-# Single letters count in their own case only, because 12A and 14C are seats.
+# Single letters are units only in their usual case, because 12A and 14C are seat codes.
 _UNIT = (
     rf"({_CURRENCY}|[%‰'\"gmshdlLkKMBWV]|[°º] ?[CF]?|(?i:[kmµ]g|lbs?|oz|tons?|[kcm]m|mi|miles?|ft"
     r"|in|ml|cc|sq\.? ?(ft|m)\.?|mph|[kmgt]i?b|[kmg]?hz|[km]wh?|b?hp|k?cal|bn|ms|secs?|mins?|hrs?"
@@ -69,7 +69,7 @@ _BAND = r"(?i)\d+ ?(-|to) ?\d+|\d+ ?(\+|or more)|(over|more than) \d+"
 
 
 def refuse_disguised(column: Column) -> None:
-    """For a column of text that is about to become categories."""
+    """Raise if text that is about to become categories stands for numbers, times or quantities."""
     ends = np.cumsum(column.counts)
     # Evenly spaced rows, and evenly spaced values: a mark such as "?" may fill most rows.
     rows = np.arange(0, ends[-1], ends[-1] // _SAMPLE + 1)

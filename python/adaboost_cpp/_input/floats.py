@@ -38,7 +38,7 @@ def _microseconds(times: Array) -> Floats:
 
 
 def reaches_rounding(floats: Array) -> bool:
-    """Whether some are so large that they may be rounded integers."""
+    """Whether some floats are so large that they may be rounded integers."""
     if not floats.size:
         return False
     low, high = (float(extreme.reduce(floats, axis=None)) for extreme in (np.fmin, np.fmax))
@@ -69,5 +69,5 @@ def require_distinct(values: Array, floats: Array, title: str) -> None:
 
 
 def _coarse(times: Array) -> bool:
-    """Whether their unit is a whole number of microseconds."""
+    """Whether the times' unit is a whole number of microseconds."""
     return np.datetime_data(times.dtype)[0] not in ("ns", "ps", "fs", "as")

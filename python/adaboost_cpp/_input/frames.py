@@ -24,7 +24,7 @@ _NUMBERS |= {alias: _NUMBERS[name] for alias, name in _ALIASES.items()}
 
 class Frame(ABC):
     columns: Sequence[Any]
-    """Their labels."""
+    """The columns' labels."""
 
     def __init__(self, native: Any) -> None:
         self._native = native
@@ -35,13 +35,13 @@ class Frame(ABC):
 
     @abstractmethod
     def numeric_types(self) -> dict[int, np.dtype[Any]]:
-        """By position, for the columns of plain numbers and flags, nullable ones too."""
+        """The dtypes of the numeric and boolean columns, nullable ones too, by position."""
 
     @abstractmethod
     def _floats(self, positions: list[int], dtype: type) -> Array: ...
 
     def floats(self, types: dict[int, np.dtype[Any]]) -> Array | None:
-        """Those columns as one array, often without a copy; None if that may round integers."""
+        """The given columns as one array, often without a copy; None if that may round integers."""
         distinct = set(types.values())
         block = self._floats(list(types), float_type(np.result_type(*distinct)))
         has_long = any(dtype.kind in "iu" and dtype.itemsize == 8 for dtype in distinct)

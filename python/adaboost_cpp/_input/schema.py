@@ -55,7 +55,7 @@ class Schema:
     def check(self, count: int, names: Names | None, argument: str) -> None:
         if names != self.names and names is not None and self.names is not None:
             raise ValueError(_name_mismatch(self.names, names))
-        # Numbered columns that have been shuffled on one side alone.
+        # One side has no names, and the other has column numbers that are out of order.
         if names != self.names and set(names or self.names or ()) == set(range(count)):
             positions = tuple(range(count))
             raise ValueError(_name_mismatch(self.names or positions, names or positions))
@@ -132,7 +132,7 @@ class Schema:
         return column.distinct.spread(codes)
 
     def _refuse_other_type(self, k: int, column: Column, unseen: list[cells.Key]) -> None:
-        """The number 1 is not the text "1", and every row would silently count as unseen."""
+        """Refuse numbers for text categories, or the reverse: every row would count as unseen."""
         kinds = self.category_kinds[k]
         if kinds == {"number" if column.kind == "text" else "text"}:
             clash = unseen[0], self.categories[k][0]
@@ -150,7 +150,7 @@ class Schema:
         )
 
     def continued_on(self, table: Table, categorical_features: Any) -> "Schema":
-        """For a warm start, whose earlier trees fix what each column is."""
+        """The schema for a warm start, in which each column must keep its kind."""
         self.check(table.shape[1], table.names, "X")
         named = _named_columns(categorical_features, self.count, table.names or self.names)
         was = set(self.categorical)
@@ -170,7 +170,7 @@ class Schema:
             column = table.column(k)
             if len(self.category_kinds[k] | cells.kinds_of_keys(column.keys)) > 1:
                 mixed.add(k)
-            # The core would treat a category of one row as missing. Ids are spared the sorting.
+            # The core would treat a category of one row as missing. This saves sorting ids.
             keys = {*known, *itertools.compress(column.keys, (column.counts > 1) | (k in mixed))}
             if len(keys) > _core.MAX_CATEGORIES:
                 raise ValueError(

@@ -143,7 +143,7 @@ def _rows_of_numbers(X: TableLike) -> Array | None:
 
 
 def _refuse_other_containers(X: TableLike, array: Array, argument: str) -> None:
-    """Where the advice to reshape would mislead."""
+    """An error for input that reshaping, the usual advice, would not mend."""
     first = array[0] if array.ndim == 1 and len(array) else None
     if isinstance(first, list | tuple | np.ndarray):
         raise ValueError(
@@ -158,7 +158,7 @@ def _refuse_other_containers(X: TableLike, array: Array, argument: str) -> None:
 
 
 def intact_copy(X: Any, argument: str) -> Any:
-    """For SciPy's own routines, which trust the indices and may sort them in place."""
+    """A checked copy, since SciPy's routines trust the indices and may sort them in place."""
     try:
         X = X.copy() if X.format in ("csr", "csc") else X.tocsr()
         X.check_format()

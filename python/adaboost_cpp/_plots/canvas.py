@@ -73,7 +73,7 @@ def class_colours(count: int) -> Floats:
 
 
 def short_names(values: Iterable[Any], length: int) -> list[str]:
-    """Each on one line, and cut in the middle; but less so where two would then read alike."""
+    """Put each name on one line and cut out its middle, but keep different names distinct."""
     names = [" ".join(str(value).splitlines()) for value in values]
     for limit in range(length, 4 * length, 6):
         short = [

@@ -136,7 +136,7 @@ def _draw_points(ax: Axes, points: Floats, labels: Array, areas: Floats, colours
 
 
 def _name_axes(axes: list[Axes], names: list[str]) -> None:
-    """On the left of each row, and below each column, also where the last row is short."""
+    """Name the features left of each row of panels, and below the last panel of each column."""
     columns = axes[0].get_gridspec().ncols  # type: ignore[union-attr]
     for ax in axes[::columns]:
         ax.set_ylabel(axis_title(names[1]), **PLAIN)

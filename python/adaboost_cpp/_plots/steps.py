@@ -174,7 +174,7 @@ def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
 
 
 def _draw_categories(ax: Axes, model: Model, function: StepFunction, colours: Floats) -> None:
-    """Of many categories, those that differ most from an unseen one."""
+    """Draw a bar per category; of many, only those that differ most from an unseen one."""
     scores = function.scores
     categories = readable.categories_of(model, function.feature, function.marks)
     distance = np.abs(scores[:-2] - scores[-2]).max(axis=1)

@@ -12,13 +12,13 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._io.recode import drop_unused_categories
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Floats, TableLike
-from adaboost_cpp.dask import _lockstep, _prediction
+from adaboost_cpp.dask import _coordinator, _prediction
 from adaboost_cpp.dask._cluster import Cluster, current_client
 from adaboost_cpp.dask._partitions import Partition, aligned, by_rows, is_lazy
 from adaboost_cpp.dask._plan import Plan
 
 # The parameters that may take any value. Any other, a new one too, must keep its default.
-_FREE = {
+_SUPPORTED = {
     "n_estimators", "learning_rate", "random_state", "criterion", "max_bins", "max_depth",
     "max_leaf_nodes", "min_samples_leaf", "min_weight_fraction_leaf", "categorical_features",
     "class_weight", "calibration", "n_jobs", "verbose",
@@ -107,7 +107,7 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
             closing(Cluster(client, collections)) as cluster,
             self._progress(given) as on_round,
         ):
-            whole, plan, parts = _lockstep.boost(cluster, given, _each_new_round(on_round))
+            whole, plan, parts = _coordinator.boost(cluster, given, _each_new_round(on_round))
             model = Model(*drop_unused_categories(whole._core, plan.schema), plan.classes)
             self._warn_of_learning_rate(
                 model, lambda: _error_has_grown(cluster, parts, plan, model)
@@ -117,7 +117,7 @@ class DaskAdaBoostClassifier(AdaBoostClassifier):
 
     def _refuse_unsupported(self, given: dict[str, Any]) -> None:
         allowed: dict[str, tuple[Any, ...]] = {
-            name: (value,) for name, value in self._defaults().items() if name not in _FREE
+            name: (value,) for name, value in self._defaults().items() if name not in _SUPPORTED
         }
         allowed |= {"splitter": ("hist",), "algorithm": ("samme", "real", "gentle")}
         for name, choices in allowed.items():

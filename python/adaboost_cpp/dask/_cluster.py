@@ -20,7 +20,7 @@ from adaboost_cpp.dask._partitions import Partition, delayed_partitions
 POLL_SECONDS = 0.25
 
 
-class Watch:
+class StallMonitor:
     """Tells the caller why a fit stands still. Dask gives up a frozen worker only after minutes,
     if at all, and never one that it has paused."""
 
@@ -31,7 +31,7 @@ class Watch:
         self._said: set[str] = set()
 
     def warn_of_stalls(self) -> None:
-        if time.monotonic() - self._last_look < _patience():
+        if time.monotonic() - self._last_look < _timeout():
             return
         workers = self._client.scheduler_info(n_workers=-1)["workers"]
         for address in workers.keys() & self._earlier.keys():
@@ -54,7 +54,7 @@ class Cluster:
 
     def __init__(self, client: Any, collections: list[Any]) -> None:
         self.client = client
-        self.watch = Watch(client)
+        self.monitor = StallMonitor(client)
         self._submitted: WeakSet[Any] = WeakSet()
         parts = delayed_partitions(collections)
         blocks = [block for part in parts for block in part[1:] if block is not None]
@@ -68,11 +68,11 @@ class Cluster:
         ]
 
     def close(self) -> None:
-        """A traceback that a notebook keeps would else keep the data and the tasks alive."""
+        """Release the futures, which a traceback kept by a notebook would otherwise keep alive."""
         for future in [*self._submitted, *self._data]:
             future.release()
-        # Releases go out from the client's loop. If the caller's next graph came between two of
-        # them, it would get this fit's y with an X that is computed anew.
+        # Wait until the client's event loop has sent every release. A graph submitted halfway
+        # could pair this fit's y with a recomputed X.
         if self.client.status == "running":
             self.client.sync(asyncio.sleep, 0)
 
@@ -89,45 +89,45 @@ class Cluster:
     def shuffle(
         self,
         parts: list[Partition],
-        deal: Callable[..., list[Any]],
+        scatter: Callable[..., list[Any]],
         collect: Callable[..., Any],
         argument: Any,
     ) -> list[Any]:
-        """Each worker deals its partitions into one bucket per worker, and collects its own.
+        """Each worker scatters its partitions into one bucket per worker, and collects its own.
 
-        The calls are ``deal(partitions, count, argument)`` and ``collect(buckets, argument)``.
+        The calls are ``scatter(partitions, count, argument)`` and ``collect(buckets, argument)``.
         Only what `collect` returns reaches the client.
         """
         groups = self.by_worker(parts)
         near = functools.partial(self.submit, allow_other_workers=True)
-        dealt = [
-            near(deal, own, len(groups), argument, workers=[worker])
+        scattered = [
+            near(scatter, own, len(groups), argument, workers=[worker])
             for worker, own in groups.items()
         ]
         collected = [
             near(
                 collect,
-                [self.submit(operator.getitem, buckets, k) for buckets in dealt],
+                [self.submit(operator.getitem, buckets, k) for buckets in scattered],
                 argument,
                 workers=[worker],
             )
             for k, worker in enumerate(groups)
         ]
-        del dealt
+        del scattered
         return self.gather(collected)
 
     def wait(self, futures: list[Any]) -> None:
         """Dask computes again what a lost worker held, if it can and has a worker to do it on."""
-        patience = _patience()
+        timeout = _timeout()
         last_seen = time.monotonic()
-        while not finish_soon(futures):
+        while not wait_briefly(futures):
             self._require_data()
-            self.watch.warn_of_stalls()
+            self.monitor.warn_of_stalls()
             if self.client.nthreads():
                 last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > patience:
+            elif time.monotonic() - last_seen > timeout:
                 raise RuntimeError(
-                    f"The cluster has had no worker for {patience:g} seconds. Add one and fit "
+                    f"The cluster has had no worker for {timeout:g} seconds. Add one and fit "
                     "again, or raise distributed.comm.timeouts.connect to wait longer."
                 )
         self._require_data()
@@ -141,7 +141,7 @@ class Cluster:
             self.wait(futures)
             # A result can still be lost between the two steps.
             with suppress(distributed.TimeoutError):
-                return list(self.client.sync(fetch, callback_timeout=_patience()))
+                return list(self.client.sync(fetch, callback_timeout=_timeout()))
 
     def _require_data(self) -> None:
         gone = [future.key for future in self._data if future.status == "cancelled"]
@@ -175,11 +175,11 @@ class Cluster:
         return set(workers) <= set(self.client.nthreads())
 
 
-def _patience() -> float:
+def _timeout() -> float:
     return float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
 
 
-def finish_soon(futures: list[Any]) -> bool:
+def wait_briefly(futures: list[Any]) -> bool:
     """Whether all are done after a short wait. A lost future is not done."""
     try:
         distributed.wait(futures, timeout=POLL_SECONDS)

@@ -65,7 +65,7 @@ def _cut_like(X: Any, other: Any, argument: str) -> Any:
 
 
 def delayed_partitions(collections: list[Any]) -> list[Partition]:
-    """Unfused, so that what X and y share is computed once and their rows match."""
+    """The graph is not optimised, so tasks that X and y share run once and their rows match."""
     blocks = [each.to_delayed(optimize_graph=False) for each in collections]
     X, y, *weights = [list(each.flat) if hasattr(each, "flat") else each for each in blocks]
     return [Partition(k, X[k], y[k], weights[0][k] if weights else None) for k in range(len(X))]
@@ -80,7 +80,7 @@ def check_rows(part: Partition) -> None:
                 f"X has {part.X.shape[0]} rows, but {argument} has {other.shape[0]}. "
                 "Partition them alike."
             )
-        # A shuffle or a merge that Dask runs once for each may order their rows differently.
+        # Computed separately, X and y could come out of a shuffle or a merge in different orders.
         indexed = hasattr(part.X, "iloc") and hasattr(other, "iloc")
         if indexed and len(other) and not part.X.index.equals(other.index):
             raise ValueError(
@@ -90,7 +90,7 @@ def check_rows(part: Partition) -> None:
 
 
 def check_columns(found: Sequence[Any], expected: Sequence[Any]) -> None:
-    """Dask itself does not always see to it that all partitions have the same columns."""
+    """Dask does not always check that all partitions have the same columns."""
     if len(found) != len(expected):
         raise ValueError(f"X has {len(found)} columns here, but {len(expected)} elsewhere.")
     for k, (own, other) in enumerate(zip(found, expected, strict=True)):

@@ -18,10 +18,10 @@ from adaboost_cpp.dask._cluster import Cluster
 from adaboost_cpp.dask._dictionaries import find_schema
 from adaboost_cpp.dask._partitions import Partition, check_columns, joined, naming
 from adaboost_cpp.dask._precision import check_precision
-from adaboost_cpp.dask._survey import Survey, read_weights, survey
+from adaboost_cpp.dask._summary import PartitionSummary, read_weights, summarize
 
 
-class Piece(NamedTuple):
+class EncodedPartition(NamedTuple):
     """A partition as the core reads it."""
 
     matrix: Array
@@ -41,7 +41,7 @@ class Plan:
     all_classes: Array
     """Those in y, with or without weight."""
     distinct_rows: tuple[int, int] = (0, 0)
-    """Without their labels, and with them."""
+    """The number of distinct rows, ignoring their labels and including them."""
     checksum: int = 0
 
     @property
@@ -65,7 +65,7 @@ class Plan:
         options.categorical_features = self.schema.categorical
         return options
 
-    def encode(self, part: Partition) -> Piece:
+    def encode(self, part: Partition) -> EncodedPartition:
         with naming(part.number):
             table = read_table(part.X, "X", check_precision=True)
             matrix = self.schema.encode(table, "X", fitting=True)
@@ -78,29 +78,29 @@ class Plan:
             # A class that is left out has the position -1.
             factors = np.append(self.class_factors, 0)[labels]
             weights = factors if weights is None else factors * (weights / self.largest_weight)
-        return Piece(matrix, labels, weights)
+        return EncodedPartition(matrix, labels, weights)
 
 
 def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Partition]]:
     """Also returns the partitions that have a row of positive weight."""
-    found = cluster.gather(cluster.map(survey, cluster.partitions))
+    found = cluster.gather(cluster.map(summarize, cluster.partitions))
     parts = [part for part, own in zip(cluster.partitions, found, strict=True) if own]
-    surveys: list[Survey] = [own for own in found if own]
-    _check_columns(parts, surveys)
-    schema = find_schema(cluster, parts, surveys, given["categorical_features"])
-    plan = Plan(given, schema, *_weigh_classes(surveys, given))
+    summaries: list[PartitionSummary] = [own for own in found if own]
+    _check_columns(parts, summaries)
+    schema = find_schema(cluster, parts, summaries, given["categorical_features"])
+    plan = Plan(given, schema, *_weigh_classes(summaries, given))
     if sum(plan.class_rows) > _core.MAX_ROWS:
         raise ValueError(f"X has {sum(plan.class_rows):,} rows; the limit is {_core.MAX_ROWS:,}.")
     # Rows without weight are read too, so that they are refused where one machine refuses them.
     plain, labelled, checksums = zip(
         *cluster.shuffle(parts, _hash_rows, _count_hashes, plan), strict=True
     )
-    long_columns = {k for own in surveys for k in own.long_columns}
+    long_columns = {k for own in summaries for k in own.long_columns}
     check_precision(cluster, parts, sorted(long_columns.difference(schema.categorical)))
     kept = set(plan.classes)
     parts = [
         part
-        for part, own in zip(parts, surveys, strict=True)
+        for part, own in zip(parts, summaries, strict=True)
         if not kept.isdisjoint(own.classes[own.rows > 0])
     ]
     return replace(
@@ -108,31 +108,31 @@ def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Parti
     ), parts
 
 
-def _check_columns(parts: list[Partition], surveys: list[Survey]) -> None:
-    if not surveys:
+def _check_columns(parts: list[Partition], summaries: list[PartitionSummary]) -> None:
+    if not summaries:
         raise ValueError("X has 0 sample(s) while a minimum of 1 is required.")
-    first = surveys[0]
+    first = summaries[0]
     if not first.features:
         raise ValueError("X has 0 feature(s) while a minimum of 1 is required.")
-    for part, own in zip(parts, surveys, strict=True):
+    for part, own in zip(parts, summaries, strict=True):
         with naming(part.number):
             check_columns(own.names or range(own.features), first.names or range(first.features))
 
 
 def _weigh_classes(
-    surveys: list[Survey], given: dict[str, Any]
+    summaries: list[PartitionSummary], given: dict[str, Any]
 ) -> tuple[Array, tuple[int, ...], Floats | None, float, Array]:
-    largest = max(own.largest_weight for own in surveys)
+    largest = max(own.largest_weight for own in summaries)
     if not largest:
         raise ValueError(
             "sample_weight is zero for every row; at least one weight must be non-zero."
         )
-    listed = joined([own.classes for own in surveys])
+    listed = joined([own.classes for own in summaries])
     labels = targets.read_labels(listed, len(listed), "y")
-    rows = np.bincount(labels.codes, np.concatenate([own.rows for own in surveys]))
-    shares = np.concatenate([own.weights * (own.largest_weight / largest) for own in surveys])
+    rows = np.bincount(labels.codes, np.concatenate([own.rows for own in summaries]))
+    shares = np.concatenate([own.weights * (own.largest_weight / largest) for own in summaries])
     totals = np.maximum(np.bincount(labels.codes, shares), 1e-200) * (rows > 0)
-    # One row for each class, with that class's whole weight, gets the factors that all would.
+    # class_weight depends only on the classes' totals, so one row per class is enough to apply it.
     totals /= totals.max()
     weighed = supervise_classes(
         given, labels.classes, totals, len(totals), None, 0
@@ -150,20 +150,21 @@ class _Bucket(NamedTuple):
 
 def _hash_rows(parts: list[Partition], count: int, plan: Plan) -> list[_Bucket]:
     """Equal rows meet in one bucket, so the buckets' counts of distinct rows add up."""
-    dealt, checksum = [[np.empty(0, dtype=np.uint64)] * count], 0
+    scattered, checksum = [[np.empty(0, dtype=np.uint64)] * count], 0
     for matrix, labels, weights in map(plan.encode, parts):
         if weights is not None and not weights.any():
             continue
-        dealt.append(_core.hash_into_buckets(matrix, labels, weights, count, plan.threads()))
-        # The first feature ties a label and a weight to their row, in whatever order rows come.
+        scattered.append(_core.hash_into_buckets(matrix, labels, weights, count, plan.threads()))
+        # The checksum hashes each label and weight with the row's first feature. It then
+        # notices swapped labels, but does not depend on the order of the rows.
         known = np.array([matrix[:, 0], labels, *([] if weights is None else [weights])]).T
-        for hashes in dealt[-1] + _core.hash_into_buckets(
+        for hashes in scattered[-1] + _core.hash_into_buckets(
             known, labels, weights, 1, plan.threads()
         ):
             checksum += int(hashes.sum())
     return [
         _Bucket(np.concatenate(arrays), 0 if k else checksum)
-        for k, arrays in enumerate(zip(*dealt, strict=True))
+        for k, arrays in enumerate(zip(*scattered, strict=True))
     ]
 
 

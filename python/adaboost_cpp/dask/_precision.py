@@ -1,6 +1,6 @@
 """The check that float64 keeps a column's values apart, over all partitions.
 
-Values are dealt out by the float that they become, so those that would merge meet on one worker.
+Each value goes to the worker that its float hashes to, so values that would merge meet there.
 """
 
 from collections import defaultdict
@@ -28,10 +28,10 @@ def may_be_rounded(column: Column) -> bool:
 
 def check_precision(cluster: Cluster, parts: list[Partition], columns: list[int]) -> None:
     if columns:
-        cluster.shuffle(parts, _deal, _compare, columns)
+        cluster.shuffle(parts, _scatter, _compare, columns)
 
 
-def _deal(parts: list[Partition], count: int, columns: list[int]) -> list[Bucket]:
+def _scatter(parts: list[Partition], count: int, columns: list[int]) -> list[Bucket]:
     buckets: list[Bucket] = [defaultdict(list) for _ in range(count)]
     for part in parts:
         table = read_table(part.X, "X", check_precision=False)

@@ -20,7 +20,7 @@ from adaboost_cpp.dask._partitions import (
     delayed_partitions,
     naming,
 )
-from adaboost_cpp.dask._survey import read_weights
+from adaboost_cpp.dask._summary import read_weights
 
 
 def lazily(model: Ensemble, method: str, X: Any, n_jobs: int | None) -> Any:
@@ -44,7 +44,7 @@ class _Question:
         self, model: Ensemble, method: str, X: Any, n_jobs: int | None, empty: Array
     ) -> None:
         self.model, self._method, self._empty = model, method, empty
-        # Dask already runs a task on each of a worker's threads.
+        # Dask already runs a task on each of a worker's threads, so one thread is the default.
         self._n_jobs = n_jobs or 1
         self._columns = _columns_of(X)
         model._schema.check(len(self._columns), names_of(X) if hasattr(X, "iloc") else None, "X")

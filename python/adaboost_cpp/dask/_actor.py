@@ -42,15 +42,15 @@ class _Loop:
         parts: list[Partition],
         plan: Plan,
         threads: int,
-        place: tuple[int, int],
+        rank_and_size: tuple[int, int],
         earlier: Model | None,
     ) -> None:
         error = None
         try:
-            shard = self._bin(parts, plan, threads, place)
+            shard = self._bin(parts, plan, threads, rank_and_size)
             start = None if earlier is None else earlier._core
             core = shard.train(plan.distinct_rows, start, self._count_round)
-            # Without dictionaries, which a pickle would prune and so renumber.
+            # The schema gets no categories: pickling would drop unused ones and renumber the rest.
             self.model = Model(core, Schema(plan.schema.count), plan.classes)
         except _core.PeerLost:
             pass
@@ -59,7 +59,7 @@ class _Loop:
         self.reports.put(Report(self.rounds, error=error))
 
     def _bin(
-        self, parts: list[Partition], plan: Plan, threads: int, place: tuple[int, int]
+        self, parts: list[Partition], plan: Plan, threads: int, rank_and_size: tuple[int, int]
     ) -> _core.Shard:
         matrices, labels, weights = zip(*map(plan.encode, parts), strict=True)
         # The rounds read only the bins, so Dask is free to spill the partitions.
@@ -72,26 +72,30 @@ class _Loop:
             None if weights[0] is None else np.concatenate(weights),
             len(plan.classes),
             options,
-            *place,
+            *rank_and_size,
             self._exchange,
         )
 
-    def _exchange(self, counts: Array, sums: Floats, peaks: Floats) -> Message | None:
-        self.reports.put(Report(self.rounds, (counts, sums, peaks)))
+    def _exchange(self, counts: Array, sums: Floats, maxima: Floats) -> Message | None:
+        self.reports.put(Report(self.rounds, (counts, sums, maxima)))
         return self.totals.get()
 
     def _count_round(self) -> None:
         self.rounds += 1
 
 
-class Replica:
-    """A Dask actor. `place` is its rank and the number of replicas."""
+class TrainingActor:
+    """Runs one worker's round loop. The client advances it from one all-reduce to the next."""
 
     def __init__(
-        self, parts: list[Partition], plan: Plan, place: tuple[int, int], earlier: Model | None
+        self,
+        parts: list[Partition],
+        plan: Plan,
+        rank_and_size: tuple[int, int],
+        earlier: Model | None,
     ) -> None:
         self._loop = _Loop()
-        arguments = list(parts), plan, plan.threads(), place, earlier
+        arguments = list(parts), plan, plan.threads(), rank_and_size, earlier
         self._thread = threading.Thread(
             target=self._loop.run, args=arguments, name="adaboost_cpp", daemon=True
         )
@@ -106,7 +110,7 @@ class Replica:
         return self._loop.reports.get()
 
     def stop(self) -> Model | None:
-        """End the loop. Returns the rounds so far, if there are more than it began with."""
+        """End the loop. Returns the model so far, or None if it gained no round."""
         self._loop.totals.put(None)
         self._thread.join()
         return self._loop.model

@@ -1,4 +1,4 @@
-"""The client's part in a fit: it adds up the replicas' messages, and starts anew if one is lost."""
+"""The client's part in a fit: it all-reduces the workers' sums, and restarts if one is lost."""
 
 import functools
 from collections.abc import Callable
@@ -10,29 +10,29 @@ import distributed
 import numpy as np
 
 from adaboost_cpp._model import Model
-from adaboost_cpp.dask._cluster import POLL_SECONDS, Cluster, finish_soon
+from adaboost_cpp.dask._actor import Message, Report, TrainingActor
+from adaboost_cpp.dask._cluster import POLL_SECONDS, Cluster, wait_briefly
 from adaboost_cpp.dask._partitions import Partition
 from adaboost_cpp.dask._plan import Plan, make_plan
-from adaboost_cpp.dask._replica import Message, Replica, Report
 
 
 class WorkerLost(Exception):
     pass
 
 
-def combine(reports: list[Report]) -> Message:
-    counts, sums, peaks = zip(*(report.message for report in reports), strict=True)
-    # The sample that sets a column's cells may hold infinities.
+def all_reduce(reports: list[Report]) -> Message:
+    counts, sums, maxima = zip(*(report.message for report in reports), strict=True)
+    # Values that are sampled to find the bin edges travel as sums, and may be infinite.
     with np.errstate(invalid="ignore", over="ignore"):
         return (
             functools.reduce(np.add, counts),
             functools.reduce(np.add, sums),
-            functools.reduce(np.maximum, peaks),
+            functools.reduce(np.maximum, maxima),
         )
 
 
-class Team:
-    """One replica on each worker that holds some of the partitions."""
+class WorkerGroup:
+    """One actor on each worker that holds some of the partitions."""
 
     def __init__(
         self, cluster: Cluster, parts: list[Partition], plan: Plan, earlier: Model | None
@@ -41,17 +41,17 @@ class Team:
         groups = cluster.by_worker(parts)
         self._futures = {
             worker: cluster.submit(
-                Replica, own, plan, (rank, len(groups)), earlier, actor=True, workers=[worker]
+                TrainingActor, own, plan, (rank, len(groups)), earlier, actor=True, workers=[worker]
             )
             for rank, (worker, own) in enumerate(groups.items())
         }
-        self._replicas: dict[str, Any] = {}
+        self._actors: dict[str, Any] = {}
 
     def run(self, on_rounds: Callable[[int], None]) -> Model:
-        self._meet()
+        self._wait_for_actors()
         total = None
         while True:
-            calls = {worker: self._call(worker, "advance", total) for worker in self._replicas}
+            calls = {worker: self._call(worker, "advance", total) for worker in self._actors}
             reports: list[Report] = [self._answer(call, list(calls)) for call in calls.values()]
             for report in reports:
                 if report.error is not None:
@@ -61,27 +61,27 @@ class Team:
                 model = self._stop(next(iter(calls)))
                 assert model is not None
                 return model
-            total = combine(reports)
+            total = all_reduce(reports)
 
-    def salvage(self) -> Model | None:
-        """Every replica has all the trees, so any that is left can give them."""
-        for worker in self._replicas:
+    def recover_model(self) -> Model | None:
+        """Every actor holds all the trees, so any survivor can supply the rounds so far."""
+        for worker in self._actors:
             with suppress(WorkerLost):
                 self._require([worker])
                 return self._stop(worker)
         return None
 
     def close(self) -> None:
-        self._replicas.clear()
+        self._actors.clear()
         if self._cluster.client.status == "running":
             self._cluster.client.cancel(list(self._futures.values()))
 
-    def _meet(self) -> None:
-        while not finish_soon(list(self._futures.values())):
+    def _wait_for_actors(self) -> None:
+        while not wait_briefly(list(self._futures.values())):
             self._require(list(self._futures))
         for worker, future in self._futures.items():
             try:
-                self._replicas[worker] = future.result(timeout=60 * POLL_SECONDS)
+                self._actors[worker] = future.result(timeout=60 * POLL_SECONDS)
             except (
                 distributed.CancelledError,
                 distributed.KilledWorker,
@@ -95,12 +95,12 @@ class Team:
 
     def _call(self, worker: str, method: str, *arguments: Any) -> Any:
         try:
-            return getattr(self._replicas[worker], method)(*arguments)
+            return getattr(self._actors[worker], method)(*arguments)
         except RuntimeError as error:
             raise WorkerLost(worker) from error
 
     def _answer(self, call: Any, needed: list[str]) -> Any:
-        """A replica reports its own errors, so any that is raised here is the cluster's."""
+        """An actor reports its own errors, so any that is raised here is the cluster's."""
         while True:
             try:
                 return call.result(timeout=POLL_SECONDS)
@@ -110,7 +110,7 @@ class Team:
                 raise WorkerLost(error) from error
 
     def _require(self, workers: list[str]) -> None:
-        self._cluster.watch.warn_of_stalls()
+        self._cluster.monitor.warn_of_stalls()
         statuses = {self._futures[worker].status for worker in workers}
         if not statuses <= {"pending", "finished"} or not self._cluster.has_all(workers):
             raise WorkerLost(", ".join(workers))
@@ -121,21 +121,21 @@ def boost(
 ) -> tuple[Model, Plan, list[Partition]]:
     """Returns the model, and what it was fitted on."""
     plan, parts = make_plan(cluster, given)
-    earlier, setbacks = None, 0
+    earlier, failures = None, 0
     while True:
-        team = Team(cluster, parts, plan, earlier)
+        group = WorkerGroup(cluster, parts, plan, earlier)
         try:
-            return team.run(on_rounds), plan, parts
+            return group.run(on_rounds), plan, parts
         except WorkerLost as error:
-            salvaged = team.salvage()
-            earlier, setbacks = (earlier, setbacks + 1) if salvaged is None else (salvaged, 0)
-            if setbacks > dask.config.get("distributed.scheduler.allowed-failures"):
+            recovered = group.recover_model()
+            earlier, failures = (earlier, failures + 1) if recovered is None else (recovered, 0)
+            if failures > dask.config.get("distributed.scheduler.allowed-failures"):
                 raise RuntimeError(
-                    f"A worker was lost {setbacks} times in a row without a round being gained. "
+                    f"A worker was lost {failures} times in a row without a round being gained. "
                     "If the workers' logs show that they ran out of memory, add more of them."
                 ) from error
         finally:
-            team.close()
+            group.close()
         if make_plan(cluster, given)[0].fingerprint != plan.fingerprint:
             raise RuntimeError(
                 "A worker was lost, and its partitions came out differently when Dask computed "

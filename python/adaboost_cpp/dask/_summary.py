@@ -1,4 +1,4 @@
-"""A first look at one partition, small enough to send to the client."""
+"""A summary of one partition, small enough to send to the client."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from adaboost_cpp.dask._precision import may_be_rounded
 
 
 @dataclass(frozen=True)
-class Survey:
+class PartitionSummary:
     features: int
     names: Names | None
     is_frame: bool
@@ -38,7 +38,7 @@ def read_weights(part: Partition) -> Floats | None:
     return targets.read_weights(given, rows, "sample_weight")
 
 
-def survey(part: Partition) -> Survey | None:
+def summarize(part: Partition) -> PartitionSummary | None:
     """None for a partition without rows."""
     with naming(part.number):
         check_rows(part)
@@ -65,7 +65,7 @@ def survey(part: Partition) -> Survey | None:
     totals = (
         rows if weights is None else np.bincount(labels.codes, weights / (largest or 1), classes)
     )
-    return Survey(
+    return PartitionSummary(
         count,
         table.names,
         table.is_frame,
