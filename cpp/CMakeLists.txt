@@ -45,6 +45,7 @@ add_library(adaboost_cpp STATIC
   src/tree/sampler.cpp
   src/boost/tree_learner.cpp
   src/model/classes.cpp
+  src/model/form.cpp
   src/model/model.cpp
   src/model/scores.cpp
   src/model/validate.cpp

@@ -1,5 +1,8 @@
 #include "adaboost_cpp/model.hpp"
 
+#include <map>
+#include <optional>
+
 #include "adaboost_cpp/names.hpp"
 #include "bindings.hpp"
 #include "model/classes.hpp"
@@ -31,22 +34,43 @@ Arrays copy_of(const py::dict& arrays) {
   return out;
 }
 
+using Names = std::map<std::string, std::string>;
+
+// Without a form, the history gets its algorithm's.
+History make_history(const std::string& algorithm, const std::string& stop_reason,
+                     const py::dict& arrays, std::optional<Names> form, const std::string& loss) {
+  History history = copy_of<History>(arrays);
+  history.algorithm = from_name<Algorithm>(algorithm);
+  history.loss = loss;
+  history.stop_reason = from_name<StopReason>(stop_reason);
+  history.form = form_of(history.algorithm);
+  if (form)
+    Form::each_field(history.form, [&]<class Enum>(const char* name, Enum& field) {
+      field = from_name<Enum>((*form)[name]);
+    });
+  return history;
+}
+
+Names names_of_form(const History& history) {
+  Names names;
+  Form::each_field(history.form,
+                   [&](const char* name, auto field) { names[name] = name_of(field); });
+  return names;
+}
+
 }  // namespace
 
 void bind_model(py::module_& module) {
   py::class_<History>(module, "History")
-      .def(py::init(
-          [](const std::string& algorithm, const std::string& stop_reason, const py::dict& arrays) {
-            History history = copy_of<History>(arrays);
-            history.algorithm = from_name<Algorithm>(algorithm);
-            history.stop_reason = from_name<StopReason>(stop_reason);
-            return history;
-          }))
+      .def(py::init(&make_history), py::arg("algorithm"), py::arg("stop_reason"), py::arg("arrays"),
+           py::arg("form") = py::none(), py::arg("loss") = "")
       .def(py::init())
       .def_property_readonly("algorithm",
                              [](const History& self) { return name_of(self.algorithm); })
       .def_property_readonly("stop_reason",
                              [](const History& self) { return name_of(self.stop_reason); })
+      .def_property_readonly("form", names_of_form)
+      .def_readonly("loss", &History::loss)
       .def("arrays", views_of<History>);
 
   py::class_<Trees>(module, "Trees")

@@ -33,7 +33,7 @@ py::array_t<T> compute(std::size_t rows, std::size_t columns, Fill fill) {
 }
 
 // Python names an output by its position, and has one more: the positions of the classes.
-constexpr int class_index = 3;
+constexpr int class_index = 4;
 
 // Gives `fill` the output's memory, as doubles or as positions of classes.
 template <class Fill>
@@ -42,7 +42,7 @@ py::array compute_output(const History& history, int output, std::size_t rows, F
   if (output == class_index) return compute<std::int64_t>(rows, 0, fill);
   const std::size_t columns = columns_of(history, Output(output));
   const bool flat =
-      columns == 1 && (Output(output) == Output::raw_score || history.classes.size() == 2);
+      columns == 1 && (Output(output) == Output::raw_score || history.classes.size() != 1);
   return compute<double>(rows, flat ? 0 : columns, fill);
 }
 
@@ -200,6 +200,7 @@ void bind_predictor(py::module_& module) {
   module.attr("RAW_SCORE") = static_cast<int>(Output::raw_score);
   module.attr("DECISIONS") = static_cast<int>(Output::decisions);
   module.attr("PROBABILITIES") = static_cast<int>(Output::probabilities);
+  module.attr("TARGETS") = static_cast<int>(Output::targets);
   module.attr("CLASS_INDEX") = class_index;
   module.def("output_of_sums", output_of_sums);
   module.def("weighted_median", weighted_median);

@@ -81,11 +81,7 @@ Options options_for(Algorithm algorithm, int max_depth, int rounds) {
   return options;
 }
 
-bool is_regression(Algorithm algorithm) {
-  History history;
-  history.algorithm = algorithm;
-  return history.is_regression();
-}
+bool is_regression(Algorithm algorithm) { return History(algorithm).is_regression(); }
 
 bool identical(const Model& first, const Model& second) {
   const auto bytes_of = [](const Model& model) {

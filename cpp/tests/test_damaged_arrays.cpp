@@ -50,7 +50,7 @@ void mutate(Parts& parts, Dice& dice) {
   parts.each_array([&](const char*, auto&) { ++arrays; });
   const std::size_t chosen = dice.below(arrays + 1);
   if (chosen == arrays)
-    parts.history.algorithm = every<Algorithm>()[dice.below(every<Algorithm>().size())];
+    parts.history.form = form_of(every<Algorithm>()[dice.below(every<Algorithm>().size())]);
   std::size_t position = 0;
   parts.each_array([&](const char*, auto& array) {
     if (position++ == chosen) mutate_array(array, dice);
@@ -97,7 +97,7 @@ TEST_CASE("a model with mutated arrays is refused, or predicts soundly") {
     try {
       const Model model = parts.build();
       check_predictions(model, rows.matrix());
-      if (model.history().algorithm != Algorithm::r2)
+      if (!model.history().is_median())
         CHECK(Explainer(Predictor(model)).values(rows.matrix()).size() ==
               rows.values.size() * model.history().outputs());
       ++accepted;

@@ -45,7 +45,7 @@ TEST_CASE("a truncated, foreign or newer file is refused with the cause") {
   check_mentions(refusal_of_text(text + '\0' + text), "no JSON model");
   for (const char* foreign : {"[]", "3", "null", "{}", R"({"format": "other", "version": 1})"})
     check_mentions(refusal_of_text(foreign), "not an adaboost_cpp model");
-  check_mentions(refusal_of_text(R"({"format": "adaboost_cpp", "version": 2})"), "Upgrade");
+  check_mentions(refusal_of_text(R"({"format": "adaboost_cpp", "version": 3})"), "Upgrade");
 
   const Folder folder;
   std::ofstream(folder.path / "cut.json") << text.substr(0, 100);

@@ -9,6 +9,7 @@ from adaboost_cpp._support.types import Array, Floats, Matrix
 RAW_SCORE: int
 DECISIONS: int
 PROBABILITIES: int
+TARGETS: int
 CLASS_INDEX: int
 
 MAX_ROWS: int
@@ -50,7 +51,18 @@ class History:
     @overload
     def __init__(self) -> None: ...
     @overload
-    def __init__(self, algorithm: str, stop_reason: str, arrays: dict[str, Array], /) -> None: ...
+    def __init__(
+        self,
+        algorithm: str,
+        stop_reason: str,
+        arrays: dict[str, Array],
+        form: dict[str, str] | None = None,
+        loss: str = "",
+    ) -> None: ...
+    @property
+    def form(self) -> dict[str, str]: ...
+    @property
+    def loss(self) -> str: ...
     @property
     def algorithm(self) -> str: ...
     @property

@@ -12,7 +12,7 @@ from adaboost_cpp._support.types import Array, Floats, TableLike
 
 _Self = TypeVar("_Self", bound="Ensemble")
 # The arrays of a history that do not have one entry per round.
-CLASS_ARRAYS = ("classes", "weightless")
+CLASS_ARRAYS = ("classes", "weightless", "base_score")
 
 
 class Ensemble(ABC):
@@ -22,13 +22,29 @@ class Ensemble(ABC):
         self._schema = schema
         self._classes = classes
         self._algorithm = history.algorithm
+        self._form, self._loss = history.form, history.loss
         self._stop_reason = history.stop_reason
         self._rounds = history.arrays()
 
     @property
     def algorithm(self) -> str:
-        """The boosting rule; "r2" for regression."""
+        """The name of what trained the model. No prediction depends on it."""
         return self._algorithm
+
+    @property
+    def form(self) -> dict[str, str]:
+        """The "task", "leaf", "aggregation", "link" and "decision_scale", as in the model file."""
+        return dict(self._form)
+
+    @property
+    def _has_votes(self) -> bool:
+        """Whether a leaf's value is the position of a class."""
+        return self._form["leaf"] in ("vote", "shares")
+
+    @property
+    def _trees_per_round(self) -> int:
+        classes = len(self._rounds["classes"])
+        return classes if self._form["leaf"] == "scalar" and classes > 2 else 1
 
     @property
     def classes(self) -> Array | None:
@@ -45,6 +61,7 @@ class Ensemble(ABC):
 
     @property
     def n_estimators(self) -> int:
+        """The number of rounds."""
         return len(self._rounds["alpha"])
 
     @property
@@ -101,7 +118,7 @@ class Ensemble(ABC):
         """The same after each round."""
 
     def raw_score(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
-        """The sum of alpha times each learner's output; for regression, the prediction.
+        """The base score plus the aggregate of the learners' outputs, before the link.
 
         With two classes there is one score per row, and a positive one means the second class.
         """
@@ -114,14 +131,14 @@ class Ensemble(ABC):
     def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
         """The label, or the target, of each row."""
         if self._classes is None:
-            return self._compute(X, _core.RAW_SCORE, n_jobs)
+            return self._compute(X, _core.TARGETS, n_jobs)
         labels: Array = self._classes[self._compute(X, _core.CLASS_INDEX, n_jobs)]
         return labels
 
     def staged_predict(self, X: TableLike, *, n_jobs: int | None = None) -> Iterator[Array]:
         """`predict` after each round."""
         if self._classes is None:
-            return self._stages(X, _core.RAW_SCORE, n_jobs)
+            return self._stages(X, _core.TARGETS, n_jobs)
         return self._staged_labels(X, self._classes, n_jobs)
 
     def _staged_labels(self, X: TableLike, classes: Array, n_jobs: int | None) -> Iterator[Array]:

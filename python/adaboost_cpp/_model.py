@@ -124,7 +124,8 @@ class Model(Ensemble):
         vars(self).update(vars(_restore(state["document"], state["classes"])))
 
     def __repr__(self) -> str:
-        return f"<Model: {self.algorithm}, {self.n_estimators} trees, {self.n_features} features>"
+        trees = self.n_estimators * self._trees_per_round
+        return f"<Model: {self.algorithm}, {trees} trees, {self.n_features} features>"
 
     @cached_property
     def _predictor(self) -> _core.Predictor:
@@ -144,18 +145,27 @@ class Model(Ensemble):
         return self._schema.encode(read_table(X, "X", check_precision=False), "X")
 
     def _largest_lead(self) -> float:
-        if self.algorithm == "samme":
+        if self._form["leaf"] == "vote":
             return super()._largest_lead()
+        base = self._rounds["base_score"]
+        if self._trees_per_round > 1:
+            values, starts = (
+                self._trees["value"],
+                self._trees["tree_start"][: -1 : len(self._has_weight)],
+            )
+            spans = np.maximum.reduceat(values, starts) - np.minimum.reduceat(values, starts)
+            return float(spans @ self._rounds["alpha"] + (np.ptp(base) if len(base) else 0))
         values = self._trees["value"].reshape(len(self._trees["feature"]), -1)
         one_score = values.shape[1] == 1
         leads = np.abs(values[:, 0]) if one_score else np.ptp(values[:, self._has_weight], axis=1)
         return float(
             np.maximum.reduceat(leads, self._trees["tree_start"][:-1]) @ self._rounds["alpha"]
+            + np.abs(base).sum()
         )
 
     @property
     def feature_importances(self) -> Floats:
-        """Each feature's share of a tree's gain, averaged with the trees' weights."""
+        """Each feature's share of the splits' gain."""
         return self._core.feature_importances()
 
     def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:

@@ -11,8 +11,6 @@ from adaboost_cpp._model import Model
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
-VOTING = ("samme", "forest")
-
 
 class Tree:
     """The arrays of scikit-learn's ``tree_``, and ``categories`` for the splits that have them.
@@ -80,7 +78,7 @@ class Tree:
 
     @property
     def n_classes(self) -> Array:
-        votes = self._model.algorithm in VOTING
+        votes = self._model._has_votes
         return np.array([self._model._count_classes()] if votes else [1] * self.n_outputs)
 
     @property
@@ -121,7 +119,7 @@ class Tree:
     @cached_property
     def value(self) -> Floats:
         """The classes' shares of each node's weight, or the weighted mean of its leaves' values."""
-        votes = self._model.algorithm in VOTING
+        votes = self._model._has_votes
         values = self.outputs.copy()
         if votes:
             starts, trees = self._starts("class_start"), self._model._trees
@@ -137,17 +135,14 @@ class Tree:
     def impurity(self) -> Floats:
         """By the criterion for votes; else the variance of the target or the leaves' values."""
         values = self.value.reshape(self.node_count, -1)
-        if self._model.algorithm in VOTING:
+        if self._model._has_votes:
             if self._criterion == "gini":
                 return np.asarray(1 - (values**2).sum(axis=1))
             if self._criterion == "error":
                 return np.asarray(1 - values.max(axis=1))
             return np.asarray(special.entr(values).sum(axis=1) / np.log(2))
-        variance = (
-            self._own("deviation") ** 2
-            if self._model.classes is None
-            else np.zeros(self.node_count)
-        )
+        deviations = self._own("deviation")
+        variance = deviations**2 if len(deviations) else np.zeros(self.node_count)
         for nodes, left, right, share in self._upwards():
             between = share * (1 - share) * np.mean((values[left] - values[right]) ** 2, axis=1)
             variance[nodes] = share * variance[left] + (1 - share) * variance[right] + between

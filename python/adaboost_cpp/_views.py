@@ -10,7 +10,7 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
-from adaboost_cpp._tree import VOTING, Tree
+from adaboost_cpp._tree import Tree
 
 
 class _View:
@@ -72,7 +72,7 @@ class ClassifierView(_View, DecisionTreeClassifier):  # type: ignore[misc]
     @property
     def classes_(self) -> Array | None:
         """As in scikit-learn, a forest's tree knows the classes by their positions, as floats."""
-        if self._model.algorithm == "forest":
+        if self._model._form["leaf"] == "shares":
             return np.arange(self.n_classes_, dtype=np.float64)
         return self._model.classes
 
@@ -97,19 +97,19 @@ class RegressorView(_View, DecisionTreeRegressor):  # type: ignore[misc]
 
 
 def template(model: Ensemble, parameters: dict[str, Any]) -> Any:
-    if model.algorithm in VOTING:
+    if model._has_votes:
         return DecisionTreeClassifier(**parameters)
     return DecisionTreeRegressor(**(parameters | {"criterion": "squared_error"}))
 
 
 class TreeViews(Sequence[Any]):
-    """``estimators_``: a read-only list of the trees."""
+    """``estimators_``: a read-only list of the trees, round after round."""
 
     def __init__(self, model: Model, like: Any, seed: int) -> None:
         self._model, self._like, self._seed = model, like, seed
 
     def __len__(self) -> int:
-        return self._model.n_estimators
+        return self._model.n_estimators * self._model._trees_per_round
 
     @overload
     def __getitem__(self, index: int) -> Any: ...
@@ -119,7 +119,7 @@ class TreeViews(Sequence[Any]):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return [self[k] for k in chosen]
-        view: Any = ClassifierView() if self._model.algorithm in VOTING else RegressorView()
+        view: Any = ClassifierView() if self._model._has_votes else RegressorView()
         # Far quicker than get_params and set_params.
         shared = vars(self._like)
         vars(view).update({name: shared[name] for name in vars(view).keys() & shared.keys()})

@@ -53,10 +53,12 @@ REPLACEMENTS = [
 ]
 
 
-@pytest.fixture(params=["json", "orjson"])
+@pytest.fixture(params=["plain", "packed"])
 def path(request, tmp_path, monkeypatch):
-    """A file that is written and read by either library."""
-    monkeypatch.setattr(json_text, "_LEAST_FOR_ORJSON", 0 if request.param == "orjson" else np.inf)
+    """A file that has its arrays in either spelling."""
+    monkeypatch.setattr(
+        json_text, "_LONGEST_PLAIN_ARRAY", 0 if request.param == "packed" else np.inf
+    )
     return tmp_path / "model.json"
 
 
@@ -105,16 +107,14 @@ def test_every_number_comes_back_bit_for_bit(algorithm, path):
     assert path.read_bytes() == first
 
 
-@pytest.mark.parametrize("piece", [1, 50])
 @pytest.mark.parametrize("layout", [{"separators": (",", ":")}, {"indent": 1, "sort_keys": True}])
-def test_a_file_means_the_same_in_any_layout_and_in_pieces(path, monkeypatch, layout, piece):
+def test_a_file_means_the_same_in_any_layout(path, layout):
     frame, y = mixed_table()
     frame = frame.rename(columns={"a": '"left":[1,2]', "b": "NaN"})
     estimator = AdaBoostClassifier(n_estimators=5, max_depth=3).fit(frame, y)
     estimator.save(path)
     notes = {"notes": {"weight": [0.5], "left": [[1], "]"], "rows": ["a]"], "gain": ['"]']}}
     path.write_text(json.dumps(notes | json.loads(path.read_text()), **layout))
-    monkeypatch.setattr(json_text, "_PIECE_BYTES", piece)
     assert_identical(estimator, load(path))
     assert Model.load(path).feature_names == tuple(frame)
 
@@ -219,7 +219,7 @@ def test_a_model_loads_and_predicts_with_numpy_alone(tmp_path):
     estimator.save(tmp_path / "model.json")
     program = (
         "import sys\n"
-        "sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'narwhals', 'pandas', 'orjson']))\n"
+        "sys.modules.update(dict.fromkeys(['sklearn', 'scipy', 'narwhals', 'pandas']))\n"
         "from adaboost_cpp import Model\n"
         "model = Model.load('model.json')\n"
         f"model.save('again.json'), model.to_c(), model.explain({X[:1].tolist()})\n"
@@ -302,7 +302,7 @@ def test_a_pickle_needs_one_label_for_each_class(labels):
         (pickle.dumps([1.5]), "no JSON model"),
         (b"[1]", "not an adaboost_cpp model"),
         (b'{"learner": {}, "version": [3, 2, 0]}', "not an adaboost_cpp model"),
-        (b'{"format": "adaboost_cpp", "version": 2}', "newer format version 2.*Upgrade"),
+        (b'{"format": "adaboost_cpp", "version": 3}', "newer format version 3.*Upgrade"),
         (b'{"left":[' * 200_000, "nested too deeply"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"a":' * 100_000 + b"1" + b"}" * 100_000, "nested too deeply"),
@@ -338,6 +338,12 @@ def test_a_file_cut_anywhere_is_refused(document, path):
         (("trees", "threshold", 0), {}, "'threshold'"),
         (("trees", "tree_start", -1), 2**31 - 1, "entries and should have"),
         (("trees", "value"), ..., "'value' is missing"),
+        (("trees", "threshold"), "AAAA", "'threshold'"),
+        (("trees", "threshold"), "AAAA AAAAAAA=", "'threshold'"),
+        (("form", "link"), "probit", "probit"),
+        (("form", "link"), "log", "'form'"),
+        (("form",), ..., "'form'"),
+        (("history", "base_score"), [0, 0, 0], "'base_score'"),
         (("history", "alpha", 0), -1, "'alpha'"),
         (("features", "count"), 10**12, "'count'"),
         (("features", "names", 0), "b", "'names'"),

@@ -70,7 +70,7 @@ def test_files_exports_explanations_and_warm_starts_agree(name, classes, gaps, t
     model.save(tmp_path / "model.json")
     for copy in (load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model))):
         assert_identical(model, copy)
-    document = json.loads((tmp_path / "model.json").read_text())
+    document = model_file.unpacked(json.loads((tmp_path / "model.json").read_text()))
     documented = [model_file.answers(document, row)["predict_proba"] for row in X[:20]]
     np.testing.assert_allclose(documented, model.predict_proba(X[:20]), rtol=1e-11)
     assert_exports_agree(model.model_, X, tmp_path)
@@ -120,7 +120,7 @@ def test_scikit_learn_can_combine_such_models(combined):
 @pytest.mark.parametrize("weightless", [[3], [-1], [1], [0, 0], [0, 1, 2]])
 def test_a_damaged_list_of_them_is_refused(weightless, tmp_path):
     clone(ALL["samme"]).fit(*weighted(3, [0])).save(tmp_path / "model.json")
-    document = json.loads((tmp_path / "model.json").read_text())
+    document = model_file.unpacked(json.loads((tmp_path / "model.json").read_text()))
     document["history"]["weightless"] = weightless
     (tmp_path / "model.json").write_text(json.dumps(document))
     with pytest.raises(ValueError, match="'weightless'"):

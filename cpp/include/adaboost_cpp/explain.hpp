@@ -24,7 +24,7 @@ struct StepFunction {
 /// Immutable and cheap to copy; any number of threads may call it at once.
 class Explainer {
  public:
-  /// Throws InvalidInput for r2, whose median is no sum of trees.
+  /// Throws InvalidInput for a median, which is no sum of trees.
   explicit Explainer(const Predictor& predictor);
 
   /// The mean raw score of the training rows, one per output.

@@ -53,7 +53,8 @@ class SavedModel {
 
   /// The row's label; for regression, its target.
   Value predict(const Value& row) const {
-    if (model().history().is_regression()) return raw_score(row).front();
+    if (model().history().is_regression())
+      return predictor_.predict_targets(one_row(encode(row))).front();
     std::int64_t position = 0;
     predictor_.class_index(one_row(encode(row)), &position);
     return label(static_cast<std::size_t>(position));

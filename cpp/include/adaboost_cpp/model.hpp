@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
+#include "adaboost_cpp/form.hpp"
 #include "adaboost_cpp/options.hpp"
 
 namespace adaboost_cpp {
@@ -21,35 +23,52 @@ enum class StopReason {
   truncated,              ///< Cut back by `truncate`.
 };
 
-/// What boosting found, with one entry per kept round. A forest has a round per tree, each with an
-/// alpha of 1, and leaves the other arrays by round empty.
+/// All of a model but its trees: what it is, and what training found in each kept round. A forest
+/// has a round per tree, each with an alpha of 1.
 struct History {
+  History() = default;
+  /// With the algorithm's form, and no rounds.
+  explicit History(Algorithm trainer) : algorithm(trainer), form(form_of(trainer)) {}
+
+  // These three only describe the fit. No prediction depends on them.
   Algorithm algorithm = Algorithm::samme;
+  std::string loss;  ///< The name of gradient boosting's loss.
   StopReason stop_reason = StopReason::n_estimators;
+
+  Form form;
   std::vector<std::int32_t> classes;  ///< The labels, ascending. Empty for regression.
   /// The positions in `classes`, ascending, of those that had no training weight. They have the
   /// probability 0, and are never predicted.
   std::vector<std::int32_t> weightless;
+  /// One per output, added to the sum of the trees. Empty for zeros.
+  std::vector<double> base_score;
 
-  std::vector<double> alpha;  ///< The learner's weight; for samme, half of scikit-learn's.
-  std::vector<double> error;
-  std::vector<double> normalizer;
-  std::vector<double> temperature;       ///< Of the model that ends there. Empty for regression.
-  std::vector<double> validation_loss;   ///< Empty without validation rows.
-  std::vector<double> validation_error;  ///< Likewise.
+  /// The weight of a round's trees. For samme it is half of scikit-learn's, and for gradient
+  /// boosting the learning rate.
+  std::vector<double> alpha;
+  // Each of the rest has one entry per round, or none.
+  std::vector<double> error;       ///< AdaBoost's weighted error.
+  std::vector<double> normalizer;  ///< AdaBoost's sum of the new weights.
+  /// Multiplies the raw scores, for the probabilities of the model that ends there. Empty for 1.
+  std::vector<double> temperature;
+  std::vector<double> train_loss;
+  std::vector<double> validation_loss;
+  std::vector<double> validation_error;
+  std::vector<double> validation_score;  ///< Whatever early stopping watched.
+  std::vector<double> oob_loss;          ///< On the rows that the round did not draw.
+  std::vector<double> oob_improvement;
 
   std::size_t rounds() const { return alpha.size(); }
-  bool is_regression() const {
-    return algorithm == Algorithm::r2 || algorithm == Algorithm::regression_forest;
-  }
-  bool is_forest() const { return adaboost_cpp::is_forest(algorithm); }
-  /// Whether a leaf's value is the position of a class in `classes`. A forest predicts from
-  /// the leaves' `Trees::class_share` instead.
-  bool has_votes() const { return algorithm == Algorithm::samme || algorithm == Algorithm::forest; }
+  bool is_regression() const { return form.task == Task::regression; }
+  bool is_forest() const { return form.aggregation == Aggregation::mean; }
+  bool is_median() const { return form.aggregation == Aggregation::median; }
+  /// Whether a leaf's value is the position of a class in `classes`.
+  bool has_votes() const { return form.leaf == LeafKind::vote || form.leaf == LeafKind::shares; }
   /// Columns of the raw score: one for regression and for two classes, else one per class.
   std::size_t outputs() const { return classes.size() > 2 ? classes.size() : 1; }
   /// Values per node.
-  std::size_t value_width() const { return has_votes() ? 1 : outputs(); }
+  std::size_t value_width() const { return form.leaf == LeafKind::vector ? outputs() : 1; }
+  std::size_t trees_per_round() const { return form.leaf == LeafKind::scalar ? outputs() : 1; }
   /// Drops all but the first rounds.
   void keep(std::size_t count);
 
@@ -58,12 +77,23 @@ struct History {
   static void each_array(Self& self, Visit&& visit) {
     visit("classes", self.classes);
     visit("weightless", self.weightless);
+    visit("base_score", self.base_score);
+    each_round_array(self, visit);
+  }
+
+  /// The same for the arrays that have an entry per round.
+  template <class Self, class Visit>
+  static void each_round_array(Self& self, Visit&& visit) {
     visit("alpha", self.alpha);
     visit("error", self.error);
     visit("normalizer", self.normalizer);
     visit("temperature", self.temperature);
+    visit("train_loss", self.train_loss);
     visit("validation_loss", self.validation_loss);
     visit("validation_error", self.validation_error);
+    visit("validation_score", self.validation_score);
+    visit("oob_loss", self.oob_loss);
+    visit("oob_improvement", self.oob_improvement);
   }
 };
 
@@ -82,17 +112,33 @@ struct Trees {
   std::vector<std::int32_t> category_start{0};
   std::vector<std::int32_t> categories;  ///< Ascending within a node.
 
+  /// Per node, or empty: -1, or the encoding that turns the feature's value into the number that is
+  /// compared with the threshold. An encoding is a table from categories to numbers.
+  std::vector<std::int32_t> encoding;
+  std::vector<std::int32_t> encoding_feature;  ///< Per encoding.
+  std::vector<double> encoding_default;        ///< Per encoding: for any other or missing value.
+  std::vector<std::int32_t> encoding_start{0};
+  std::vector<std::int32_t> encoding_categories;  ///< Ascending within an encoding.
+  std::vector<double> encoding_values;
+
   // What training saw. Prediction reads only a forest's class shares.
-  std::vector<double> gain;        ///< The split's drop in impurity, comparable within a tree.
+  std::vector<double> gain;        ///< The split's drop in impurity; see `feature_importances`.
   std::vector<double> weight;      ///< The node's share of its round's weight.
   std::vector<std::int32_t> rows;  ///< The number of rows in the node.
   /// The node's share of the training rows, by the caller's weights: what explanations average
   /// over. May be empty, as it is for forests and regression; `weight` then stands in.
   std::vector<double> cover;
-  std::vector<double> deviation;  ///< Per node, for regression: a leaf's standard deviation.
+  std::vector<double>
+      deviation;  ///< Per node or empty: the standard deviation of a leaf's targets.
   std::vector<std::int32_t> class_start{0};  ///< The classes in each voting leaf.
   std::vector<std::int32_t> class_index;
   std::vector<double> class_share;
+  /// For some features, ascending: their common categories, ascending, with their shares of the
+  /// training rows. The level -1 stands for missing values.
+  std::vector<std::int32_t> level_feature;
+  std::vector<std::int32_t> level_start{0};
+  std::vector<std::int32_t> levels;
+  std::vector<double> level_share;
 
   std::size_t count() const { return tree_start.size() - 1; }
   /// Drops all but the first trees.
@@ -110,6 +156,12 @@ struct Trees {
     visit("value", self.value);
     visit("category_start", self.category_start);
     visit("categories", self.categories);
+    visit("encoding", self.encoding);
+    visit("encoding_feature", self.encoding_feature);
+    visit("encoding_default", self.encoding_default);
+    visit("encoding_start", self.encoding_start);
+    visit("encoding_categories", self.encoding_categories);
+    visit("encoding_values", self.encoding_values);
     visit("gain", self.gain);
     visit("weight", self.weight);
     visit("rows", self.rows);
@@ -118,6 +170,10 @@ struct Trees {
     visit("class_start", self.class_start);
     visit("class_index", self.class_index);
     visit("class_share", self.class_share);
+    visit("level_feature", self.level_feature);
+    visit("level_start", self.level_start);
+    visit("levels", self.levels);
+    visit("level_share", self.level_share);
   }
 };
 
@@ -133,7 +189,8 @@ class Model {
 
   /// The model of the first `rounds` rounds.
   Model truncate(std::size_t rounds) const;
-  /// Each feature's share of the gain within a tree, averaged with the trees' weights.
+  /// Each feature's share of the gain. Where trees add up scores, gains must be comparable between
+  /// trees; elsewhere, a feature's shares within the trees are averaged with the trees' weights.
   std::vector<double> feature_importances() const;
 
  private:

@@ -12,9 +12,21 @@
 namespace adaboost_cpp {
 
 constexpr auto names_of(Algorithm) {
-  return std::array{"samme",   "real", "gentle", "logit",
-                    "samme.r", "r2",   "forest", "regression_forest"};
+  return std::array{"samme",
+                    "real",
+                    "gentle",
+                    "logit",
+                    "samme.r",
+                    "r2",
+                    "forest",
+                    "regression_forest",
+                    "gradient_boosting"};
 }
+constexpr auto names_of(Task) { return std::array{"classification", "regression"}; }
+constexpr auto names_of(LeafKind) { return std::array{"vote", "shares", "vector", "scalar"}; }
+constexpr auto names_of(Aggregation) { return std::array{"sum", "mean", "median"}; }
+constexpr auto names_of(Link) { return std::array{"identity", "log", "logit", "half_logit"}; }
+constexpr auto names_of(DecisionScale) { return std::array{"raw", "mean", "symmetric"}; }
 constexpr auto names_of(Criterion) { return std::array{"gini", "entropy", "error"}; }
 constexpr auto names_of(Splitter) { return std::array{"exact", "hist", "grid"}; }
 constexpr auto names_of(Sampling) { return std::array{"none", "bootstrap", "balanced"}; }

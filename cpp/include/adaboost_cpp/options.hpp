@@ -16,6 +16,7 @@ enum class Algorithm {
   r2,       ///< Regression by a weighted median (Drucker 1997).
   forest,   ///< No boosting: the mean class shares of independent trees (Breiman 2001).
   regression_forest,  ///< Likewise, the mean of their leaves' targets.
+  gradient_boosting,  ///< Trees fitted to the gradient of a loss (Friedman 2001).
 };
 
 constexpr bool is_forest(Algorithm algorithm) {

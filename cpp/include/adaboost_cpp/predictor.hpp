@@ -24,6 +24,7 @@ enum class Output {
   raw_score,
   decisions,  ///< The raw scores on the scale of scikit-learn's decision_function.
   probabilities,
+  targets,  ///< A regression's predictions: the inverse link of the raw scores.
 };
 
 /// The caller's own label for each class, such as a word: `bytes` each, one after the other.
@@ -44,12 +45,13 @@ class Predictor {
   std::vector<std::int32_t> predict(const Matrix& x, const Execution& how = {}) const;
   /// One probability per row and class.
   std::vector<double> predict_proba(const Matrix& x, const Execution& how = {}) const;
-  /// `History::outputs()` sums of alpha times leaf value per row; for r2, the predicted target.
-  /// A forest's is the mean of its trees' targets or class shares; with two classes, of the second
-  /// share minus the first.
+  /// A regression's prediction for each row.
+  std::vector<double> predict_targets(const Matrix& x, const Execution& how = {}) const;
+  /// `History::outputs()` per row, as form.hpp describes them. With two classes, a vote counts -1
+  /// or 1, and a leaf of shares counts the second share minus the first.
   std::vector<double> raw_score(const Matrix& x, const Execution& how = {}) const;
 
-  /// The same three into the caller's memory. `class_index` gives positions in `classes`.
+  /// The same into the caller's memory. `class_index` gives positions in `classes`.
   void class_index(const Matrix& x, std::int64_t* out, const Execution& how = {}) const;
   void predict_proba(const Matrix& x, double* out, const Execution& how = {}) const {
     write(Output::probabilities, x, out, how);
@@ -63,9 +65,9 @@ class Predictor {
   void apply(const Matrix& x, std::size_t tree, std::int32_t* out, const Execution& how = {}) const;
 
   /// What each node adds to the raw score, shaped like `Trees::value` (for a vote among many
-  /// classes: the amount that the class gains). Rounded so that sums are exact in any order.
-  /// A forest has `History::outputs()` per node, and divides their sum by its number of trees; for
-  /// regression they are not rounded, and are added in the order of the trees.
+  /// classes: the amount that the class gains). Leaves of shares have `History::outputs()` per
+  /// node. Adding them in the order of the trees, and then the base score, gives the raw score's
+  /// very bits; a mean is that sum over the number of trees.
   const std::vector<double>& contributions() const;
   /// Sums of contributions this close to each other tie.
   double tie_tolerance() const;

@@ -7,8 +7,7 @@ namespace adaboost_cpp {
 
 // With one class there is nothing to be confident about, and a single vote does.
 History empty_history(const Examples& examples, const Options& options) {
-  History history;
-  history.algorithm = examples.classes.size() == 1 ? Algorithm::samme : options.algorithm;
+  History history(examples.classes.size() == 1 ? Algorithm::samme : options.algorithm);
   history.classes = examples.classes;
   return history;
 }

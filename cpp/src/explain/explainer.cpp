@@ -10,7 +10,7 @@ namespace {
 
 const Model& explainable(const Model& model) {
   require(
-      model.history().algorithm != Algorithm::r2,
+      !model.history().is_median(),
       "AdaBoost.R2 predicts a weighted median of its trees. That is no sum of trees, so it has no "
       "exact split into the features' parts. Use permutation importance, a sampling explainer, or "
       "a random forest.");
@@ -33,6 +33,8 @@ std::vector<double> mean_scores(const TreeSum& model) {
               reached[own] * model.share(root, node, left);
     }
   }
+  const std::vector<double>& base = model.base_score();
+  for (std::size_t k = 0; k < base.size(); ++k) means[k] += base[k];
   return means;
 }
 

@@ -21,6 +21,7 @@ class TreeSum {
         scale_(model_.history().is_forest() ? 1 / static_cast<double>(trees_.count()) : 1) {}
 
   const Trees& trees() const { return trees_; }
+  const std::vector<double>& base_score() const { return model_.history().base_score; }
   std::size_t features() const { return model_.n_features(); }
   std::size_t outputs() const { return contributions_.outputs(); }
 

@@ -58,6 +58,81 @@ std::vector<double> moved_scores(const Trees& trees, const Positions& from, std:
   return values;
 }
 
+template <class T>
+void append(const std::vector<T>& from, std::int32_t begin, std::int32_t end, std::vector<T>& to) {
+  if (!from.empty()) to.insert(to.end(), from.begin() + begin, from.begin() + end);
+}
+
+// Copies nodes of scalar leaves, as a new tree.
+void append_nodes(const Trees& from, std::int32_t begin, std::int32_t end, Trees& to) {
+  for (const auto array :
+       {&Trees::feature, &Trees::left, &Trees::right, &Trees::encoding, &Trees::rows})
+    append(from.*array, begin, end, to.*array);
+  for (const auto array : {&Trees::threshold, &Trees::value, &Trees::gain, &Trees::weight,
+                           &Trees::cover, &Trees::deviation})
+    append(from.*array, begin, end, to.*array);
+  append(from.missing_left, begin, end, to.missing_left);
+  to.class_start.resize(to.feature.size() + 1, to.class_start.back());
+  to.tree_start.push_back(static_cast<std::int32_t>(to.feature.size()));
+}
+
+void append_tree(const Trees& from, std::size_t tree, Trees& to) {
+  append_nodes(from, from.tree_start[tree], from.tree_start[tree + 1], to);
+  for (std::int32_t node = from.tree_start[tree]; node < from.tree_start[tree + 1]; ++node) {
+    append(from.categories, from.category_start[node], from.category_start[node + 1],
+           to.categories);
+    to.category_start.push_back(static_cast<std::int32_t>(to.categories.size()));
+  }
+}
+
+// The root of a tree, made into a leaf.
+void append_leaf(const Trees& from, std::size_t tree, double value, Trees& to) {
+  append_nodes(from, from.tree_start[tree], from.tree_start[tree] + 1, to);
+  to.category_start.push_back(to.category_start.back());
+  to.feature.back() = to.left.back() = to.right.back() = -1;
+  if (!to.encoding.empty()) to.encoding.back() = -1;
+  to.threshold.back() = to.gain.back() = 0;
+  to.missing_left.back() = 0;
+  to.value.back() = value;
+}
+
+// For scalar leaves, whose rounds have a tree per output. The one score f of two classes stands for
+// the pair 0, f. A weightless class gets lone leaves, below every other class's.
+void move_trees(const Model& model, const Positions& from, const Positions& to, History& history,
+                Trees& trees) {
+  const Trees& old = model.trees();
+  const std::size_t old_width = model.history().outputs(), width = history.outputs();
+  // By class: its output in the old model, or one of these.
+  constexpr std::int32_t zero = -1, lowest = -2;
+  Positions source(history.classes.size(), lowest);
+  for (std::size_t k = 0; k < to.size(); ++k)
+    source[to[k]] = old_width > 1 ? from[k] : k ? 0 : zero;
+  if (width == 1) {
+    for (std::size_t tree = from[0]; source[0] != zero && tree < old.count(); tree += old_width)
+      require(old.feature[old.tree_start[tree]] < 0 && old.value[old.tree_start[tree]] == 0,
+              "The model was not trained on two classes.");
+    source = {source[1]};
+  }
+
+  std::vector<double> base = model.history().base_score;
+  base.resize(old_width);
+  const double least_base = 2 * std::min(std::ranges::min(base), 0.0) - 1;
+  history.base_score.clear();
+  for (const std::int32_t own : source)
+    history.base_score.push_back(own >= 0 ? base[own] : own == zero ? 0 : least_base);
+
+  trees.keep(0, 1);
+  for (std::size_t first = 0; first < old.count(); first += old_width) {
+    const double least = *std::min_element(old.value.begin() + old.tree_start[first],
+                                           old.value.begin() + old.tree_start[first + old_width]);
+    for (const std::int32_t own : source)
+      if (own >= 0)
+        append_tree(old, first + own, trees);
+      else
+        append_leaf(old, first, own == zero ? 0 : std::min(least, 0.0), trees);
+  }
+}
+
 }  // namespace
 
 std::vector<std::int32_t> weighted_classes(const History& history) {
@@ -77,6 +152,8 @@ Model with_classes(const Model& model, std::vector<std::int32_t> classes,
   Trees trees = model.trees();
   if (history.has_votes())
     move_votes(from, to, trees);
+  else if (history.form.leaf == LeafKind::scalar)
+    move_trees(model, from, to, history, trees);
   else
     trees.value = moved_scores(trees, from, model.history().outputs(), to, history.outputs());
   return {model.n_features(), std::move(history), std::move(trees)};

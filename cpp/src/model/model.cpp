@@ -9,9 +9,9 @@
 namespace adaboost_cpp {
 
 void History::keep(std::size_t count) {
-  for (auto* array :
-       {&alpha, &error, &normalizer, &temperature, &validation_loss, &validation_error})
-    array->resize(std::min(count, array->size()));
+  each_round_array(*this, [count](const char*, std::vector<double>& array) {
+    array.resize(std::min(count, array.size()));
+  });
 }
 
 void Trees::keep(std::size_t trees, std::size_t value_width) {
@@ -24,7 +24,7 @@ void Trees::keep(std::size_t trees, std::size_t value_width) {
     (arrays.resize(std::min(size, arrays.size())), ...);
   };
   const std::size_t nodes = cut(tree_start, trees);
-  shorten(nodes, feature, threshold, missing_left, left, right, gain, weight, rows, cover,
+  shorten(nodes, feature, threshold, missing_left, left, right, encoding, gain, weight, rows, cover,
           deviation);
   shorten(nodes * value_width, value);
   shorten(cut(category_start, nodes), categories);
@@ -46,26 +46,28 @@ Model Model::truncate(std::size_t rounds) const {
   Trees trees = *trees_;
   history.keep(rounds);
   history.stop_reason = StopReason::truncated;
-  trees.keep(rounds, history.value_width());
+  trees.keep(rounds * history.trees_per_round(), history.value_width());
   return {n_features_, std::move(history), std::move(trees)};
 }
 
-// Votes are weighed as scikit-learn does. Real-valued trees all have the same alpha, so there a
-// split counts by its gain as a part of the training loss that was left before its round.
+// Votes are weighed as scikit-learn does. Where trees add up scores, a split counts by its gain.
+// AdaBoost's gains are parts of the training loss that was left before their round.
 std::vector<double> Model::feature_importances() const {
   std::vector<double> importances(n_features_);
   const std::vector<double>& gain = trees_->gain;
-  const bool by_gain = !history_->has_votes() && !history_->is_regression();
+  const bool by_gain = !history_->has_votes() && history_->form.aggregation == Aggregation::sum;
   double loss = 1;
   for (std::size_t tree = 0; tree < trees_->count(); ++tree) {
     const std::int32_t begin = trees_->tree_start[tree];
     const std::int32_t end = trees_->tree_start[tree + 1];
+    const std::size_t round = tree / history_->trees_per_round();
     const double total = std::accumulate(gain.begin() + begin, gain.begin() + end, 0.0);
     for (std::int32_t node = begin; node < end && total > 0; ++node)
       if (trees_->feature[node] >= 0)
         importances[trees_->feature[node]] +=
-            history_->alpha[tree] * (by_gain ? gain[node] * loss : gain[node] / total);
-    if (by_gain) loss = std::min(loss * history_->normalizer[tree], 1.0);
+            history_->alpha[round] * (by_gain ? gain[node] * loss : gain[node] / total);
+    if (history_->form.leaf == LeafKind::vector)
+      loss = std::min(loss * history_->normalizer[round], 1.0);
   }
   const double total = std::accumulate(importances.begin(), importances.end(), 0.0);
   for (double& importance : importances) importance = total > 0 ? importance / total : 0;

@@ -9,10 +9,12 @@
 namespace adaboost_cpp {
 namespace {
 
+constexpr double least_reach = 1e-250;
+
 // To multiples of 2^-50 of the reach: two bits are spare, because merged stumps add differences.
 void round_amounts(std::vector<double>& amounts, double reach) {
   // The last place of a sum with this number is one such multiple.
-  const double shift = std::ldexp(6, std::ilogb(std::max(reach, 1e-250)));
+  const double shift = std::ldexp(6, std::ilogb(std::max(reach, least_reach)));
   for (double& amount : amounts) amount = (amount + shift) - shift;
 }
 
@@ -21,19 +23,42 @@ void round_amounts(std::vector<double>& amounts, double reach) {
 Contributions::Contributions(const Model& model)
     : trees_(model.trees()), outputs_(model.history().outputs()) {
   const History& history = model.history();
-  // Rounding to a common step would let one huge target blur all the others.
-  if (history.is_regression())
-    amounts_ = trees_.value;
-  else if (history.is_forest())
+  if (history.form.leaf == LeafKind::scalar)
+    scale_leaves(history);
+  else if (history.form.leaf == LeafKind::shares)
     share_leaves(history.classes.size());
   else
     weigh_leaves(history);
 }
 
+void Contributions::scale_leaves(const History& history) {
+  amounts_ = trees_.value;
+  exact_ = false;
+  if (history.form.aggregation != Aggregation::sum) return;
+  if (outputs_ > 1) layout_ = Layout::one_amount;
+  // The sums, over the trees, of the largest leaf and of the median one.
+  double reach = 0, typical = 0;
+  std::vector<double> sizes;
+  for (std::size_t tree = 0; tree < trees_.count(); ++tree) {
+    sizes.clear();
+    for (std::int32_t node = trees_.tree_start[tree]; node < trees_.tree_start[tree + 1]; ++node) {
+      amounts_[node] *= history.alpha[tree / outputs_];
+      if (trees_.feature[node] < 0) sizes.push_back(std::abs(amounts_[node]));
+    }
+    if (outputs_ > 1) output_of_.resize(trees_.tree_start[tree + 1], std::int32_t(tree % outputs_));
+    const auto middle = sizes.begin() + (std::ssize(sizes) - 1) / 2;
+    std::ranges::nth_element(sizes, middle);
+    reach += std::ranges::max(sizes);
+    typical += *middle;
+  }
+  exact_ = reach <= 4096 * typical && reach > least_reach;
+  if (exact_) round_amounts(amounts_, reach);
+}
+
 void Contributions::weigh_leaves(const History& history) {
   if (history.has_votes() && outputs_ > 1) {
-    form_ = Form::votes;
-    for (const double vote : trees_.value) votes_.push_back(static_cast<std::int32_t>(vote));
+    layout_ = Layout::one_amount;
+    for (const double vote : trees_.value) output_of_.push_back(static_cast<std::int32_t>(vote));
   }
   const std::size_t width = history.value_width();
   amounts_.resize(trees_.value.size());
@@ -42,7 +67,7 @@ void Contributions::weigh_leaves(const History& history) {
     for (std::int32_t node = trees_.tree_start[tree]; node < trees_.tree_start[tree + 1]; ++node) {
       if (trees_.feature[node] >= 0) continue;
       double* own = amounts_.data() + std::size_t(node) * width;
-      if (are_votes())
+      if (have_one_amount())
         *own = history.alpha[tree];
       else
         add_leaves(history, trees_.value.data(), &node, 1, history.alpha[tree], own);
@@ -59,7 +84,7 @@ void Contributions::weigh_leaves(const History& history) {
 void Contributions::share_leaves(std::size_t classes) {
   reaches_.resize(trees_.count());
   std::iota(reaches_.begin(), reaches_.end(), 1);
-  form_ = Form::shares;
+  layout_ = Layout::shares;
   amounts_ = trees_.class_share;
   round_amounts(amounts_, reaches_.back());
   if (classes > 2) return;
@@ -68,12 +93,12 @@ void Contributions::share_leaves(std::size_t classes) {
     each(&node, 1, [&](std::size_t, std::size_t k, double share) {
       leads[node] += k + 1 == classes ? share : -share;
     });
-  form_ = Form::rows;
+  layout_ = Layout::rows;
   amounts_ = std::move(leads);
 }
 
 const std::vector<double>& Contributions::by_node() const {
-  if (form_ != Form::shares) return amounts_;
+  if (layout_ != Layout::shares) return amounts_;
   return by_node_.get([&] {
     std::vector<std::int32_t> nodes(trees_.feature.size());
     std::iota(nodes.begin(), nodes.end(), 0);

@@ -13,36 +13,41 @@ constexpr std::size_t few_rows = 8;
 
 }  // namespace
 
-Predictor::Engines::Groups::Groups(const Model& model) {
+Predictor::Engines::Groups::Groups(const Model& model, bool exact) {
   const Trees& trees = model.trees();
+  const auto size_of = [&](std::size_t k) { return trees.tree_start[k + 1] - trees.tree_start[k]; };
+  // Where sums are not exact, one engine adds all the trees, in their order.
+  bool all_deep = false;
+  for (std::size_t tree = 0; !exact && !model.history().is_median() && tree < trees.count(); ++tree)
+    all_deep |= size_of(tree) > Router::most_nodes;
   for (std::size_t tree = 0; tree < trees.count(); ++tree) {
-    const std::int32_t size = trees.tree_start[tree + 1] - trees.tree_start[tree];
-    // A regression forest's sums are not exact, so one engine adds all its trees, in their order.
-    if (size > Router::most_nodes || model.history().algorithm == Algorithm::regression_forest) {
+    if (all_deep || size_of(tree) > Router::most_nodes) {
       deep.push_back(tree);
       continue;
     }
     small.push_back(tree);
-    (size <= 3 && !model.history().is_regression() ? stumps : branching).push_back(tree);
+    (size_of(tree) <= 3 && exact ? stumps : branching).push_back(tree);
   }
+  const std::size_t per_round = model.history().trees_per_round();
+  std::ranges::stable_sort(branching, {}, [=](std::size_t tree) { return tree % per_round; });
 }
 
 Predictor::Engines::Engines(Model trained)
     : model(std::move(trained)),
       contributions(model),
       walker(model.trees(), 0, model.trees().count()),
-      groups_(model),
-      router_(model.trees(), groups_.small, contributions),
+      groups_(model, contributions.are_exact()),
+      router_(model.trees(), groups_.small, model.history(), contributions),
       steps_(model.trees(), groups_.stumps, router_.coder(), contributions),
       deep_(model.trees(), groups_.deep, walker) {
   const History& history = model.history();
-  if (history.algorithm == Algorithm::r2) median = Median(model.trees().value, history.alpha);
+  if (history.is_median()) median = Median(model.trees().value, history.alpha);
   std::partial_sum(history.alpha.begin(), history.alpha.end(), std::back_inserter(total_alphas_));
 }
 
 Stage Predictor::Engines::stage(std::size_t rounds) const {
   const History& history = model.history();
-  const double reach = history.is_regression() ? 0 : contributions.reach(rounds);
+  const double reach = contributions.reach(rounds);
   // The reach of votes is their total alpha, rounded as they are.
   return {history, rounds, reach * score_tolerance,
           history.has_votes() ? reach : total_alphas_[rounds - 1]};
@@ -53,14 +58,16 @@ std::size_t Predictor::Engines::strip_rows(const Reader& reader) const {
   // rows at a time.
   if (groups_.deep.empty()) return block_rows;
   const std::size_t kept =
-      model.history().algorithm == Algorithm::r2 ? model.trees().count() : contributions.outputs();
+      model.history().is_median() ? model.trees().count() : contributions.outputs();
   const std::size_t most = reader.sparse() ? Turns::most_rows : Lockstep::most_rows;
   return std::clamp((8192 / kept) * block_rows, block_rows, most);
 }
 
 std::size_t Predictor::Engines::row_cost() const {
   const std::size_t per_table =
-      model.history().is_regression() ? 4 : 1 + contributions.outputs() / 4;
+      model.history().is_median()
+          ? 4
+          : 1 + contributions.outputs() / model.history().trees_per_round() / 4;
   return 2 + (router_.coder().columns().size() + groups_.branching.size()) * per_table +
          deep_.steps();
 }
@@ -98,7 +105,7 @@ void Predictor::Engines::find_leaves(const Reader& reader, std::size_t first, st
   // The model's router would compare each row with the thresholds of all other trees too.
   std::optional<Router> own;
   if (rows > 2 * block_rows && small.size() < groups_.small.size())
-    own.emplace(model.trees(), small, contributions);
+    own.emplace(model.trees(), small, model.history(), contributions);
   each_strip(
       rows, strip_rows(reader), 4 * (last - first), how, [&](std::size_t begin, std::size_t count) {
         find_strip_leaves(reader, begin, count, own ? *own : router_, small, deep,
@@ -111,7 +118,7 @@ const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t be
   const std::size_t outputs = contributions.outputs();
   thread_local Buffer<double> scratch;
   double* sums = scratch.reserve(count * outputs);
-  if (model.history().algorithm == Algorithm::r2) {
+  if (model.history().is_median()) {
     const std::size_t trees = model.trees().count();
     thread_local Buffer<std::int32_t> storage;
     std::int32_t* leaves = storage.reserve(trees * count);

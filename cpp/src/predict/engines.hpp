@@ -44,7 +44,7 @@ struct Predictor::Engines {
 
   /// Positions among the model's trees, ascending.
   struct Groups {
-    explicit Groups(const Model& model);
+    Groups(const Model& model, bool exact);
     std::vector<std::size_t> small, deep;
     std::vector<std::size_t> stumps, branching;  ///< The two kinds of small tree.
   };

@@ -7,6 +7,7 @@
 
 #include "model/scores.hpp"
 #include "predict/blocks.hpp"
+#include "runtime/buffer.hpp"
 #include "runtime/require.hpp"
 #include "simd/kernels.hpp"
 
@@ -16,12 +17,14 @@ namespace {
 // scikit-learn's scale: a vote counts 1 for its class and -1 / (K - 1) for each other. Only
 // classes with weight count toward K.
 Line decision_line(const Stage& stage) {
+  const DecisionScale scale = stage.history.form.decision_scale;
+  if (scale == DecisionScale::raw) return {};
   const std::size_t all = stage.history.classes.size();
   const auto classes = static_cast<double>(
       std::max(all - stage.history.weightless.size(), std::min<std::size_t>(all, 2)));
   if (all > 2 && stage.history.has_votes())
     return {stage.total_alpha, classes / (classes - 1) / stage.total_alpha, 1, -1 / (classes - 1)};
-  const bool per_class = classes <= 2 || stage.history.algorithm == Algorithm::samme_r;
+  const bool per_class = classes <= 2 || scale == DecisionScale::symmetric;
   return {0, (per_class ? 2 * (classes - 1) : 1) / stage.total_alpha};
 }
 
@@ -49,6 +52,11 @@ void drop_weightless(const History& history, std::size_t rows, double* probabili
   }
 }
 
+double log_odds_factor(const History& history, std::size_t rounds) {
+  return (history.form.link == Link::half_logit ? 2 : 1) *
+         (history.temperature.empty() ? 1 : history.temperature[rounds - 1]);
+}
+
 void write_block(const Stage& stage, Output output, const Sums& sums, double* out) {
   const History& history = stage.history;
   if (history.is_forest())
@@ -58,20 +66,36 @@ void write_block(const Stage& stage, Output output, const Sums& sums, double* ou
   else if (history.classes.size() == 1)
     std::fill_n(out, sums.rows, 1);
   else {
-    kernels().softmax(sums, 2 * history.temperature[stage.rounds - 1], out);
+    kernels().softmax(sums, log_odds_factor(history, stage.rounds), out);
     if (!history.weightless.empty()) drop_weightless(history, sums.rows, out);
   }
+  if (output == Output::targets && history.form.link == Link::log) kernels().exp(out, sums.rows);
+}
+
+// The base score comes last, so that a large one costs the sum of the trees no precision. The
+// result lasts until the thread's next call.
+const double* add_base_score(const History& history, const double* sums, std::size_t rows) {
+  const std::vector<double>& base = history.base_score;
+  if (base.empty()) return sums;
+  thread_local Buffer<double> storage;
+  double* scores = storage.reserve(rows * base.size());
+  for (std::size_t k = 0; k < base.size(); ++k)
+    for (std::size_t i = k; i < rows * base.size(); i += base.size()) scores[i] = sums[i] + base[k];
+  return scores;
 }
 
 }  // namespace
 
 void require_classes(const History& history) {
   require(!history.is_regression(),
-          "A regression model has no classes; raw_score gives its predictions.");
+          "A regression model has no classes; predict_targets gives its predictions.");
 }
 
 std::size_t columns_of(const History& history, Output output) {
-  if (output != Output::raw_score) require_classes(history);
+  if (output == Output::targets)
+    require(history.is_regression(), "A classifier has no targets; predict gives its labels.");
+  else if (output != Output::raw_score)
+    require_classes(history);
   return output == Output::probabilities ? history.classes.size() : history.outputs();
 }
 
@@ -81,7 +105,8 @@ void write_output(const Stage& stage, Output output, const double* sums, std::si
   const std::size_t columns = columns_of(stage.history, output);
   const double tolerance = stage.history.classes.size() > 1 ? stage.tolerance : -1;
   each_block(rows, [&](std::size_t first, std::size_t size) {
-    write_block(stage, output, {sums + first * outputs, size, outputs, tolerance, stage.cold},
+    const double* scores = add_base_score(stage.history, sums + first * outputs, size);
+    write_block(stage, output, {scores, size, outputs, tolerance, stage.cold},
                 out + first * columns);
   });
 }
@@ -89,8 +114,9 @@ void write_output(const Stage& stage, Output output, const double* sums, std::si
 void write_class_index(const Stage& stage, const double* sums, std::size_t rows,
                        std::int64_t* out) {
   each_block(rows, [&](std::size_t first, std::size_t size) {
-    top_classes(sums + first * stage.history.outputs(), size, stage.history.classes.size(),
-                stage.tolerance, out + first);
+    const History& history = stage.history;
+    top_classes(add_base_score(history, sums + first * history.outputs(), size), size,
+                history.classes.size(), stage.tolerance, out + first);
   });
 }
 

@@ -14,7 +14,7 @@ struct Stage {
   bool cold = false;  ///< Whether the sums are too many to stay in a cache.
 };
 
-/// Both throw InvalidInput if a regression model is asked for anything but its raw score.
+/// Both throw InvalidInput for an output that the model's task does not have.
 void require_classes(const History& history);
 std::size_t columns_of(const History& history, Output output);
 

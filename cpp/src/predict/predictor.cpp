@@ -67,6 +67,12 @@ std::vector<double> Predictor::predict_proba(const Matrix& x, const Execution& h
   return out;
 }
 
+std::vector<double> Predictor::predict_targets(const Matrix& x, const Execution& how) const {
+  std::vector<double> out(rows_of(x));
+  write(Output::targets, x, out.data(), how);
+  return out;
+}
+
 std::vector<double> Predictor::raw_score(const Matrix& x, const Execution& how) const {
   std::vector<double> out(rows_of(x) * model().history().outputs());
   raw_score(x, out.data(), how);

@@ -7,11 +7,13 @@
 namespace adaboost_cpp {
 
 // Nodes are renumbered breadth first, which makes siblings neighbours.
-Router::Router(const Trees& trees, std::span<const std::size_t> small,
+Router::Router(const Trees& trees, std::span<const std::size_t> small, const History& history,
                const Contributions& contributions)
     : coder_(trees, small),
       coded_columns_(coder_.columns().size()),
       columns_(coded_columns_),
+      trees_per_round_(history.trees_per_round()),
+      width_(contributions.have_one_amount() ? 1 : contributions.outputs()),
       programs_(trees.count()) {
   for (const std::size_t tree : small) {
     const std::int32_t root = trees.tree_start[tree];
@@ -32,9 +34,11 @@ Router::Router(const Trees& trees, std::span<const std::size_t> small,
     program.last_membership = memberships_.size();
     columns_ = std::max(columns_, coded_columns_ + program.subsets);
   }
-  if (contributions.are_votes()) return;
-  amounts_.resize(nodes_.size() * contributions.outputs());
-  contributions.add(nodes_.data(), nodes_.size(), amounts_.data());
+  amounts_.resize(nodes_.size() * width_);
+  contributions.each(nodes_.data(), nodes_.size(),
+                     [&](std::size_t i, std::size_t k, double amount) {
+                       amounts_[width_ == 1 ? i : i * width_ + k] += amount;
+                     });
 }
 
 CodedSplit Router::code_split(const Trees& trees, std::int32_t node, Program& program) {
@@ -85,7 +89,8 @@ void Router::find_leaves(std::size_t tree, Code* codes, std::size_t count,
 
 void Router::add_scores(std::span<const std::size_t> trees, Code* codes, std::size_t count,
                         const Contributions& contributions, double* scores) const {
-  if (contributions.are_votes()) {
+  if (!contributions.have_one_amount()) return add_amounts(trees, codes, count, scores);
+  if (trees_per_round_ == 1) {
     std::int32_t leaves[block_rows];
     for (const std::size_t tree : trees) {
       find_leaves(tree, codes, count, leaves);
@@ -93,6 +98,20 @@ void Router::add_scores(std::span<const std::size_t> trees, Code* codes, std::si
     }
     return;
   }
+  const std::size_t outputs = trees_per_round_;
+  for (auto first = trees.begin(); first != trees.end();) {
+    const std::size_t output = *first % outputs;
+    const auto last = std::partition_point(
+        first, trees.end(), [=](std::size_t tree) { return tree % outputs == output; });
+    double column[block_rows];
+    for (std::size_t i = 0; i < count; ++i) column[i] = scores[i * outputs + output];
+    add_amounts({std::exchange(first, last), last}, codes, count, column);
+    for (std::size_t i = 0; i < count; ++i) scores[i * outputs + output] = column[i];
+  }
+}
+
+void Router::add_amounts(std::span<const std::size_t> trees, Code* codes, std::size_t count,
+                         double* scores) const {
   alignas(64) Code ends[lookup_group][block_rows];
   Lookup lookups[lookup_group];
   for (std::size_t first = 0; first < trees.size(); first += lookup_group) {
@@ -100,9 +119,9 @@ void Router::add_scores(std::span<const std::size_t> trees, Code* codes, std::si
     for (std::size_t k = 0; k < size; ++k) {
       const Program& program = programs_[trees[first + k]];
       route(program, codes, ends[k]);
-      lookups[k] = {ends[k], amounts_.data() + program.first_node * contributions.outputs()};
+      lookups[k] = {ends[k], amounts_.data() + program.first_node * width_};
     }
-    kernels().add_tables(lookups, size, count, contributions.outputs(), scores);
+    kernels().add_tables(lookups, size, count, width_, scores);
   }
 }
 

@@ -15,7 +15,7 @@ class Router {
   /// A node's number must fit a byte.
   static constexpr std::int32_t most_nodes = 255;
 
-  Router(const Trees& trees, std::span<const std::size_t> small,
+  Router(const Trees& trees, std::span<const std::size_t> small, const History& history,
          const Contributions& contributions);
 
   const Coder& coder() const { return coder_; }
@@ -24,6 +24,7 @@ class Router {
   Code* code_block(const Reader& reader, std::size_t begin, std::size_t count) const;
 
   void find_leaves(std::size_t tree, Code* codes, std::size_t count, std::int32_t* leaves) const;
+  /// Scalar trees of many outputs must come output by output.
   void add_scores(std::span<const std::size_t> trees, Code* codes, std::size_t count,
                   const Contributions& contributions, double* scores) const;
 
@@ -39,9 +40,12 @@ class Router {
 
   CodedSplit code_split(const Trees& trees, std::int32_t node, Program& program);
   void route(const Program& program, Code* codes, Code* ends) const;
+  void add_amounts(std::span<const std::size_t> trees, Code* codes, std::size_t count,
+                   double* scores) const;
 
   Coder coder_;
   std::size_t coded_columns_, columns_;
+  std::size_t trees_per_round_, width_;
   std::vector<Program> programs_;  ///< By tree.
   std::vector<Membership> memberships_;
   std::vector<CodedSplit> splits_;

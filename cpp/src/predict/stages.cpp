@@ -22,7 +22,9 @@ struct Stages::State {
                    engines->median.find(leaves.data() + begin, reader.rows(), rounds, count, own);
                  } else {
                    if (rounds == 1) std::fill_n(own, count * outputs, 0);
-                   engines->contributions.add(leaves_of(rounds - 1) + begin, count, own);
+                   for (std::size_t tree = (rounds - 1) * per_round; tree < rounds * per_round;
+                        ++tree)
+                     engines->contributions.add(leaves_of(tree) + begin, count, own);
                  }
                  write(stage, own, begin, count);
                });
@@ -36,20 +38,22 @@ struct Stages::State {
     const std::size_t batch = std::clamp<std::size_t>(
         std::max(reader.matrix().columns / 2, (1 << 18) / (rows + 1)), 16, 64);
     // Each median needs all earlier trees again.
-    const std::size_t last = rounds + (median ? left : std::min(batch, left));
-    engines->find_leaves(reader, rounds, last, how, leaves.reserve((last - rounds) * rows));
+    const std::size_t last = rounds + (median ? left : std::min(ceil_div(batch, per_round), left));
+    engines->find_leaves(reader, rounds * per_round, last * per_round, how,
+                         leaves.reserve((last - rounds) * per_round * rows));
     first_found = rounds;
     last_found = last;
   }
 
   std::int32_t* leaves_of(std::size_t tree) {
-    return leaves.data() + (tree - first_found) * reader.rows();
+    return leaves.data() + (tree - first_found * per_round) * reader.rows();
   }
 
   std::shared_ptr<const Predictor::Engines> engines;
   Reader reader;
   Execution how;
-  bool median = engines->model.history().algorithm == Algorithm::r2;
+  bool median = engines->model.history().is_median();
+  std::size_t per_round = engines->model.history().trees_per_round();
   Buffer<double> sums{reader.rows() * engines->model.history().outputs()};
   Buffer<std::int32_t> leaves{};
   std::size_t rounds = 0, first_found = 0, last_found = 0;

@@ -64,7 +64,7 @@ void check_features(const Matrix& features, const Options& options) {
 void check_warm_start(const History& earlier, const History& history, const Options& options) {
   require(earlier.classes == history.classes,
           "warm_start needs the same classes in y as the earlier fit had.");
-  require(earlier.algorithm == history.algorithm,
+  require(earlier.algorithm == history.algorithm && earlier.form == history.form,
           "warm_start needs the same algorithm as the earlier fit had.");
   require(earlier.rounds() <= std::size_t(options.n_estimators), "n_estimators is ",
           options.n_estimators, ", but warm_start continues a model of ", earlier.rounds(),

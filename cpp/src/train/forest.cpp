@@ -124,8 +124,7 @@ std::unique_ptr<Objective> make_forest_objective(const Examples& examples, const
 }
 
 Model grow_forest(const Dataset& data, const Options& options, const Extras& extras) {
-  History kind;
-  kind.algorithm = options.algorithm;
+  History kind(options.algorithm);
   const Examples examples(data, kind.is_regression());
   kind.classes = examples.classes;
   check_forest(data, examples, options, extras);

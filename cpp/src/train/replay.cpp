@@ -14,6 +14,8 @@ namespace {
 
 Options options_for(const History& fitted, const Examples& examples, Options options) {
   require(!fitted.is_forest(), "A forest does not reweight its rows.");
+  require(!fitted.error.empty() && fitted.form == form_of(fitted.algorithm),
+          "Only AdaBoost reweights its rows.");
   require(examples.classes == fitted.classes,
           "y must have the classes that the model was fitted on.");
   options.algorithm = fitted.algorithm;
@@ -47,8 +49,7 @@ class Audited final : public Learner {
 bool watch_rounds(const Dataset& data, const Examples& examples, const History& fitted,
                   Objective& objective, Learner& learner, const Options& options,
                   const WatchWeights& watch, Threads& threads) {
-  History history;
-  history.algorithm = fitted.algorithm;
+  History history(fitted.algorithm);
   history.classes = fitted.classes;
   std::vector<double> weights(data.features.rows), shares(examples.size());
   const auto report = [&] {

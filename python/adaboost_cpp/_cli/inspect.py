@@ -18,7 +18,7 @@ def run(options: argparse.Namespace) -> None:
         deliver(readable.to_text(model).encode(errors="backslashreplace"), None)
         return
     facts: dict[str, Any] = {
-        "task": "regression" if model.classes is None else "classification",
+        "task": model.form["task"],
         "algorithm": model.algorithm,
         "trees": model.n_estimators,
         "leaves": int(np.count_nonzero(model._trees["feature"] < 0)),

@@ -33,11 +33,10 @@ def to_c(plan: Plan, name: str) -> str:
     _add_walk(source, plan)
     if plan.labels is not None:
         _add_classifier(source, plan, plan.labels)
-    elif plan.rule == "median":
+    elif plan.aggregation == "median":
         _add_median(source, plan)
     else:
-        source.table("double", "amounts", spell.doubles(plan.leaves.amount))
-        source.add(parts.MEAN)
+        _add_regressor(source, plan)
     source.add(parts.CLOSING)
     return "".join(source.pieces)
 
@@ -115,6 +114,17 @@ def _add_median(source: _Source, plan: Plan) -> None:
     source.add(parts.MEDIAN, last_rank=len(values) - 1, half=half)
 
 
+def _add_regressor(source: _Source, plan: Plan) -> None:
+    source.table("double", "amounts", spell.doubles(plan.leaves.amount))
+    result = f"sum / {len(plan.roots)}" if plan.aggregation == "mean" else "sum"
+    if len(plan.base_score):
+        result += f" + {spell.double(float(plan.base_score[0]))}"
+    if plan.link == "log":
+        source.add(parts.EXP)
+        result = source.fill("${name}_exp($score)", score=result)
+    source.add(parts.REGRESS, result=result)
+
+
 def _add_classifier(source: _Source, plan: Plan, labels: Array) -> None:
     leaves, trees, two = plan.leaves, len(plan.roots), len(labels) == 2
     source.table("${name}_label", "labels", list(map(spell.label, labels.tolist())), public=True)
@@ -126,19 +136,23 @@ def _add_classifier(source: _Source, plan: Plan, labels: Array) -> None:
     if len(leaves.amount) >= len(leaves.entry_start):
         source.indices("entry_start", leaves.entry_start)
         add_leaf = parts.ADD_ENTRIES
+    if len(plan.base_score):
+        source.table("double", "base_score", spell.doubles(plan.base_score))
     score = "(sums[1] - sums[0])" if two else "sums[k]"
     source.add(
         parts.CLASSIFY,
         add_leaf=source.fill(add_leaf),
+        add_base=source.fill(parts.ADD_BASE) if len(plan.base_score) else "",
         tolerance=spell.double(plan.tolerance),
-        score=score if plan.rule == "softmax" else f"{score} / {trees}",
+        score=score if plan.aggregation == "sum" else f"{score} / {trees}",
     )
-    if plan.rule == "softmax":
+    if plan.aggregation == "sum":
         scale = spell.double(plan.logit_scale)
         mask = ""
         if not plan.has_weight.all():
             source.indices("has_weight", plan.has_weight.astype(int))
             mask = source.fill("${name}_has_weight[k] * ")
+        source.add(parts.EXP)
         source.add(parts.SOFTMAX, logit_scale=scale, least_deficit=LEAST_DEFICIT, mask=mask)
     else:
         share = f"({trees} + (sums[k] - sums[1 - k])) / {2 * trees}"

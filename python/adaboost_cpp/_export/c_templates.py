@@ -161,11 +161,11 @@ double ${name}_predict(const double *x) {
 }
 """
 
-MEAN = """
+REGRESS = """
 double ${name}_predict(const double *x) {
   double sum = 0;
   for (long tree = 0; tree < $n_trees; ++tree) sum += ${name}_amounts[${name}_find_leaf(tree, x)];
-  return sum / $n_trees;
+  return $result;
 }
 """
 
@@ -174,6 +174,7 @@ ADD_VOTE = "sums[${name}_columns[leaf]] += ${name}_amounts[leaf];"
 ADD_ENTRIES = """\
 for (long k = ${name}_entry_start[leaf]; k < ${name}_entry_start[leaf + 1]; ++k)
       sums[${name}_columns[k]] += ${name}_amounts[k];"""
+ADD_BASE = "\n  for (int k = 0; k < ${NAME}_N_CLASSES; ++k) sums[k] += ${name}_base_score[k];"
 
 CLASSIFY = """
 /* One sum per class. Those that tie for the top are made equal, and the first of them wins. */
@@ -184,7 +185,7 @@ static int ${name}_add_up(const double *x, double *sums) {
   for (long tree = 0; tree < $n_trees; ++tree) {
     const long leaf = ${name}_find_leaf(tree, x);
     $add_leaf
-  }
+  }$add_base
   top = sums[0];
   for (int k = 0; k < ${NAME}_N_CLASSES; ++k) top = sums[k] > top ? sums[k] : top;
   for (int k = ${NAME}_N_CLASSES - 1; k >= 0; --k)
@@ -209,20 +210,22 @@ void ${name}_raw_score(const double *x, double *scores) {
 }
 """
 
-SOFTMAX = """
-/* exp(x) for x <= 0, so that no maths library is needed: 2^-n exp(r), with r within 0.35 of 0. */
+EXP = """
+/* exp(x) for x within 700 of 0, without a maths library: 2^-n exp(r), with r within 0.35 of 0. */
 static double ${name}_exp(double x) {
-  double result = 1, factor = 0.5, r;
+  double result = 1, factor = x > 0 ? 2 : 0.5, r;
   int n;
-  if (x < -708) x = -708;
-  n = (int)(0.5 - x * 1.4426950408889634);
+  x = x < -700 ? -700 : x > 700 ? 700 : x;
+  n = (int)((x > 0 ? -0.5 : 0.5) - x * 1.4426950408889634);
   r = (x + n * 0x1.62e42feep-1) + n * 0x1.a39ef35793c76p-33;
   for (int k = 13; k > 0; --k) result = 1 + result * (r / k);
   for (; n; n /= 2, factor *= factor)
     if (n % 2) result *= factor;
   return result;
 }
+"""
 
+SOFTMAX = """
 void ${name}_predict_proba(const double *x, double *probabilities) {
   double sums[${NAME}_N_CLASSES], total = 0;
   const int winner = ${name}_add_up(x, sums);

@@ -20,8 +20,10 @@ def to_onnx(plan: Plan) -> ModelProto:
     inputs = _add_inputs(graph, plan)
     outputs = [graph.claim(name) for name in names]
     sums = add_trees(graph, plan, *_encode(graph, plan, inputs))
+    if len(plan.base_score):
+        sums = graph.apply("Add", sums, plan.base_score)
     if plan.labels is None:
-        value = _median(graph, plan, sums) if plan.rule == "median" else _mean(graph, plan, sums)
+        value = _regress(graph, plan, sums)
         graph.output(outputs[0], graph.apply("Squeeze", value, _ACROSS), TensorProto.DOUBLE)
     else:
         _require_valid_text(plan.labels)
@@ -129,12 +131,22 @@ def _look_up(graph: Graph, values: str, keys: Array) -> str:
     return graph.apply("Unsqueeze", graph.apply("Cast", codes, to=TensorProto.DOUBLE), _ACROSS)
 
 
+def _regress(graph: Graph, plan: Plan, sums: str) -> str:
+    if plan.aggregation == "median":
+        return _median(graph, plan, sums)
+    if plan.aggregation == "mean":
+        return _mean(graph, plan, sums)
+    if plan.link == "log":
+        return graph.apply("Exp", graph.apply("Max", graph.apply("Min", sums, 700.0), -700.0))
+    return sums
+
+
 def _classify(graph: Graph, plan: Plan, sums: str) -> tuple[str, str]:
     top = graph.apply("ReduceMax", sums, _ACROSS)
     behind = graph.apply("Less", sums, graph.apply("Sub", top, plan.tolerance))
     settled = graph.apply("Where", behind, sums, top)
     position = graph.apply("ArgMax", settled, axis=1, keepdims=0)
-    if plan.rule == "mean_shares":
+    if plan.aggregation == "mean":
         return position, _mean_shares(graph, plan, settled)
     logits = graph.apply("Mul", graph.apply("Sub", sums, top), plan.logit_scale)
     logits = graph.apply("Where", behind, graph.apply("Min", logits, -LEAST_DEFICIT), 0.0)

@@ -15,7 +15,7 @@ _DEEPEST = 5000
 
 
 def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: Floats) -> str:
-    """Return the sums by class or, for regression, each tree's value.
+    """Return the sums by class or, for a median, each tree's value.
 
     `features` and `members` stand for those of the plan's splits, in the terms of `matrix`.
     """
@@ -51,7 +51,7 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
 
     counts = of_splits(np.diff(splits.member_start))
     sets = _sets(members, of_splits(splits.member_start[:-1])[counts > 0], counts[counts > 0])
-    by_tree = plan.rule == "median"
+    by_tree = plan.aggregation == "median"
     targets = trees[leaf_copy] if by_tree else leaves.column[entry]
     return graph.apply(
         "TreeEnsemble",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._support.types import Array, Floats
 
-Rule = Literal["softmax", "mean_shares", "median", "mean"]
-_RULES: dict[str, Rule] = {"r2": "median", "forest": "mean_shares", "regression_forest": "mean"}
 # As in the core: the share of the weight that the median must reach, and the least amount by which
 # a class that is behind has a lower logit.
 MEDIAN_SHARE = 0.5 - 1e-12
@@ -47,7 +45,11 @@ class Plan:
     """A classifier has one sum per class; of two classes, the first stays 0."""
 
     algorithm: str
-    rule: Rule
+    """Only a description."""
+    aggregation: str
+    link: str
+    base_score: Floats
+    """One per sum, added after the trees; or empty."""
     n_features: int
     names: Sequence[str | int] | None
     texts: Mapping[int, list[bytes]]
@@ -70,7 +72,7 @@ def make_plan(
     core: _core.Model, predictor: _core.Predictor, schema: Schema, classes: Array | None
 ) -> Plan:
     trees, history = core.trees.arrays(), core.history.arrays()
-    rule = _RULES.get(core.history.algorithm, "softmax")
+    form = core.history.form
     is_split = trees["feature"] >= 0
     splits_before = np.concatenate([[0], np.cumsum(is_split)])
     links = np.where(is_split, splits_before[:-1], ~(np.cumsum(~is_split) - 1))
@@ -80,10 +82,13 @@ def make_plan(
         if k in schema.mixed or _is_text(keys, schema)
     }
     numbers = {k: keys for k, keys in schema.categories.items() if k not in texts}
-    amounts = trees["value"] if classes is None else predictor.contributions()
+    sums = 1 if classes is None else len(classes)
+    base, temperature = history["base_score"], history["temperature"]
     return Plan(
         algorithm=core.history.algorithm,
-        rule=rule,
+        aggregation=form["aggregation"],
+        link=form["link"],
+        base_score=np.append(0, base) if sums == 2 and len(base) else base,
         n_features=schema.count,
         names=schema.names,
         texts=texts,
@@ -92,10 +97,11 @@ def make_plan(
         roots=links[trees["tree_start"][:-1]],
         split_start=splits_before[trees["tree_start"]],
         splits=_splits(trees, links, numbers),
-        leaves=_leaves(trees, amounts, 1 if classes is None else len(classes)),
+        leaves=_leaves(trees, predictor.contributions(), sums, form["leaf"]),
         alpha=history["alpha"],
         tolerance=predictor.tie_tolerance,
-        logit_scale=2 * float(history["temperature"][-1]) if rule == "softmax" else 0.0,
+        logit_scale=(2 if form["link"] == "half_logit" else 1)
+        * float(temperature[-1] if len(temperature) else 1),
     )
 
 
@@ -156,11 +162,17 @@ def _splits(trees: dict[str, Array], links: Array, numbers: Mapping[int, Sequenc
     )
 
 
-def _leaves(trees: dict[str, Array], amounts: Floats, sums: int) -> Leaves:
+def _leaves(trees: dict[str, Array], amounts: Floats, sums: int, kind: str) -> Leaves:
     is_leaf = trees["feature"] < 0
     amounts = amounts.reshape(len(is_leaf), -1)[is_leaf]
     if amounts.shape[1] == 1:
-        columns = trees["value"][is_leaf] if sums > 2 else np.full(len(amounts), sums - 1)
+        if sums <= 2:
+            columns = np.full(len(amounts), sums - 1)
+        elif kind == "scalar":
+            sizes = np.diff(trees["tree_start"])
+            columns = np.repeat(np.arange(len(sizes)) % sums, sizes)[is_leaf]
+        else:
+            columns = trees["value"][is_leaf]
         return Leaves(np.arange(len(amounts) + 1), columns.astype(np.int64), amounts[:, 0])
     kept = amounts != 0
     kept[:, 0] |= ~kept.any(axis=1)

@@ -50,6 +50,11 @@ class Committee(Ensemble):
         super().__init__(history, schema, classes)
         self.learners = list(learners[: self.n_estimators])
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of release 0.2.0 has no form, and lacks the arrays that came later.
+        vars(self).update(state)
+        super().__init__(self._history(), self._schema, self._classes)
+
     @property
     def feature_importances(self) -> Floats:
         if not hasattr(self.learners[0], "feature_importances_"):

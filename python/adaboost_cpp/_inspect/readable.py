@@ -112,33 +112,48 @@ def to_text(model: Model) -> str:
 
 class _Listing:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._form = model, model.form
         self._trees = {name: array.tolist() for name, array in model._trees.items()}
         self._width = len(self._trees["value"]) // len(self._trees["feature"])
         self._classes = [] if model.classes is None else list(map(_quote, model.classes))
 
     def lines(self) -> Iterator[str]:
         history = self._model.history
-        yield f"{self._model.algorithm}: {self._meaning()}"
+        loss = f" ({self._model._loss})" if self._model._loss else ""
+        yield f"{self._model.algorithm}{loss}: {self._meaning()}"
+        if base := self._model._rounds["base_score"].tolist():
+            yield f"\nbase score -> {self._scores(base)}"
+        per_round = self._model._trees_per_round
         for tree, root in enumerate(self._trees["tree_start"][:-1]):
-            heading = f"\ntree {tree + 1}"
-            if "error" in history:
-                heading += (
-                    f" (alpha {history['alpha'][tree]:.4g}, error {history['error'][tree]:.4g})"
+            round_, output = divmod(tree, per_round)
+            heading = f"\ntree {round_ + 1}"
+            if per_round > 1:
+                heading += f" of class {self._classes[output]}"
+            if self._form["aggregation"] != "mean":
+                notes = (
+                    f"{name} {history[name][round_]:.4g}"
+                    for name in ("alpha", "error")
+                    if name in history
                 )
+                heading += f" ({', '.join(notes)})"
             yield from self._tree(root, heading)
 
     def _meaning(self) -> str:
-        return {
-            "samme": "each tree gives alpha votes to its leaf's class",
-            "r2": "the median of the trees' leaves, weighted by alpha",
-            "forest": "the mean of the class shares in the trees' leaves",
-            "regression_forest": "the mean of the trees' leaves",
-        }.get(self._model.algorithm, "the sum of alpha times each tree's leaf") + (
-            f"; above 0 means {self._classes[1]}"
-            if len(self._classes) == 2 and self._model.algorithm not in ("samme", "forest")
-            else ""
-        )
+        leaf, aggregation = self._form["leaf"], self._form["aggregation"]
+        if leaf == "vote":
+            return "each tree gives alpha votes to its leaf's class"
+        if leaf == "shares":
+            return "the mean of the class shares in the trees' leaves"
+        if aggregation == "mean":
+            return "the mean of the trees' leaves"
+        if aggregation == "median":
+            return "the median of the trees' leaves, weighted by alpha"
+        meaning = "the sum of alpha times each tree's leaf"
+        if len(self._model._rounds["base_score"]):
+            meaning = f"the base score plus {meaning}"
+        if self._form["link"] == "log":
+            return f"{meaning}; that is the logarithm of the prediction"
+        return meaning + (f"; above 0 means {self._classes[1]}" if len(self._classes) == 2 else "")
 
     def _tree(self, root: int, heading: str) -> Iterator[str]:
         stack = [(root, 1, heading)]
@@ -171,14 +186,17 @@ class _Listing:
         return conditions
 
     def _leaf(self, node: int) -> str:
-        trees, algorithm = self._trees, self._model.algorithm
+        trees = self._trees
         values = trees["value"][node * self._width : (node + 1) * self._width]
-        if algorithm == "samme":
+        if self._form["leaf"] == "vote":
             return self._classes[int(values[0])]
-        if algorithm == "forest":
+        if self._form["leaf"] == "shares":
             own = slice(*trees["class_start"][node : node + 2])
             shares = zip(trees["class_index"][own], trees["class_share"][own], strict=True)
             return ", ".join(f"{self._classes[k]}: {share:.4g}" for k, share in shares)
+        return self._scores(values)
+
+    def _scores(self, values: Sequence[float]) -> str:
         if len(values) == 1:
             return f"{values[0]:.6g}" if self._classes else f"{values[0]:.10g}"
         return ", ".join(

@@ -15,12 +15,13 @@ from adaboost_cpp._io.recode import drop_unused_categories
 from adaboost_cpp._support.types import Array, Path
 
 FORMAT = "adaboost_cpp"
-VERSION = 1
-# Arrays that count as empty where a file lacks them. Any array that a later release adds goes here.
-_OPTIONAL_ARRAYS = {"cover", "weightless"}
+VERSION = 2
 _HISTORY, _TREES = _core.History().arrays(), _core.Trees().arrays()
-# The features have "categories" too, and those must not be rounded.
-_NUMERIC_KEYS = sorted({*_HISTORY, *_TREES} - {"categories"})
+# A file may lack any array that the first files did not have.
+_OPTIONAL_PREFIXES = (
+    *("cover", "weightless", "base_score", "train_loss", "validation_score"),
+    *("oob_", "encoding", "level"),
+)
 
 
 class Saved(NamedTuple):
@@ -47,7 +48,9 @@ def to_document(core: _core.Model, schema: Schema) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "algorithm": core.history.algorithm,
+        "loss": core.history.loss,
         "stop_reason": core.history.stop_reason,
+        "form": core.history.form,
         "features": {"count": schema.count, "names": names, "special": special},
         "history": core.history.arrays(),
         "trees": core.trees.arrays(),
@@ -65,10 +68,11 @@ def from_document(document: Any) -> tuple[_core.Model, Schema]:
             f"{VERSION}. Upgrade adaboost_cpp."
         )
     schema = _read_schema(_field(document, "features", dict))
+    # Format 1 named only the algorithm, and the core knows the form that each one trains.
+    form, loss = (None, "") if version == 1 else (_read_form(document), _name(document, "loss"))
+    arrays = _read_arrays(_field(document, "history", dict), _HISTORY)
     history = _core.History(
-        _name(document, "algorithm"),
-        _name(document, "stop_reason"),
-        _read_arrays(_field(document, "history", dict), _HISTORY),
+        _name(document, "algorithm"), _name(document, "stop_reason"), arrays, form, loss
     )
     trees = _core.Trees(_read_arrays(_field(document, "trees", dict), _TREES))
     core = _core.Model(schema.count, history, trees)
@@ -102,7 +106,7 @@ def write(
 def read(path: Path) -> Saved:
     content = pathlib.Path(path).read_bytes()
     try:
-        document = json_text.decode(content, _NUMERIC_KEYS)
+        document = json_text.decode(content)
         core, schema = from_document(document)
         classes = _read_classes(document, core.history.arrays()["classes"])
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
@@ -134,15 +138,19 @@ def _expect(condition: bool, name: str) -> None:
         raise ValueError(f"The model is damaged: {name!r} has a bad value or length.")
 
 
+def _read_form(document: dict[str, Any]) -> dict[str, str]:
+    return {part: _name(_field(document, "form", dict), part) for part in _core.History().form}
+
+
 def _read_arrays(given: dict[str, Any], templates: dict[str, Array]) -> dict[str, Array]:
-    given = {name: [] for name in _OPTIONAL_ARRAYS} | given
     return {
-        name: _read_array(name, _field(given, name, list | bytes | np.ndarray), template.dtype)
+        name: _read_array(name, _field(given, name, list | str | np.ndarray), template.dtype)
         for name, template in templates.items()
+        if name in given or not name.startswith(_OPTIONAL_PREFIXES)
     }
 
 
-def _read_array(name: str, values: list[Any] | bytes | Array, dtype: np.dtype[Any]) -> Array:
+def _read_array(name: str, values: list[Any] | str | Array, dtype: np.dtype[Any]) -> Array:
     try:
         return values if isinstance(values, np.ndarray) else json_text.read_array(values, dtype)
     except ValueError as error:

@@ -79,7 +79,7 @@ def error_by_round(
     ax.update_datalim([(1, 0)])
     ax.lines[-1].sticky_edges.y[:] = [0]
     ax.set(
-        xlabel="round" if "error" in model.history else "trees",
+        xlabel="trees" if model.form["aggregation"] == "mean" else "round",
         ylabel="root mean squared error" if model.classes is None else "error rate",
     )
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1))
@@ -98,7 +98,7 @@ def _training_curve(estimator: Any, X: TableLike, y: Any, weights: Any) -> dict[
 
 def _errors(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
     model = estimator._model_for(X)
-    output = _core.RAW_SCORE if model.classes is None else _core.CLASS_INDEX
+    output = _core.TARGETS if model.classes is None else _core.CLASS_INDEX
     later = model._stages(X, output, estimator.n_jobs)
     first = next(later)
     stages, rows = itertools.chain([first], later), targets.require_rows(len(first), "X")

@@ -10,17 +10,21 @@
 #include <vector>
 
 #include "adaboost_cpp/json/description.hpp"
+#include "adaboost_cpp/json/packed.hpp"
 #include "adaboost_cpp/names.hpp"
 
 namespace adaboost_cpp::json::detail {
 
 inline constexpr const char* format_name = "adaboost_cpp";
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 inline constexpr int max_nesting = 32;
 
-/// Whether the array counts as empty where a file lacks it, as any that a release adds must.
+/// Whether a file may lack the array, as it may any that the first files did not have.
 inline bool is_optional_array(std::string_view name) {
-  return name == "cover" || name == "weightless";
+  for (const std::string_view prefix : {"cover", "weightless", "base_score", "train_loss",
+                                        "validation_score", "oob_", "encoding", "level"})
+    if (name.substr(0, prefix.size()) == prefix) return true;
+  return false;
 }
 
 /// An absent field reads as null.
@@ -78,6 +82,8 @@ Arrays read_arrays(const Value& document, const char* section) {
   Arrays::each_array(arrays, [&](const char* name, auto& array) {
     if (is_optional_array(name) && !field(document, section).contains(name)) return;
     using Entry = typename std::decay_t<decltype(array)>::value_type;
+    if (const auto* text = field(field(document, section), name).get_ptr<const std::string*>())
+      return expect(unpack(*text, array), name, "has a bad entry");
     const Value::array_t& entries = list_field(field(document, section), name);
     array.resize(entries.size());
     for (std::size_t i = 0; i < entries.size(); ++i) array[i] = read_entry<Entry>(entries[i], name);
@@ -107,9 +113,10 @@ inline Value read_document(std::string_view text) {
     throw InvalidModel("It is no JSON model: it is nested too deeply.");
   if (field(document, "format") != format_name)
     throw InvalidModel("It is not an adaboost_cpp model.");
-  if (const std::size_t version = size_field(document, "version"); version != format_version)
+  if (const std::size_t version = size_field(document, "version");
+      version < 1 || version > format_version)
     throw InvalidModel("It has format version " + std::to_string(version) +
-                       ", and this release reads version " + std::to_string(format_version) +
+                       ", and this release reads versions 1 to " + std::to_string(format_version) +
                        ". Upgrade adaboost_cpp.");
   return document;
 }
@@ -118,6 +125,15 @@ inline Model read_model(const Value& document) {
   const auto algorithm = enum_field<Algorithm>(document, "algorithm");
   History history = read_arrays<History>(document, "history");
   history.algorithm = algorithm;
+  if (size_field(document, "version") == 1) {
+    history.form = form_of(algorithm);
+  } else {
+    history.loss = typed_field<std::string>(document, "loss");
+    typed_field<Value::object_t>(document, "form");
+    Form::each_field(history.form, [&](const char* name, auto& part) {
+      part = enum_field<std::decay_t<decltype(part)>>(field(document, "form"), name);
+    });
+  }
   history.stop_reason = enum_field<StopReason>(document, "stop_reason");
   return {size_field(field(document, "features"), "count"), std::move(history),
           read_arrays<Trees>(document, "trees")};

@@ -13,6 +13,7 @@ template <class Arrays>
 Value write_arrays(const Arrays& arrays) {
   Value section;
   Arrays::each_array(arrays, [&](const char* name, const auto& array) {
+    if (array.size() > longest_plain_array) return void(section[name] = pack(array));
     Value::array_t entries(array.begin(), array.end());
     for (std::size_t i = 0; i < array.size(); ++i)
       if (std::isinf(array[i])) entries[i] = array[i] > 0 ? "inf" : "-inf";
@@ -38,9 +39,12 @@ inline std::string write_text(const Model& model, const Description& description
   Value document = {{"format", format_name},
                     {"version", format_version},
                     {"algorithm", name_of(model.history().algorithm)},
+                    {"loss", model.history().loss},
                     {"stop_reason", name_of(model.history().stop_reason)},
                     {"labels", nullptr},
                     {"estimator", nullptr}};
+  Form::each_field(model.history().form,
+                   [&](const char* name, auto part) { document["form"][name] = name_of(part); });
   document["features"] = write_features(description, model.n_features());
   document["history"] = write_arrays(model.history());
   document["trees"] = write_arrays(model.trees());
