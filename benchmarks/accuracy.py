@@ -1,4 +1,4 @@
-"""Prints the tables of docs/choosing.md.
+"""Prints the tables of docs/accuracy.md.
 
 Usage: python benchmarks/accuracy.py DATA_FOLDER TABLE...
 """

@@ -1,4 +1,4 @@
-"""The figures of docs/inspect.md and docs/ensembles.md.
+"""Times and scores forests, explanations and the search for wrong labels.
 
 python benchmarks/inside.py explain | hardest | forests | accuracy FOLDER
 """

@@ -29,7 +29,7 @@ def split(X: Any, y: Any, first: int | None = None) -> Task:
 
 
 def public_tasks(folder: Path) -> dict[str, Task]:
-    """The tables that docs/choosing.md lists. Text columns become categories."""
+    """The tables that docs/accuracy.md lists. Text columns become categories."""
 
     def table(*names: str, first: int | None = None, clip: Any = None, **options: Any) -> Task:
         parts = [pd.read_csv(folder / name, **options) for name in names]
