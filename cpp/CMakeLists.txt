@@ -49,19 +49,19 @@ add_library(adaboost_cpp STATIC
   src/model/model.cpp
   src/model/scores.cpp
   src/model/validate.cpp
-  src/predict/coder.cpp
+  src/predict/engines/quantizer.cpp
   src/predict/contributions.cpp
-  src/predict/deep.cpp
-  src/predict/engines.cpp
-  src/predict/lockstep.cpp
+  src/predict/deep_trees.cpp
+  src/predict/dispatcher.cpp
+  src/predict/engines/interleaved_traversal.cpp
   src/predict/median.cpp
   src/predict/outputs.cpp
   src/predict/predictor.cpp
-  src/predict/router.cpp
+  src/predict/engines/binned_trees.cpp
   src/predict/stages.cpp
-  src/predict/steps.cpp
-  src/predict/turns.cpp
-  src/predict/walker.cpp
+  src/predict/engines/stump_tables.cpp
+  src/predict/engines/sparse_traversal.cpp
+  src/predict/engines/plain_traversal.cpp
   src/explain/explainer.cpp
   src/explain/quadrature.cpp
   src/explain/step_functions.cpp

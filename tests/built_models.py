@@ -70,6 +70,26 @@ def summed_model(link, classes, leaves, rounds=6, seed=0):
     return Model(core, schema, np.arange(classes) * 10 if classes else None)
 
 
+def with_encodings(model, seed=0):
+    """Turns most splits on categories into thresholds on one of three encodings."""
+    rng, trees = np.random.default_rng(seed), model._trees
+    sizes = np.diff(trees["category_start"])
+    encoding = np.where(sizes > 0, rng.integers(-1, 3, len(sizes)), -1)
+    tables = [range(10), [1, 4, 5, 11, 5000], []]
+    return with_trees(
+        model,
+        encoding=encoding,
+        threshold=np.where(encoding >= 0, rng.normal(size=len(sizes)).round(1), trees["threshold"]),
+        categories=trees["categories"][np.repeat(encoding < 0, sizes)],
+        category_start=np.cumsum([0, *sizes * (encoding < 0)]),
+        encoding_feature=[FEATURES - 1] * 3,
+        encoding_default=rng.normal(size=3),
+        encoding_start=np.cumsum([0, *map(len, tables)]),
+        encoding_categories=[category for table in tables for category in table],
+        encoding_values=rng.normal(size=15).round(1),
+    )
+
+
 def with_trees(model, **arrays):
     core = _core.Model(model.n_features, model._core.history, _core.Trees(model._trees | arrays))
     return Model(core, model._schema, model.classes)

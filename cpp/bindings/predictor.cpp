@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "adaboost_cpp/names.hpp"
 #include "bindings.hpp"
 #include "model/scores.hpp"
 #include "predict/median.hpp"
@@ -179,7 +180,11 @@ void bind_predictor(py::module_& module) {
       .def("__next__", &StageIterator::next);
 
   py::class_<Predictor>(module, "Predictor")
-      .def(py::init<Model>(), py::call_guard<WithoutGil>())
+      .def(py::init([](const Model& model, const std::string& engine) {
+             const WithoutGil unlocked;
+             return Predictor(model, from_name<Engine>(engine));
+           }),
+           py::arg("model"), py::arg("engine") = "auto")
       .def("predict", predict)
       .def("reads", reads)
       .def("predict_plain", predict_plain)
@@ -197,6 +202,7 @@ void bind_predictor(py::module_& module) {
       .def("contributions", [](const Predictor& self) { return to_array(self.contributions()); })
       .def_property_readonly("tie_tolerance", &Predictor::tie_tolerance);
 
+  module.attr("ENGINES") = names_of(Engine{});
   module.attr("RAW_SCORE") = static_cast<int>(Output::raw_score);
   module.attr("DECISIONS") = static_cast<int>(Output::decisions);
   module.attr("PROBABILITIES") = static_cast<int>(Output::probabilities);

@@ -1,8 +1,7 @@
-// Prediction. Stumps merge into one step function per feature, small trees are evaluated without
-// branches on blocks of rows, and deep ones are walked many rows at a time. Every way gives the
-// same bits.
+// Prediction. Each tree goes to the quickest of several engines, which all give the same bits.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -27,6 +26,21 @@ enum class Output {
   targets,  ///< A regression's predictions: the inverse link of the raw scores.
 };
 
+enum class Engine {
+  automatic,
+  stump_tables,           ///< Stumps, merged into one table per feature.
+  binned_trees,           ///< Trees of up to 128 leaves, on blocks of one-byte bins.
+  interleaved_traversal,  ///< Any tree but one with huge sets of categories; eight rows at a time.
+  sparse_traversal,       ///< Any tree, on sparse rows only.
+  plain_traversal,        ///< Any tree, on any rows.
+};
+
+constexpr auto names_of(Engine) {
+  return std::array{
+      "auto",           "stump_tables", "binned_trees", "interleaved_traversal", "sparse_traversal",
+      "plain_traversal"};
+}
+
 /// The caller's own label for each class, such as a word: `bytes` each, one after the other.
 struct LabelTable {
   const void* values;
@@ -37,7 +51,9 @@ struct LabelTable {
 /// Each method throws InvalidInput if `x` does not have the model's number of features.
 class Predictor {
  public:
-  explicit Predictor(Model model);
+  /// Tests and benchmarks force an engine. InvalidInput is thrown if it cannot run the model or,
+  /// later, the rows.
+  explicit Predictor(Model model, Engine engine = Engine::automatic);
 
   const Model& model() const;
 
@@ -74,8 +90,8 @@ class Predictor {
 
  private:
   friend class Stages;
-  struct Engines;
-  std::shared_ptr<const Engines> engines_;
+  struct Dispatcher;
+  std::shared_ptr<const Dispatcher> dispatcher_;
 };
 
 /// The outputs after one round, two rounds, and so on. The arrays behind `x` must outlive it.

@@ -1,6 +1,6 @@
 #include "adaboost_cpp/predictor.hpp"
 
-#include "predict/engines.hpp"
+#include "predict/dispatcher.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -13,21 +13,22 @@ std::size_t rows_of(const Matrix& x) {
 
 }  // namespace
 
-Predictor::Predictor(Model model) : engines_(std::make_shared<const Engines>(std::move(model))) {}
+Predictor::Predictor(Model model, Engine engine)
+    : dispatcher_(std::make_shared<const Dispatcher>(std::move(model), engine)) {}
 
-const Model& Predictor::model() const { return engines_->model; }
+const Model& Predictor::model() const { return dispatcher_->model; }
 
 const std::vector<double>& Predictor::contributions() const {
-  return engines_->contributions.by_node();
+  return dispatcher_->contributions.by_node();
 }
 
 double Predictor::tie_tolerance() const {
-  return engines_->stage(model().history().rounds()).tolerance;
+  return dispatcher_->stage(model().history().rounds()).tolerance;
 }
 
 void Predictor::write(Output output, const Matrix& x, double* out, const Execution& how) const {
   const std::size_t columns = columns_of(model().history(), output);
-  engines_->predict(
+  dispatcher_->predict(
       x, how, [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
         write_output(stage, output, sums, count, out + begin * columns);
       });
@@ -35,7 +36,7 @@ void Predictor::write(Output output, const Matrix& x, double* out, const Executi
 
 void Predictor::class_index(const Matrix& x, std::int64_t* out, const Execution& how) const {
   require_classes(model().history());
-  engines_->predict(
+  dispatcher_->predict(
       x, how, [&](const Stage& stage, const double* sums, std::size_t begin, std::size_t count) {
         write_class_index(stage, sums, count, out + begin);
       });
@@ -47,7 +48,7 @@ void Predictor::apply(const Matrix& x, std::size_t tree, std::int32_t* out,
   const Trees& trees = model().trees();
   require(tree < trees.count(), "There is no tree ", tree, " among ", trees.count(), ".");
   each_strip(x.rows, block_rows, 5, how, [&](std::size_t begin, std::size_t count) {
-    engines_->walker.find_leaves(reader, tree, begin, count, out + begin);
+    dispatcher_->plain.find_leaves(reader, tree, begin, count, out + begin);
     for (std::size_t i = begin; i < begin + count; ++i) out[i] -= trees.tree_start[tree];
   });
 }

@@ -9,7 +9,7 @@
 #include "boost/tree_learner.hpp"
 #include "data/distinct.hpp"
 #include "model/classes.hpp"
-#include "predict/walker.hpp"
+#include "predict/engines/plain_traversal.hpp"
 #include "train/best_prefix.hpp"
 #include "train/checks.hpp"
 #include "train/forest.hpp"
@@ -42,9 +42,9 @@ Model boost_trees(const Dataset& data, const Examples& examples, const Options& 
   const auto observe = [&](Fitted& fitted) {
     if (!held_out) return monitor.observe(fitted, {}, nullptr);
     const std::size_t tree = history.rounds() - 1;
-    const Walker walker(trees, tree, tree + 1);
+    const PlainTraversal traversal(trees, tree, tree + 1);
     const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
-      walker.find_leaves(*held_out, tree, begin, count, leaves);
+      traversal.find_leaves(*held_out, tree, begin, count, leaves);
     };
     return monitor.observe(fitted, find_leaves, trees.value.data());
   };

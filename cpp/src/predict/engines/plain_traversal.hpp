@@ -1,4 +1,6 @@
-// The plain walk from root to leaf, which serves any tree and any number of rows.
+// The engine that can run any tree on any rows: the textbook walk from root to leaf (Breiman et al.
+// 1984), with nothing to prepare for a call. Many rows walk one tree, or one row walks many trees,
+// and all take one step before any takes the next.
 #pragma once
 
 #include <cstdint>
@@ -10,10 +12,10 @@
 
 namespace adaboost_cpp {
 
-class Walker {
+class PlainTraversal {
  public:
   /// For the trees from `first` up to `last`. `trees` must outlive it.
-  Walker(const Trees& trees, std::size_t first, std::size_t last);
+  PlainTraversal(const Trees& trees, std::size_t first, std::size_t last);
 
   /// The leaf, as a position in the model's node arrays, for each of some rows.
   void find_leaves(const Reader& reader, std::size_t tree, std::size_t begin, std::size_t count,
@@ -23,7 +25,7 @@ class Walker {
                        std::int32_t* leaves) const;
 
  private:
-  struct Step {
+  struct Node {
     double threshold;
     std::int32_t feature;
     /// Right, left, and for missing values. A leaf is written as the complement of its position.
@@ -40,7 +42,7 @@ class Walker {
 
   const Trees& trees_;
   std::int32_t offset_;
-  std::vector<Step> steps_;
+  std::vector<Node> nodes_;
 };
 
 }  // namespace adaboost_cpp

@@ -1,21 +1,21 @@
-// Gives each tree of a model to the quickest engine that can evaluate it, and runs them on strips
+// Gives each tree of a model to the quickest engine that can run it, and runs the engines on strips
 // of rows.
 #pragma once
 
 #include <vector>
 
 #include "predict/blocks.hpp"
-#include "predict/deep.hpp"
+#include "predict/deep_trees.hpp"
+#include "predict/engines/binned_trees.hpp"
+#include "predict/engines/plain_traversal.hpp"
+#include "predict/engines/stump_tables.hpp"
 #include "predict/median.hpp"
 #include "predict/outputs.hpp"
-#include "predict/router.hpp"
-#include "predict/steps.hpp"
-#include "predict/walker.hpp"
 
 namespace adaboost_cpp {
 
-struct Predictor::Engines {
-  explicit Engines(Model trained);
+struct Predictor::Dispatcher {
+  Dispatcher(Model trained, Engine engine);
 
   Stage stage(std::size_t rounds) const;
 
@@ -36,7 +36,7 @@ struct Predictor::Engines {
 
   Model model;
   Contributions contributions;
-  Walker walker;
+  PlainTraversal plain;
   Median median;
 
  private:
@@ -44,27 +44,31 @@ struct Predictor::Engines {
 
   /// Positions among the model's trees, ascending.
   struct Groups {
-    Groups(const Model& model, bool exact);
+    Groups(const Model& model, const Contributions& contributions, Engine engine);
     std::vector<std::size_t> small, deep;
-    std::vector<std::size_t> stumps, branching;  ///< The two kinds of small tree.
+    /// The two kinds of small tree. The second are sorted by their output first.
+    std::vector<std::size_t> stumps, branching;
   };
 
   /// How many rows a thread should take at a time.
   std::size_t strip_rows(const Reader& reader) const;
   /// Roughly, in nanoseconds.
   std::size_t row_cost() const;
-  /// The sums of all trees' contributions, or r2's medians. They last until the thread's next call.
+  /// The sums of all trees' contributions, or their medians. They last until the thread's next
+  /// call.
   const double* find_sums(const Reader& reader, std::size_t begin, std::size_t count) const;
-  /// Where tree k's leaves go is `leaves_of(k)`. The router must have the small trees.
+  /// Where tree k's leaves go is `leaves_of(k)`. `binned` must have the small trees.
   template <class LeavesOf>
   void find_strip_leaves(const Reader& reader, std::size_t begin, std::size_t count,
-                         const Router& router, Chosen small, Chosen deep, LeavesOf leaves_of) const;
+                         const BinnedTrees& binned, Chosen small, Chosen deep,
+                         LeavesOf leaves_of) const;
   void sum_row(const Reader& reader, std::size_t row, double* sums) const;
 
+  std::size_t few_rows_;  ///< Up to this many go one by one.
   Groups groups_;
   std::vector<double> total_alphas_;
-  Router router_;
-  Steps steps_;
+  BinnedTrees binned_;
+  StumpTables stumps_;
   DeepTrees deep_;
 };
 

@@ -1,4 +1,4 @@
-#include "predict/turns.hpp"
+#include "predict/engines/sparse_traversal.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,12 +7,12 @@
 
 namespace adaboost_cpp {
 
-Turns::Turns(const Trees& trees, std::span<const std::size_t> deep)
-    : trees_(trees), programs_(trees.count()) {
+SparseTraversal::SparseTraversal(const Trees& trees, std::span<const std::size_t> deep)
+    : trees_(trees), compiled_(trees.count()) {
   std::vector<std::int32_t> ends;
   for (const std::size_t tree : deep) {
     const std::int32_t root = trees.tree_start[tree];
-    const std::size_t first = turns_.size();
+    const std::size_t first = splits_.size();
     ends.resize(static_cast<std::size_t>(trees.tree_start[tree + 1] - root));
     for (std::int32_t node = trees.tree_start[tree + 1]; node-- > root;) {
       ends[node - root] = node;
@@ -21,15 +21,16 @@ Turns::Turns(const Trees& trees, std::span<const std::size_t> deep)
       const std::uint32_t column = column_of_.insert(trees.feature[node], columns_);
       columns_ += column == columns_;
       ends[node - root] = ends[left ? trees.right[node] : trees.left[node]];
-      turns_.push_back({column, node, ends[node - root],
-                        ends[left ? trees.left[node] : trees.right[node]], left});
+      splits_.push_back({column, node, ends[node - root],
+                         ends[left ? trees.left[node] : trees.right[node]], left});
     }
-    std::reverse(turns_.begin() + static_cast<std::ptrdiff_t>(first), turns_.end());
-    programs_[tree] = {ends[0], first, turns_.size()};
+    std::reverse(splits_.begin() + static_cast<std::ptrdiff_t>(first), splits_.end());
+    compiled_[tree] = {ends[0], first, splits_.size()};
   }
 }
 
-void Turns::gather(const Reader& reader, std::size_t begin, std::size_t rows, Columns& out) const {
+void SparseTraversal::gather(const Reader& reader, std::size_t begin, std::size_t rows,
+                             Columns& out) const {
   // Each column's count is kept two places on; filling it then moves its start into place.
   out.rows = rows;
   out.starts.assign(columns_ + 2, 1);
@@ -62,41 +63,44 @@ void Turns::gather(const Reader& reader, std::size_t begin, std::size_t rows, Co
   }
 }
 
-std::size_t Turns::turn_stored(Turn turn, const Columns& columns, std::int32_t* leaves,
-                               Index* turned) const {
+std::size_t SparseTraversal::divert_stored(Split split, const Columns& columns,
+                                           std::int32_t* leaves, Index* diverted) const {
   const Index* row_of = columns.row.data();
-  const std::size_t end = columns.starts[turn.column + 1];
+  const std::size_t end = columns.starts[split.column + 1];
   std::size_t count = 0;
-  for (std::size_t entry = columns.starts[turn.column] + 1; entry < end; ++entry)
-    if (const Index row = row_of[entry]; leaves[row] == turn.from) [[unlikely]] {
-      const bool turns = SplitTest(trees_, turn.node).sends_left(columns.value[entry]) == turn.left;
-      leaves[row] = turns ? turn.to : turn.from;
-      turned[count] = row;
-      count += turns;
+  for (std::size_t entry = columns.starts[split.column] + 1; entry < end; ++entry)
+    if (const Index row = row_of[entry]; leaves[row] == split.from) [[unlikely]] {
+      const bool diverts =
+          SplitTest(trees_, split.node).sends_left(columns.value[entry]) == split.left;
+      leaves[row] = diverts ? split.to : split.from;
+      diverted[count] = row;
+      count += diverts;
     }
   return count;
 }
 
-std::size_t Turns::turn_listed(Turn turn, const Columns& columns, Index* listed, std::size_t& count,
-                               std::int32_t* leaves, Index* turned) const {
-  const SplitTest test(trees_, turn.node);
-  const Index* entry_of = columns.entry_of[turn.column];
-  const double* values = columns.value.data() + columns.starts[turn.column];
+std::size_t SparseTraversal::divert_listed(Split split, const Columns& columns, Index* listed,
+                                           std::size_t& count, std::int32_t* leaves,
+                                           Index* diverted) const {
+  const SplitTest test(trees_, split.node);
+  const Index* entry_of = columns.entry_of[split.column];
+  const double* values = columns.value.data() + columns.starts[split.column];
   std::size_t stayed = 0, gone = 0;
   for (const Index row : std::span(listed, count)) {
-    const bool here = leaves[row] == turn.from;
-    const bool turns = test.sends_left(values[entry_of[row]]) == turn.left;
-    listed[stayed] = turned[gone] = row;
-    stayed += here & !turns;
-    gone += here & turns;
+    const bool here = leaves[row] == split.from;
+    const bool diverts = test.sends_left(values[entry_of[row]]) == split.left;
+    listed[stayed] = diverted[gone] = row;
+    stayed += here & !diverts;
+    gone += here & diverts;
   }
-  for (const Index row : std::span(turned, gone)) leaves[row] = turn.to;
+  for (const Index row : std::span(diverted, gone)) leaves[row] = split.to;
   count = stayed;
   return gone;
 }
 
-void Turns::find_leaves(std::size_t tree, const Columns& columns, std::int32_t* leaves) const {
-  // By leaf: the part of the list with the rows that were once bound for it. One turn adds them
+void SparseTraversal::find_leaves(std::size_t tree, const Columns& columns,
+                                  std::int32_t* leaves) const {
+  // By leaf: the part of the list with the rows that were once bound for it. One split adds them
   // all.
   struct Path {
     std::size_t begin, count;
@@ -107,24 +111,25 @@ void Turns::find_leaves(std::size_t tree, const Columns& columns, std::int32_t* 
   const std::int32_t root = trees_.tree_start[tree];
   Path* paths = path_storage.reserve(static_cast<std::size_t>(trees_.tree_start[tree + 1] - root));
 
-  const Program& program = programs_[tree];
+  const CompiledTree& compiled = compiled_[tree];
   std::size_t listed = columns.rows;
   if (list.size() < listed) list.resize(listed);
   std::iota(list.data(), list.data() + listed, Index{0});
-  std::fill_n(leaves, listed, program.leaf);
-  paths[program.leaf - root] = {0, listed};
-  for (const Turn turn : std::span(turns_).first(program.last_turn).subspan(program.first_turn)) {
-    Path& path = paths[turn.from - root];
+  std::fill_n(leaves, listed, compiled.leaf);
+  paths[compiled.leaf - root] = {0, listed};
+  for (const Split split :
+       std::span(splits_).first(compiled.last_split).subspan(compiled.first_split)) {
+    Path& path = paths[split.from - root];
     if (list.size() <= listed + path.count) list.resize(2 * (listed + path.count));
-    Index* turned = list.data() + listed;
-    const std::size_t stored = columns.starts[turn.column + 1] - columns.starts[turn.column];
+    Index* diverted = list.data() + listed;
+    const std::size_t stored = columns.starts[split.column + 1] - columns.starts[split.column];
     std::size_t count = 0;
     // The list is read without a branch, and so is quicker even where it is somewhat longer.
-    if (columns.entry_of[turn.column] && path.count < 2 * stored)
-      count = turn_listed(turn, columns, list.data() + path.begin, path.count, leaves, turned);
+    if (columns.entry_of[split.column] && path.count < 2 * stored)
+      count = divert_listed(split, columns, list.data() + path.begin, path.count, leaves, diverted);
     else if (path.count > 0)
-      count = turn_stored(turn, columns, leaves, turned);
-    paths[turn.to - root] = {listed, count};
+      count = divert_stored(split, columns, leaves, diverted);
+    paths[split.to - root] = {listed, count};
     listed += count;
   }
 }

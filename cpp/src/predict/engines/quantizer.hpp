@@ -1,5 +1,6 @@
-// Turns a block of rows into one-byte codes: a value's place among the thresholds, or among the
-// categories, that some splits use. Stumps and shallow trees are then evaluated on the codes.
+// Bins a block of rows to one-byte codes: a value's place among the thresholds, or among the
+// categories, that some splits use. With the thresholds 1 and 3, the values NaN, 0.5, 3 and 7 get
+// the codes 0, 1, 2 and 3. Stump tables and binned trees read only the codes.
 #pragma once
 
 #include <cstdint>
@@ -7,16 +8,18 @@
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
+#include "model/splits.hpp"
 #include "predict/reader.hpp"
 
 namespace adaboost_cpp {
 
-class Coder {
+class Quantizer {
  public:
   /// A feature with more marks than a byte can count has several columns.
   struct Column {
     std::int32_t feature;
-    bool categorical;  ///< The code is 1 + the index of the equal mark, or 0 if there is none.
+    bool categorical;       ///< The code is 1 + the index of the equal mark, or 0 if there is none.
+    std::int32_t encoding;  ///< What a value goes through first, or -1.
     std::size_t begin, count;
   };
   struct Place {
@@ -24,16 +27,22 @@ class Coder {
     Code code;  ///< That of a value equal to the mark.
   };
 
-  /// For the splits of these trees.
-  Coder(const Trees& trees, std::span<const std::size_t> small);
+  /// For the splits of these trees, which must outlive it.
+  Quantizer(const Trees& trees, std::span<const std::size_t> small);
 
   const std::vector<Column>& columns() const { return columns_; }
-  Place place_of(std::int32_t feature, bool categorical, double mark) const;
+  /// Of a split's threshold, or of one of its categories.
+  Place place_of(std::int32_t node, double mark) const;
 
   /// Writes `block_rows` codes per column, of which the first `count` mean something.
   void code_block(const Reader& reader, std::size_t begin, std::size_t count, Code* codes) const;
 
   Code code_of(const Column& column, double value) const {
+    return bin_of(column, encoded(trees_, column.encoding, value));
+  }
+
+ private:
+  Code bin_of(const Column& column, double value) const {
     const double* marks = marks_.data() + column.begin;
     std::size_t below = 0;
     std::size_t size = column.count;
@@ -49,11 +58,11 @@ class Coder {
     return static_cast<Code>(known ? below + 1 : 0);
   }
 
- private:
   template <class Value>
   void code_column(const Column& column, const Value* values, Code* codes) const;
   void code_sparse(const Reader& reader, std::size_t begin, std::size_t count, Code* codes) const;
 
+  const Trees& trees_;
   std::vector<Column> columns_;  ///< By feature, kind and marks.
   std::vector<double> marks_;
   std::vector<float> float_marks_;  ///< Rounded down, so floats compare as they would as doubles.

@@ -1,4 +1,4 @@
-#include "predict/coder.hpp"
+#include "predict/engines/quantizer.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,19 +20,21 @@ float round_down(double x) {
 
 }  // namespace
 
-Coder::Coder(const Trees& trees, std::span<const std::size_t> small) {
-  std::vector<std::tuple<std::int32_t, bool, double>> marks;
+Quantizer::Quantizer(const Trees& trees, std::span<const std::size_t> small) : trees_(trees) {
+  std::vector<std::tuple<std::int32_t, bool, std::int32_t, double>> marks;
   each_split(trees, small, [&](std::int32_t node) {
     each_mark(trees, node, [&](double mark) {
-      marks.emplace_back(trees.feature[node], is_categorical(trees, node), mark);
+      marks.emplace_back(trees.feature[node], is_categorical(trees, node), encoding_of(trees, node),
+                         mark);
     });
   });
   std::ranges::sort(marks);
   marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
-  for (const auto& [feature, categorical, mark] : marks) {
+  for (const auto& [feature, categorical, encoding, mark] : marks) {
     if (columns_.empty() || columns_.back().feature != feature ||
-        columns_.back().categorical != categorical || columns_.back().count == 254)
-      columns_.push_back({feature, categorical, marks_.size(), 0});
+        columns_.back().categorical != categorical || columns_.back().encoding != encoding ||
+        columns_.back().count == 254)
+      columns_.push_back({feature, categorical, encoding, marks_.size(), 0});
     ++columns_.back().count;
     marks_.push_back(mark);
     float_marks_.push_back(round_down(mark));
@@ -43,17 +45,18 @@ Coder::Coder(const Trees& trees, std::span<const std::size_t> small) {
   }
 }
 
-Coder::Place Coder::place_of(std::int32_t feature, bool categorical, double mark) const {
-  const auto found = std::ranges::lower_bound(
-      columns_, std::tuple(feature, categorical, mark), {}, [&](const Column& column) {
-        return std::tuple(column.feature, column.categorical,
-                          marks_[column.begin + column.count - 1]);
-      });
-  return {static_cast<std::size_t>(found - columns_.begin()), code_of(*found, mark)};
+Quantizer::Place Quantizer::place_of(std::int32_t node, double mark) const {
+  const std::tuple wanted(trees_.feature[node], is_categorical(trees_, node),
+                          encoding_of(trees_, node), mark);
+  const auto found = std::ranges::lower_bound(columns_, wanted, {}, [&](const Column& column) {
+    return std::tuple(column.feature, column.categorical, column.encoding,
+                      marks_[column.begin + column.count - 1]);
+  });
+  return {static_cast<std::size_t>(found - columns_.begin()), bin_of(*found, mark)};
 }
 
 template <class Value>
-void Coder::code_column(const Column& column, const Value* values, Code* codes) const {
+void Quantizer::code_column(const Column& column, const Value* values, Code* codes) const {
   if constexpr (std::is_same_v<Value, float>)
     kernels().code_floats(values, float_marks_.data() + column.begin, column.count, codes);
   else
@@ -66,8 +69,8 @@ void Coder::code_column(const Column& column, const Value* values, Code* codes) 
   }
 }
 
-void Coder::code_block(const Reader& reader, std::size_t begin, std::size_t count,
-                       Code* codes) const {
+void Quantizer::code_block(const Reader& reader, std::size_t begin, std::size_t count,
+                           Code* codes) const {
   if (reader.sparse()) return code_sparse(reader, begin, count, codes);
   const Matrix& matrix = reader.matrix();
   with_values(matrix, [&]<class Value>(const Value* all) {
@@ -82,14 +85,21 @@ void Coder::code_block(const Reader& reader, std::size_t begin, std::size_t coun
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < count; ++i) values[i] = source[std::ptrdiff_t(i) * down];
       }
-      code_column(column, in_place ? source : values, codes);
+      if (column.encoding < 0) {
+        code_column(column, in_place ? source : values, codes);
+      } else {
+        alignas(64) double numbers[block_rows];
+        std::transform(in_place ? source : values, (in_place ? source : values) + block_rows,
+                       numbers, Encoding(trees_, column.encoding));
+        code_column(column, numbers, codes);
+      }
       codes += block_rows;
     }
   });
 }
 
-void Coder::code_sparse(const Reader& reader, std::size_t begin, std::size_t count,
-                        Code* codes) const {
+void Quantizer::code_sparse(const Reader& reader, std::size_t begin, std::size_t count,
+                            Code* codes) const {
   for (std::size_t k = 0; k < columns_.size(); ++k)
     std::fill_n(codes + k * block_rows, block_rows, zero_codes_[k]);
   reader.each_stored(begin, count, first_column_, [&](std::size_t i, std::size_t k, double value) {

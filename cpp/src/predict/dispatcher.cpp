@@ -1,51 +1,53 @@
-#include "predict/engines.hpp"
+#include "predict/dispatcher.hpp"
 
 #include <numeric>
 #include <optional>
 
 #include "model/scores.hpp"
+#include "runtime/costs.hpp"
 
 namespace adaboost_cpp {
-namespace {
 
-// Coding a block costs the same however few of its rows are real.
-constexpr std::size_t few_rows = 8;
-
-}  // namespace
-
-Predictor::Engines::Groups::Groups(const Model& model, bool exact) {
+Predictor::Dispatcher::Groups::Groups(const Model& model, const Contributions& contributions,
+                                      Engine engine) {
   const Trees& trees = model.trees();
-  const auto size_of = [&](std::size_t k) { return trees.tree_start[k + 1] - trees.tree_start[k]; };
-  // Where sums are not exact, one engine adds all the trees, in their order.
-  bool all_deep = false;
-  for (std::size_t tree = 0; !exact && !model.history().is_median() && tree < trees.count(); ++tree)
-    all_deep |= size_of(tree) > Router::most_nodes;
+  const bool automatic = engine == Engine::automatic;
+  bool bins = automatic || engine == Engine::stump_tables || engine == Engine::binned_trees;
+  // Where a sum is not exact, one engine adds all the trees, in their order.
+  if (automatic && !contributions.are_exact() && !model.history().is_median())
+    for (std::size_t tree = 0; tree < trees.count(); ++tree)
+      bins &= BinnedTrees::can_run(trees, tree);
   for (std::size_t tree = 0; tree < trees.count(); ++tree) {
-    if (all_deep || size_of(tree) > Router::most_nodes) {
+    if (!bins || !BinnedTrees::can_run(trees, tree)) {
       deep.push_back(tree);
       continue;
     }
     small.push_back(tree);
-    (size_of(tree) <= 3 && exact ? stumps : branching).push_back(tree);
+    const bool merges =
+        engine != Engine::binned_trees && StumpTables::can_run(trees, tree, contributions);
+    (merges ? stumps : branching).push_back(tree);
   }
+  require_runs(engine != Engine::stump_tables || stumps.size() == trees.count(), engine);
+  require_runs(engine != Engine::binned_trees || deep.empty(), engine);
   const std::size_t per_round = model.history().trees_per_round();
   std::ranges::stable_sort(branching, {}, [=](std::size_t tree) { return tree % per_round; });
 }
 
-Predictor::Engines::Engines(Model trained)
+Predictor::Dispatcher::Dispatcher(Model trained, Engine engine)
     : model(std::move(trained)),
       contributions(model),
-      walker(model.trees(), 0, model.trees().count()),
-      groups_(model, contributions.are_exact()),
-      router_(model.trees(), groups_.small, model.history(), contributions),
-      steps_(model.trees(), groups_.stumps, router_.coder(), contributions),
-      deep_(model.trees(), groups_.deep, walker) {
+      plain(model.trees(), 0, model.trees().count()),
+      few_rows_(engine == Engine::automatic ? costs::few_rows : 0),
+      groups_(model, contributions, engine),
+      binned_(model.trees(), groups_.small, model.history(), contributions),
+      stumps_(model.trees(), groups_.stumps, binned_.quantizer(), contributions),
+      deep_(model.trees(), groups_.deep, plain, engine) {
   const History& history = model.history();
   if (history.is_median()) median = Median(model.trees().value, history.alpha);
   std::partial_sum(history.alpha.begin(), history.alpha.end(), std::back_inserter(total_alphas_));
 }
 
-Stage Predictor::Engines::stage(std::size_t rounds) const {
+Stage Predictor::Dispatcher::stage(std::size_t rounds) const {
   const History& history = model.history();
   const double reach = contributions.reach(rounds);
   // The reach of votes is their total alpha, rounded as they are.
@@ -53,33 +55,34 @@ Stage Predictor::Engines::stage(std::size_t rounds) const {
           history.has_votes() ? reach : total_alphas_[rounds - 1]};
 }
 
-std::size_t Predictor::Engines::strip_rows(const Reader& reader) const {
+std::size_t Predictor::Dispatcher::strip_rows(const Reader& reader) const {
   // A deep tree takes long to fetch, and sparse rows visit all its splits, so it should serve many
   // rows at a time.
   if (groups_.deep.empty()) return block_rows;
   const std::size_t kept =
       model.history().is_median() ? model.trees().count() : contributions.outputs();
-  const std::size_t most = reader.sparse() ? Turns::most_rows : Lockstep::most_rows;
+  const std::size_t most =
+      reader.sparse() ? SparseTraversal::most_rows : InterleavedTraversal::most_rows;
   return std::clamp((8192 / kept) * block_rows, block_rows, most);
 }
 
-std::size_t Predictor::Engines::row_cost() const {
+std::size_t Predictor::Dispatcher::row_cost() const {
   const std::size_t per_table =
       model.history().is_median()
           ? 4
           : 1 + contributions.outputs() / model.history().trees_per_round() / 4;
-  return 2 + (router_.coder().columns().size() + groups_.branching.size()) * per_table +
+  return 2 + (binned_.quantizer().columns().size() + groups_.branching.size()) * per_table +
          deep_.steps();
 }
 
 template <class LeavesOf>
-void Predictor::Engines::find_strip_leaves(const Reader& reader, std::size_t begin,
-                                           std::size_t count, const Router& router, Chosen small,
-                                           Chosen deep, LeavesOf leaves_of) const {
-  if (count <= few_rows) {
+void Predictor::Dispatcher::find_strip_leaves(const Reader& reader, std::size_t begin,
+                                              std::size_t count, const BinnedTrees& binned,
+                                              Chosen small, Chosen deep, LeavesOf leaves_of) const {
+  if (count <= few_rows_) {
     for (const Chosen trees : {small, deep})
       for (const std::size_t tree : trees)
-        walker.find_leaves(reader, tree, begin, count, leaves_of(tree));
+        plain.find_leaves(reader, tree, begin, count, leaves_of(tree));
     return;
   }
   deep_.find_leaves(
@@ -89,32 +92,32 @@ void Predictor::Engines::find_strip_leaves(const Reader& reader, std::size_t beg
       });
   if (small.empty()) return;
   each_block(count, [&](std::size_t first, std::size_t size) {
-    Code* codes = router.code_block(reader, begin + first, size);
+    Code* codes = binned.code_block(reader, begin + first, size);
     for (const std::size_t tree : small)
-      router.find_leaves(tree, codes, size, leaves_of(tree) + first);
+      binned.find_leaves(tree, codes, size, leaves_of(tree) + first);
   });
 }
 
-void Predictor::Engines::find_leaves(const Reader& reader, std::size_t first, std::size_t last,
-                                     const Execution& how, std::int32_t* leaves) const {
+void Predictor::Dispatcher::find_leaves(const Reader& reader, std::size_t first, std::size_t last,
+                                        const Execution& how, std::int32_t* leaves) const {
   const auto wanted = [&](Chosen trees) {
     return Chosen(std::ranges::lower_bound(trees, first), std::ranges::lower_bound(trees, last));
   };
   const Chosen small = wanted(groups_.small), deep = wanted(groups_.deep);
   const std::size_t rows = reader.rows();
-  // The model's router would compare each row with the thresholds of all other trees too.
-  std::optional<Router> own;
+  // The model's own quantizer would compare each row with the thresholds of all other trees too.
+  std::optional<BinnedTrees> own;
   if (rows > 2 * block_rows && small.size() < groups_.small.size())
     own.emplace(model.trees(), small, model.history(), contributions);
   each_strip(
       rows, strip_rows(reader), 4 * (last - first), how, [&](std::size_t begin, std::size_t count) {
-        find_strip_leaves(reader, begin, count, own ? *own : router_, small, deep,
+        find_strip_leaves(reader, begin, count, own ? *own : binned_, small, deep,
                           [=](std::size_t tree) { return leaves + (tree - first) * rows + begin; });
       });
 }
 
-const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t begin,
-                                            std::size_t count) const {
+const double* Predictor::Dispatcher::find_sums(const Reader& reader, std::size_t begin,
+                                               std::size_t count) const {
   const std::size_t outputs = contributions.outputs();
   thread_local Buffer<double> scratch;
   double* sums = scratch.reserve(count * outputs);
@@ -122,19 +125,19 @@ const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t be
     const std::size_t trees = model.trees().count();
     thread_local Buffer<std::int32_t> storage;
     std::int32_t* leaves = storage.reserve(trees * count);
-    find_strip_leaves(reader, begin, count, router_, groups_.small, groups_.deep,
+    find_strip_leaves(reader, begin, count, binned_, groups_.small, groups_.deep,
                       [=](std::size_t tree) { return leaves + tree * count; });
     median.find(leaves, count, trees, count, sums);
     return sums;
   }
-  if (count <= few_rows) {
+  if (count <= few_rows_) {
     for (std::size_t i = 0; i < count; ++i) sum_row(reader, begin + i, sums + i * outputs);
     return sums;
   }
   each_block(count, [&](std::size_t first, std::size_t size) {
-    Code* codes = router_.code_block(reader, begin + first, size);
-    steps_.score_block(codes, size, sums + first * outputs);
-    router_.add_scores(groups_.branching, codes, size, contributions, sums + first * outputs);
+    Code* codes = binned_.code_block(reader, begin + first, size);
+    stumps_.score_block(codes, size, sums + first * outputs);
+    binned_.add_scores(groups_.branching, codes, size, contributions, sums + first * outputs);
   });
   deep_.find_leaves(
       reader, begin, count, groups_.deep,
@@ -144,12 +147,12 @@ const double* Predictor::Engines::find_sums(const Reader& reader, std::size_t be
   return sums;
 }
 
-void Predictor::Engines::sum_row(const Reader& reader, std::size_t row, double* sums) const {
-  steps_.score_row(router_.coder(), reader, row, sums);
+void Predictor::Dispatcher::sum_row(const Reader& reader, std::size_t row, double* sums) const {
+  stumps_.score_row(binned_.quantizer(), reader, row, sums);
   for (const Chosen trees : {Chosen(groups_.branching), Chosen(groups_.deep)})
     each_block(trees.size(), [&](std::size_t first, std::size_t size) {
       std::int32_t leaves[block_rows];
-      walker.find_row_leaves(reader, trees.subspan(first, size), row, leaves);
+      plain.find_row_leaves(reader, trees.subspan(first, size), row, leaves);
       contributions.each(leaves, size,
                          [=](std::size_t, std::size_t k, double amount) { sums[k] += amount; });
     });

@@ -1,4 +1,4 @@
-#include "predict/walker.hpp"
+#include "predict/engines/plain_traversal.hpp"
 
 #include <algorithm>
 
@@ -7,9 +7,9 @@
 
 namespace adaboost_cpp {
 
-Walker::Walker(const Trees& trees, std::size_t first, std::size_t last)
+PlainTraversal::PlainTraversal(const Trees& trees, std::size_t first, std::size_t last)
     : trees_(trees), offset_(trees.tree_start[first]) {
-  steps_.resize(static_cast<std::size_t>(trees.tree_start[last] - offset_));
+  nodes_.resize(static_cast<std::size_t>(trees.tree_start[last] - offset_));
   for (std::size_t tree = first; tree < last; ++tree) {
     const std::int32_t root = trees.tree_start[tree];
     const auto link = [&](std::int32_t child) {
@@ -19,18 +19,18 @@ Walker::Walker(const Trees& trees, std::size_t first, std::size_t last)
       if (trees.feature[node] < 0) continue;
       const std::int32_t left = link(trees.left[node]);
       const std::int32_t right = link(trees.right[node]);
-      steps_[node - offset_] = {trees.threshold[node],
+      nodes_[node - offset_] = {trees.threshold[node],
                                 trees.feature[node],
                                 {right, left, trees.missing_left[node] ? left : right}};
     }
   }
 }
 
-// All walkers take one step before any takes the next, so that their cache misses overlap.
+// All walks take one step before any takes the next, so that their cache misses overlap.
 template <class RootOf, class RowOf>
-void Walker::walk(const Reader& reader, bool numeric, std::size_t count, RootOf root_of,
-                  RowOf row_of, std::int32_t* leaves) const {
-  const Step* steps = steps_.data();
+void PlainTraversal::walk(const Reader& reader, bool numeric, std::size_t count, RootOf root_of,
+                          RowOf row_of, std::int32_t* leaves) const {
+  const Node* nodes = nodes_.data();
   const std::int32_t offset = offset_;
   const auto run = [=, this](auto next_of) {
     struct Walking {
@@ -58,26 +58,27 @@ void Walker::walk(const Reader& reader, bool numeric, std::size_t count, RootOf 
   };
   reader.with_cells([&](auto cell) {
     const auto by_threshold = [=](std::int32_t node, std::size_t row) {
-      const Step& step = steps[node - offset];
-      return step.after(cell(row, static_cast<std::size_t>(step.feature)));
+      const Node& split = nodes[node - offset];
+      return split.after(cell(row, static_cast<std::size_t>(split.feature)));
     };
     if (numeric) return run(by_threshold);
     run([&](std::int32_t node, std::size_t row) {
-      if (!is_categorical(trees_, node)) return by_threshold(node, row);
-      const Step& step = steps[node - offset];
-      const double value = cell(row, static_cast<std::size_t>(step.feature));
-      return step.next[is_among(categories_of(trees_, node), value)];
+      const Node& split = nodes[node - offset];
+      const double value = cell(row, static_cast<std::size_t>(split.feature));
+      if (!is_categorical(trees_, node))
+        return split.after(encoded(trees_, encoding_of(trees_, node), value));
+      return split.next[is_among(categories_of(trees_, node), value)];
     });
   });
 }
 
-void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t begin,
-                         std::size_t count, std::int32_t* leaves) const {
+void PlainTraversal::find_leaves(const Reader& reader, std::size_t tree, std::size_t begin,
+                                 std::size_t count, std::int32_t* leaves) const {
   const std::int32_t root = trees_.tree_start[tree];
-  const bool numeric = !has_categories(trees_, tree);
+  const bool numeric = !has_categories(trees_, tree) && trees_.encoding.empty();
   if (numeric && trees_.tree_start[tree + 1] - root == 3) {
-    // Validation takes one stump at a time, and a single step needs no list of walkers.
-    return reader.with_cells([=, stump = steps_[root - offset_]](auto cell) {
+    // Validation takes one stump at a time, and a single step needs no list of walks.
+    return reader.with_cells([=, stump = nodes_[root - offset_]](auto cell) {
       const auto feature = static_cast<std::size_t>(stump.feature);
       for (std::size_t i = 0; i < count; ++i) leaves[i] = ~stump.after(cell(begin + i, feature));
     });
@@ -89,10 +90,10 @@ void Walker::find_leaves(const Reader& reader, std::size_t tree, std::size_t beg
   });
 }
 
-void Walker::find_row_leaves(const Reader& reader, std::span<const std::size_t> trees,
-                             std::size_t row, std::int32_t* leaves) const {
+void PlainTraversal::find_row_leaves(const Reader& reader, std::span<const std::size_t> trees,
+                                     std::size_t row, std::int32_t* leaves) const {
   walk(
-      reader, trees_.categories.empty(), trees.size(),
+      reader, trees_.categories.empty() && trees_.encoding.empty(), trees.size(),
       [&](std::size_t i) { return trees_.tree_start[trees[i]]; },
       [row](std::size_t) { return row; }, leaves);
 }
