@@ -123,9 +123,10 @@ def test_columns_in_another_order_are_refused(client):
         fit_parts(client, [first, second])
     # This model knows no names to check.
     model, lazy = fit_parts(client, [X], [y]), scatter_parts(client, [first, second])
-    with pytest.raises(ValueError, match=message):
+    warning = "fitted without feature names"
+    with pytest.warns(UserWarning, match=warning), pytest.raises(ValueError, match=message):
         model.predict(lazy).compute()
-    with pytest.raises(ValueError, match=message):
+    with pytest.warns(UserWarning, match=warning), pytest.raises(ValueError, match=message):
         model.score(lazy, scatter_parts(client, [y[:20], y[20:]]))
 
 

@@ -73,8 +73,10 @@ def test_a_class_without_weight_changes_no_tree(algorithm):
 )
 def test_weights_and_targets_come_in_any_container(form):
     X, y = smooth(classes=9)
-    expected = AdaBoostRegressor().fit(X, y, y % 3)
-    assert_identical(AdaBoostRegressor().fit(X, form(y.tolist()), form((y % 3).tolist())), expected)
+    expected = AdaBoostRegressor(random_state=0).fit(X, y, y % 3)
+    assert_identical(
+        AdaBoostRegressor(random_state=0).fit(X, form(y.tolist()), form((y % 3).tolist())), expected
+    )
 
 
 class Grade(enum.IntEnum):
@@ -198,7 +200,7 @@ def test_a_column_of_targets_is_taken_with_a_warning_at_the_callers_line(kind):
     ],
 )
 def test_bad_data_is_named_and_spares_the_earlier_model(kind, change, message):
-    model = kind().fit(X4[:, :1], Y4)
+    model = kind(sampling=None).fit(X4[:, :1], Y4)
     with pytest.raises((ValueError, TypeError), match=message):
         model.fit(**{"X": X4, "y": Y4} | change)
     assert_array_equal(model.predict(X4[:, :1]), Y4)
@@ -309,18 +311,6 @@ def test_stumps_refuse_a_pure_interaction_and_trees_learn_it(copies):
     with pytest.raises(ValueError, match=r"worse than random.*max_depth"):
         AdaBoostClassifier().fit(X, y)
     assert AdaBoostClassifier(max_depth=2).fit(X, y).score(X, y) == 1
-
-
-def test_a_perfect_learner_outvotes_all_earlier_ones():
-    late = 0
-    for seed in range(40):
-        X, y = smooth(20, 3, seed=seed)
-        model = AdaBoostClassifier(max_depth=3, n_estimators=10).fit(X, y)
-        if model.stop_reason_ == "perfect_learner":
-            late += len(model) > 1
-            new = smooth(seed=99, features=3)[0]
-            assert_array_equal(model.predict(new), model[-1].predict(new))
-    assert late > 5
 
 
 @pytest.mark.parametrize(

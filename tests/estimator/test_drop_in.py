@@ -88,7 +88,7 @@ def test_the_classifier_equals_scikit_learns(tree, rate, classes):
 def test_the_regressors_first_tree_equals_scikit_learns():
     X, y, weights = untied(classes=0)
     tree = DecisionTreeRegressor(max_depth=4, min_samples_leaf=10)
-    ours = AdaBoostRegressor(tree, n_estimators=1).fit(X, y, weights)
+    ours = AdaBoostRegressor(tree, n_estimators=1, sampling=None).fit(X, y, weights)
     assert_allclose(ours.predict(X), tree.fit(X, y, weights).predict(X), atol=1e-12)
 
 
@@ -148,13 +148,15 @@ def test_inspection_tools_take_a_frame_with_text():
 def test_metadata_routing_delivers_the_weights(kind):
     X, y, weights = untied()
     with sklearn.config_context(enable_metadata_routing=True):
-        model = kind().set_fit_request(sample_weight="importance")
+        model = kind(random_state=0).set_fit_request(sample_weight="importance")
         pipeline = make_pipeline(model.set_score_request(sample_weight=True))
         folds = [(np.arange(300), np.arange(300, 400))]
         found = cross_validate(
             pipeline, X, y, params={"importance": weights}, cv=folds, return_estimator=True
         )
-    assert_identical(found["estimator"][0][-1], kind().fit(X[:300], y[:300], weights[:300]))
+    assert_identical(
+        found["estimator"][0][-1], kind(random_state=0).fit(X[:300], y[:300], weights[:300])
+    )
 
 
 @both

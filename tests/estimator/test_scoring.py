@@ -102,7 +102,9 @@ def test_the_unit_of_targets_and_weights_leaves_the_score(unit):
     X, y = smooth(classes=0)
     weights = 1.0 + np.arange(300) % 4
     plain, scaled = (
-        AdaBoostRegressor(n_estimators=3).fit(X, y * scale).score(X, y * scale, weights * scale)
+        AdaBoostRegressor(n_estimators=3, random_state=0)
+        .fit(X, y * scale)
+        .score(X, y * scale, weights * scale)
         for scale in (1, unit)
     )
     assert scaled == pytest.approx(plain, rel=1e-12)

@@ -16,7 +16,7 @@ class Judge:
         self.grower.goal = self.goal = (
             Classes(y, weights, classes, criterion)
             if classes
-            else Squares([[target] for target in y], [[weight] for weight in weights], y)
+            else Squares([[target] for target in y], [[weight] for weight in weights])
         )
 
     def best_gain(self, rows):
