@@ -98,8 +98,10 @@ def test_weights_ignored_columns_and_validation_rows_reach_the_estimator(run):
 
 
 def test_regression_predicts_and_scores_as_the_estimator(run):
-    run(*TRAIN, "--target", "age", "--loss", "square")
-    expected = AdaBoostRegressor(loss="square").fit(FRAME.drop(columns="age"), FRAME["age"])
+    run(*TRAIN, "--target", "age", "--loss", "square", "--random-state", 0)
+    expected = AdaBoostRegressor(loss="square", random_state=0).fit(
+        FRAME.drop(columns="age"), FRAME["age"]
+    )
     predicted = expected.predict(NEW.drop(columns="age"))
     assert list(map(float, run(*PREDICT).predictions)) == predicted.tolist()
     assert json.loads(run(*EVALUATE).output) == {
@@ -115,7 +117,7 @@ def test_regression_predicts_and_scores_as_the_estimator(run):
     [
         (["-1.000000", "+1"], "", [-1, 1]),
         (["1.0e+00", "2.0e+00"], "", [1, 2]),
-        (["007", "7", "NA"], "", ["007", "7", "NA"]),
+        (["007", "7", "NA"], "--keep-na", ["007", "7", "NA"]),
         (["1E3", "1000"], "", ["1000", "1E3"]),
         (["None", "null", "nan"], "", ["None", "nan", "null"]),
         (["9007199254740992", "9007199254740993"], "", ["9007199254740992", "9007199254740993"]),
@@ -127,6 +129,9 @@ def test_regression_predicts_and_scores_as_the_estimator(run):
         ([0, 1], "--task regression", None),
         ([0, 1], "--loss linear", None),
         (["0.5", "1.50"], "", None),
+        (["00.50", "01.25"], "", None),
+        (["yes", "no", "none"], "", ["no", "none", "yes"]),
+        (["a", "A"], "--case-sensitive", ["A", "a"]),
         (["0.5", "1.50"], "--task classification", ["0.5", "1.50"]),
         (["1", "2", "3+", "4 or more"], "--task classification", ["1", "2", "3+", "4 or more"]),
     ],
@@ -230,7 +235,7 @@ def test_export_writes_what_the_model_gives(run):
         ("train absent.csv -o model.json", "absent.csv: No such file"),
         ("train data.csv -o absent/model.json", "absent/model.json: No such file"),
         ("train data.csv -o data.csv", "would overwrite data.csv"),
-        ("train data.csv -o model.json --target Plan", "'Plan', but data.csv has no such column"),
+        ("train data.csv -o model.json --target plot", "'plot', but data.csv has no such column"),
         ("train data.csv -o model.json --target 6", "a position from 0 to 5"),
         ("train data.csv -o model.json --target income", "line 5: column 'income' is empty"),
         ("train data.csv -o model.json --task regression", "--task classification"),
@@ -248,6 +253,8 @@ def test_export_writes_what_the_model_gives(run):
         ("predict model.json new.csv --target age", "one of the model's features"),
         ("predict model.json new.csv --n-jobs 0", "not a number of threads"),
         ("train data.csv -o model.json --categorical-features plan", "names the target"),
+        ("train data.csv -o model.json --date-format %Y-%W", "no whole format"),
+        ("train data.csv -o model.json --decimal , --thousands ,", "are both ','"),
         ("export model.json", "--format onnx or --format c"),
         ("export model.json -o a.c --name a-b", "name must be a letter"),
     ],

@@ -68,7 +68,7 @@ HARMLESS = {
     "spaces before quotes": written(sep="|", quoting=csv.QUOTE_ALL).replace("|", "; "),
     "spaces around cells": written(sep="|").replace("|New York|", "| New York |"),
     "empty lines": "\n" + with_line("\n  ") + "\n\n",
-    "rows of commas": ",,,,,\n" + with_line(", ,,,,") + ",,,,,\n",
+    "rows of commas": ",,,,,\n" + CLEAN + ", ,,,,\n,,,,,\n",
     "no last line end": CLEAN.rstrip(),
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "row labels": written(index=True),
@@ -79,18 +79,34 @@ HARMLESS = {
     "nanoseconds": written(date_format="%Y-%m-%d 00:00:00.000000000"),
     "short empty rows": with_line(',\n""'),
     "capitals": CLEAN.replace("True", "TRUE").replace("False", "FALSE"),
+    "decimal commas": written(sep=";", decimal=","),
+    "quoted decimal commas": written(decimal=","),
+    "grouped digits": grouped(",", "."),
+    "grouped by points": grouped(".", ","),
+    "grouped by spaces": grouped("\u202f", ","),
+    "grouped by apostrophes": grouped("'", "."),
+    "accounts": re.sub(r",-([\d.]+)", r",($\1)", CLEAN),
+    "trailing minus": re.sub(r",-([\d.]+)", r",\1-", CLEAN),
+    "title": "Report\n\n" + CLEAN,
+    "padded title": "Report,,,,,\nMade by,Ann,on,2024-01-31,,\n,,,,,\n" + CLEAN,
+    "comments": "# From: a, b; c\n# Rows: 80\n" + written(sep="\t"),
+    "sep line": "sep=:\r\n" + written(sep=":"),
+    "totals": CLEAN + f"Total,{FRAME.income.sum():.2f},,,,\n",
+    "joined files": with_line(CLEAN.splitlines()[0]),
+    "R's write.table": written(
+        index=True, index_label=False, sep=" ", quoting=csv.QUOTE_NONNUMERIC
+    ),
+    "trailing commas below the header": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "another case": CLEAN.replace("gold", "Gold", 3).replace("Zürich", "ZÜRICH", 2),
+    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-16", "utf-16-le", "utf-32")},
+    **{
+        form: written(date_format=form)
+        for form in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M", "%d%b%Y", "%B %d, %Y %I:%M %p")
+    },
 }
 WITH_OPTIONS = {
-    "decimal commas": (written(sep=";", decimal=","), "line 2.*--decimal ','", "--decimal=,"),
-    "grouped digits": (grouped(",", "."), "--thousands", "--thousands=,"),
-    "grouped by points": (grouped(".", ","), "--decimal", "--decimal=, --thousands=."),
-    "grouped by spaces": (grouped("\u202f", ","), "--decimal", "--decimal=, --thousands=space"),
-    "title": ("Report\n\n" + CLEAN, "title.*--skip-rows 2", "--skip-rows=2"),
-    "padded title": ("Report,,,,,\n" + CLEAN, "title.*--skip-rows 1", "--skip-rows=1"),
-    "cp1252": (CLEAN.encode("cp1252"), "--encoding cp1252", "--encoding=cp1252"),
-    "utf-16": (CLEAN.encode("utf-16"), "--encoding utf-16", "--encoding=utf-16"),
-    "day first": (written(date_format="%d/%m/%Y"), "--date-format", "--date-format=%d/%m/%Y"),
     "short years": (written(date_format="%d/%m/%y"), "--date-format", "--date-format=%d/%m/%y"),
+    "weeks": (written(date_format="%G-W%V-%u"), "--date-format", "--date-format=%G-W%V-%u"),
     "dashes": (written(na_rep="-"), "line 5.*'-'.*--missing", "--missing=-"),
 }
 
@@ -155,17 +171,26 @@ def test_parquet_keeps_its_types(run):
         (with_line('1,2.5,Oslo,2020-01-01,True,"gold', 80), "line 80: a quotation mark"),
         ('x,y\n1,a\n2,"a\n3,b', "line 3: a quotation mark"),
         ('x,"y\n1,a\n2,b\n', "line 1: a quotation mark"),
-        ("a,b\nr1,1,0\nr2,2,1\n", "add a name for the column of row labels"),
-        ("x;y\n350;a\n1.787;b\n", "line 3: column 'x' has '1.787', whose point could group"),
+        ("a,b\nr1,1,0\nr2,2,1\n", "line 1: the row has 2 cells"),
+        ("x;y\n350;a\n1.787;b\n", "line 3: column 'x' has '1.787', whose '.' could be"),
         (with_line("\n1,#DIV/0!,Oslo,2020-01-01,True,gold"), "line 4: column 'income' has '#DIV"),
         (with_line("1,2.5,Oslo,soon,True,gold"), "line 3: column 'joined' has 'soon'"),
         (with_line("1,2.5,Oslo,2020-02-30,True,gold"), "line 3: column 'joined' has '2020-02-30'"),
         (with_line("1,2.5,Oslo,2020-01-01,maybe,"), "line 3: column 'plan' is empty"),
-        (with_line(CLEAN.splitlines()[0]), "line 3: the header is repeated"),
+        ("x,y\n1,a\n2,NA\n3,b\n", "line 3: column 'y' has 'NA', which usually stands for no label"),
+        ("x,y,z\n1,0,5\n2,1,5\n", "column 'z', is 5 on every row"),
+        ("x,y\n" + "".join(f"{k},{k:04}\n" for k in range(30)), "--task regression"),
+        ("x,y\n" + "".join(f"{k},{k} kg\n" for k in range(30)), "--task regression"),
+        ("x,y\n01/02/2024,a\n03/04/2024,b\n", "%d/%m/%Y or --date-format %m/%d/%Y"),
+        ("x,y\n1/31/55,a\n1/30/80,b\n", "line 2: column 'x' has '1/31/55', whose century"),
+        ("x,y\n31/01/2024,a\n30/02/2024,b\n", "line 3: column 'x' has '30/02/2024'"),
+        ('x,y\n350,a\n"1,787",b\n', "line 3: column 'x' has '1,787', whose ','"),
+        ("x,y\n$1,a\n€2,b\n", "which is no number"),
+        ("x,y\n1%,a\n2%,b\n", "which is no number"),
+        ("x,y\n1,Пермь\n2,Тверь\n".encode("cp1251"), "--encoding"),
         (CLEAN.replace("income", "age"), "two columns named 'age'"),
         (CLEAN.replace("member", "plan"), "two columns named 'plan'"),
         ("x,y\n1,0\n2,NA\n3,1\n", "line 3: column 'y' has 'NA'"),
-        ("x;y\n1;0,5\n2;1,5\n", "--decimal"),
         ("x,y\n1,0\n2,1\n3,oops\n", "line 4: column 'y' has 'oops'"),
         ("x,y\n9007199254740992,a\n9007199254740993,b\n", "cannot tell apart"),
         ("0,1,2\n5,6,0\n7,8,1\n", "--header or --no-header"),
@@ -180,7 +205,7 @@ def test_a_faulty_file_is_refused_with_its_place(run, content, message):
 
 
 def test_a_decimal_point_among_decimal_commas_is_refused(run):
-    assert "'1.234'" in run.error(*TRAIN, saved("x;y\n1,5;a\n1.234;b\n"), "--decimal", ",")
+    assert "'1.25'" in run.error(*TRAIN, saved("x;y\n1,5;a\n1.25;b\n"), "--decimal", ",")
 
 
 @pytest.mark.parametrize(
@@ -286,8 +311,8 @@ def test_names_that_differ_only_in_spaces_are_refused(run):
     assert "cannot tell apart" in run.error(*PREDICT, saved("a\n1\n"))
 
 
-@pytest.mark.parametrize("typed", ["GOLD", "gold."])
-def test_a_mistyped_label_is_pointed_out(run, typed):
+def test_a_mistyped_label_is_pointed_out(run):
+    typed = "gold."
     errors = run(*TRAIN, saved(with_line(f"1,2.5,Oslo,2020-01-01,True,{typed}"))).errors
     assert f"line 3: column 'plan' has '{typed}', which makes a class apart from 'gold'" in errors
 
@@ -309,13 +334,14 @@ def test_marks_for_missing_values_apply_to_parquet_in_training(run, kind):
 
 
 @pytest.mark.parametrize(
-    ("content", "line"),
-    [("a,b\n1,5\n,\n4,8\n", 4), ("a,b\n,\n4,8\n", 3), ('a\n1\n""\n4\n', 4), ("a\n1\n\n4\n", 4)],
+    "content",
+    ["a,b\n1,5\n,\n4,8\n", "1\n\n4\n", 'a\n1\n""\n4\n', "a\n1\n\n4\n", "a;b\n1;\n ; \n\n4;\n;"],
 )
-def test_predict_says_when_a_row_of_missing_values_shifts_the_output(run, content, line):
-    run(*TRAIN, saved("a,y\n1,no\n4,yes\n"))
-    assert f"line {line}: an empty row above" in run(*PREDICT, saved(content)).errors
-    assert run(*PREDICT, saved(",\na,b\n1,5\n\n4,8\n,\n")).errors == ""
+def test_a_row_of_empty_cells_gets_a_prediction_but_is_not_learnt(run, content):
+    assert "3 rows" in run(*TRAIN, saved("a,y\n1,no\n,\n4,yes\n,no\n")).errors
+    assert "rows: 3" in run("evaluate", "model.json", "data.csv").output
+    assert run(*PREDICT, saved(content)).predictions == ["no", "no", "yes"]
+    assert "line 5" in run.error(*TRAIN, saved("a,y\n1,no\n,\n4,yes\n5,\n"))
 
 
 def test_a_date_format_is_applied_in_full(run):
@@ -386,9 +412,12 @@ def test_libsvm_features_keep_their_numbers(run, zero_based):
     assert list(map(int, found)) == list(expected.predict(features))
 
 
-def test_a_libsvm_file_that_counts_otherwise_is_refused(run):
+def test_a_libsvm_feature_0_that_training_never_used_shifts_nothing(run):
     run(*TRAIN, saved("+1 1:1\n-1 2:1\n", "a.libsvm"))
-    assert "--first-index 0" in run.error(*PREDICT, saved("+1 0:1\n-1 1:1\n", "b.libsvm"))
+    assert run(*PREDICT, saved("0 0:1 2:1\n0 1:1\n", "b.libsvm")).predictions == ["-1", "1"]
+    assert "--first-index 1" in run.error(*PREDICT, saved("0 0:1\n0 1:1\n", "b.libsvm"))
+    assert run(*PREDICT, "b.libsvm", "--first-index", 1).predictions[1] == "1"
+    assert run(*PREDICT, "b.libsvm", "--first-index", 0).predictions == ["1", "-1"]
     assert "LABEL INDEX:VALUE" in run.error(*PREDICT, saved("+1 1:1\n-1 2\n", "b.libsvm"))
 
 

@@ -1,7 +1,7 @@
 """The command line. docs/command-line.md describes it.
 
-A file becomes a `sheet` of cells, `columns` gives those their types, and `dataset` picks the
-features and the target. Each command imports only what it needs.
+A file becomes a `sheet` of cells, `columns` gives those their types in the file's `notation`, and
+`dataset` picks the features and the target. Each command imports only what it needs.
 """
 
 import atexit
@@ -18,6 +18,7 @@ from adaboost_cpp._cli.output import tell
 
 # pyarrow raises NotImplementedError for a column of a type that it cannot convert.
 _REPORTED = (ValueError, TypeError, OSError, ImportError, MemoryError, NotImplementedError)
+_EXTRA = ("chardet", "clevercsv", "pyarrow", "python_calamine")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -49,8 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}."
-    if isinstance(error, ImportError) and (error.name or "").partition(".")[0] == "pyarrow":
-        return "This command needs pyarrow: pip install 'adaboost_cpp[cli]'"
+    if isinstance(error, ImportError) and (name := (error.name or "").partition(".")[0]) in _EXTRA:
+        return f"This command needs {name}: pip install 'adaboost_cpp[cli]'"
     return "There is not enough memory." if isinstance(error, MemoryError) else str(error)
 
 

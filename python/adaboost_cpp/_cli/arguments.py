@@ -2,14 +2,16 @@
 
 import argparse
 import codecs
+import contextlib
 import re
 from collections.abc import Sequence
+from datetime import datetime, timezone
 from typing import NoReturn
 
 from adaboost_cpp import __version__
 from adaboost_cpp._cli.output import PROGRAM, tell
 
-_DATA_HELP = "a CSV, TSV, Parquet or libsvm file, perhaps compressed; - is standard input"
+_DATA_HELP = "a CSV, TSV, Excel, Parquet or libsvm file, perhaps compressed; - is standard input"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,7 +38,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         # The options of train come from the estimators, which are slow to import.
         if name in arguments[:1]:
             add_options(command)
-    return parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
+    if vars(options).get("thousands") and options.thousands == options.decimal:
+        parser.error(f"--thousands and --decimal are both {options.decimal!r}")
+    return options
 
 
 def _train(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +59,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     add("--forest", action="store_true", help="grow a random forest instead of boosting")
     add("--weights", metavar="COLUMN", help="the rows' weights")
     add("--ignore", metavar="COLUMNS", action="append", default=[], help="not features: a,b,c")
+    add("--keep-na", action="store_true", help="take NA in the target for a label")
     add("--validation", metavar="FILE", help="rows for calibration and --early-stopping")
     add("-q", "--quiet", action="store_true", help="show no progress and no summary")
     _reading(parser)
@@ -97,19 +103,23 @@ def _scoring(parser: argparse.ArgumentParser) -> None:
 
 
 def _reading(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the data").add_argument
-    add("--format", choices=["csv", "parquet", "libsvm"], help="default: by the content")
+    add = parser.add_argument_group(
+        "reading the data (by default, the content decides)"
+    ).add_argument
+    add("--format", choices=["csv", "parquet", "libsvm"])
     add(
         "--header",
         action=argparse.BooleanOptionalAction,
-        help="whether the first row names the columns (default: by the content)",
+        help="whether the first row names the columns",
     )
     add("--delimiter", metavar="CHAR", type=_character, help="a character, tab or space")
-    add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark (default: .)")
+    add("--decimal", metavar="CHAR", choices=[".", ","], help="the decimal mark")
     add("--thousands", metavar="CHAR", type=_character, help="the mark between groups of digits")
-    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y (default: ISO 8601)")
+    add("--date-format", metavar="FORMAT", type=_date_format, help="such as %%d/%%m/%%Y")
     add("--missing", metavar="TEXT", action="append", default=[], help="a mark for no value")
-    add("--encoding", type=_encoding, default="utf-8", help="such as cp1252 (default: utf-8)")
+    add("--encoding", type=_encoding, help="such as cp1250")
+    add("--sheet", metavar="NAME", help="of a workbook that has several")
+    add("--case-sensitive", action="store_true", help="keep yes and Yes apart")
     add("--skip-rows", metavar="N", type=_count, default=0, help="lines above the table")
     add("--first-index", type=int, choices=[0, 1], help="of a libsvm file's features")
 
@@ -127,6 +137,23 @@ def _encoding(text: str) -> str:
         return codecs.lookup(text).name
     except LookupError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a known encoding") from None
+
+
+def _date_format(text: str) -> str:
+    for short, full in {
+        "F": "%Y-%m-%d",
+        "T": "%H:%M:%S",
+        "D": "%m/%d/%y",
+        "R": "%H:%M",
+        "e": "%d",
+    }.items():
+        text = text.replace(f"%{short}", full)
+    # strptime passes over a field that it cannot place, such as a week without a weekday.
+    with contextlib.suppress(ValueError, re.error):
+        example = datetime(2024, 11, 23, 15, 4, 5, tzinfo=timezone.utc).strftime(text)
+        if datetime.strptime(example, text).strftime(text.replace("%Z", "UTC")) == example:
+            return text
+    raise argparse.ArgumentTypeError(f"{text!r} is no whole format for Python's strptime")
 
 
 def _threads(text: str) -> int:

@@ -1,10 +1,7 @@
 """From the text in a column to numbers, times or categories."""
 
-import argparse
 import bisect
-import contextlib
-import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -12,129 +9,84 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from adaboost_cpp._cli import spellings
+from adaboost_cpp._cli.notation import Ambiguous, Notation, cast, has_any, matches
 from adaboost_cpp._cli.output import tell
-from adaboost_cpp._cli.sheet import Cells, Sheet
+from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._support.cached import cached_property
-
-_HEAD = 64
-_SAMPLE = 1000
-_TIMES = [pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")]
 
 
 class Reader:
     """Reads one column. Cells that came with a type, as in Parquet, keep it."""
 
-    def __init__(self, sheet: Sheet, k: int, options: argparse.Namespace) -> None:
-        self._sheet, self._k, self._options = sheet, k, options
-        self._decimal = options.decimal or "."
-        self.is_from_text = sheet.is_text
-        self.cells = sheet.columns[k] if sheet.is_text else self._unmarked(sheet.columns[k])
-        self.holds_text = _is_text(self.cells.type)
+    def __init__(self, notation: Notation, k: int) -> None:
+        self.notation, self._sheet, self._k = notation, notation.sheet, k
+        cells = self._sheet[k]
+        self.holds_text = cells.type in (pa.string(), pa.large_string())
+        self.is_from_text = self._sheet.is_text and self.holds_text
+        if self.is_from_text:
+            cells = pc.utf8_trim_whitespace(cells)
+            cells = _without(cells, pc.equal(cells, ""))
+        self.cells = self._unmarked(cells)
 
     def fault(self, where: Cells, problem: str) -> ValueError:
         return self._sheet.fault(self._k, pc.index(where, True).as_py(), problem)
 
+    def _asking(self, read: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        try:
+            return read(*arguments, **options)
+        except Ambiguous as doubt:
+            raise self.fault(*doubt.args) from None
+
     def _unmarked(self, cells: Cells) -> Cells:
         """Without what --missing names. Among numbers, -9.0 is the mark -9 too."""
-        if not self._options.missing:
+        if not self.notation.missing:
             return cells
-        values, marks = decoded(cells), pa.array(self._options.missing)
+        values, marks = decoded(cells), pa.array(self.notation.missing)
         if is_measure(values.type):
-            marks = self._undressed(marks)
-            marks = marks.filter(pc.match_substring_regex(marks, spellings.NUMBER))
-            values = (
-                values if values.type == pa.float32() else values.cast(pa.float64(), safe=False)
-            )
-        elif not _is_text(values.type):
+            marks = pc.replace_substring(marks, ",", ".")
+            marks = marks.filter(matches(marks, spellings.NUMBER))
+            values = values if values.type == pa.float32() else values.cast("f8", safe=False)
+        elif values.type not in (pa.string(), pa.large_string()):
             return cells
         return _without(cells, pc.is_in(values, marks.cast(values.type)))
 
     @cached_property
-    def text(self) -> Cells:
-        if not self.is_from_text:
-            return self.cells
-        cells = pc.utf8_trim_whitespace(self.cells)
-        return self._unmarked(_without(cells, pc.equal(cells, "")))
+    def values(self) -> Cells:
+        """The text without the usual marks for a missing value."""
+        return _without(
+            self.cells, pc.is_in(self.cells, pa.array(spellings.MISSING, self.cells.type))
+        )
 
     @cached_property
-    def _values(self) -> Cells:
-        return _without(self.text, pc.is_in(self.text, pa.array(spellings.MISSING, self.text.type)))
-
-    def _undressed(self, cells: Cells) -> Cells:
-        """Numerals as Arrow reads them."""
-        if group := self._options.thousands:
-            mark = "[ \u00a0\u202f]" if group == " " else re.escape(group)
-            grouped = rf"^[-+]?\d{{1,3}}({mark}\d{{3}})+({re.escape(self._decimal)}\d*)?$"
-            bare = pc.replace_substring_regex(cells, mark, "")
-            cells = pc.if_else(pc.match_substring_regex(cells, grouped), bare, cells)
-        if self._decimal == ",":
-            # With a decimal comma, 1.234 is not a little over 1.
-            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-        return pc.replace_substring(cells, "\u2212", "-")
-
-    @cached_property
-    def _numerals(self) -> Cells:
-        return self._undressed(self._values)
+    def _numerals(self) -> tuple[Cells, Cells]:
+        return self._asking(self.notation.numerals, self.values)  # type: ignore[no-any-return]
 
     @cached_property
     def if_numbers(self) -> Cells | None:
-        numbers = _cast(self.cells, pa.float64()) if self._decimal == "." else None
-        if numbers is None:
-            numbers = _cast(self._numerals, pa.float64())
+        numerals = self.values
+        is_plain = self.notation.plain_mark == "." or not has_any(pc.match_substring(numerals, "."))
+        numbers = cast(numerals, pa.float64()) if is_plain else None
+        if numbers is None and pc.all(matches(numerals[:64], r"(?i)\pN|inf"), min_count=0).as_py():
+            numerals, bad = self._numerals
+            numbers = None if has_any(bad) else cast(numerals, pa.float64())
         if numbers is None:
             return None
-        if self._sheet.delimiter == ";" and self._options.decimal is None:
-            self._refuse_grouping_points()
         # The estimator refuses integers that a double would merge, if it gets to see them.
-        if any(abs(end or 0) >= 2**53 for end in pc.min_max(numbers).as_py().values()):
-            numbers = _cast(self._numerals, pa.int64()) or numbers
-        return self._unmarked(numbers)
-
-    def _refuse_grouping_points(self) -> None:
-        """Where spreadsheets save semicolons, 1.787 beside 350 is likely to be the larger."""
-        head = pc.utf8_trim_whitespace(self.cells[:_SAMPLE])
-        pointed, grouped, hundreds, longer = (
-            pc.match_substring_regex(head, form)
-            for form in (r"\d\.", r"^-?[1-9]\d{0,2}\.\d{3}$", r"^-?[1-9]\d\d$", r"\d{4}")
-        )
-        if _any(grouped) and _any(hundreds) and pointed.equals(grouped) and not _any(longer):
-            raise self.fault(
-                grouped,
-                "whose point could group the digits. If it does, pass --decimal ',' --thousands . "
-                "and otherwise --decimal .",
-            )
+        whole = cast(numerals, pa.int64()) if is_long(numbers) else None
+        return self._unmarked(whole or numbers)
 
     def _if_truth_values(self) -> Cells | None:
-        known = pc.is_in(self._values, pa.array([None, *spellings.TRUE, *spellings.FALSE]))
-        return _cast(self._values, pa.bool_()) if pc.all(known).as_py() else None
+        known = matches(pc.unique(self.values), "(?i)^(true|false)$")
+        return self.values.cast(pa.bool_()) if pc.all(known).as_py() else None
 
-    def _if_times(self, rows: int | None = None) -> Cells | None:
-        cells = self._values[:rows]
-        if self._options.date_format:
-            with contextlib.suppress(pa.ArrowInvalid):
-                times = pc.strptime(cells, self._options.date_format, "us")
-                # %Y also takes the 22 of 04/02/22, for a year in antiquity.
-                return None if _any(pc.less(pc.year(times), 100)) else times
-        casts = (_cast(cells, kind) for kind in _TIMES)
-        return next((times for times in casts if times is not None), None)
+    def _if_times(self, rows: int | None = None, *, expected: bool = False) -> Cells | None:
+        return self._asking(self.notation.times, self.values[:rows], expected=expected)
 
-    @cached_property
-    def tally(self) -> Cells:
-        """The distinct "values" of the text, in order of appearance, and their "counts"."""
-        return pc.value_counts(self.text.drop_null())
-
-    def _share(self, pattern: str) -> float:
-        values, counts = self.tally.flatten()
-        present = pc.invert(pc.is_in(values, pa.array(spellings.MISSING, values.type)))
-        matches = pc.match_substring_regex(values, pattern)
-        found, total = (pc.sum(counts.filter(mask), min_count=0) for mask in (matches, present))
-        return float(found.as_py() / (total.as_py() or 1))
-
-    def mostly(self, pattern: str) -> bool:
-        return self._share(pattern) > 0.5
-
-    def has_codes(self) -> bool:
-        return self._share(spellings.CODE) > 0
+    def share(self, pattern: str) -> float:
+        """Of the cells that are not missing."""
+        values, counts = pc.value_counts(self.values.drop_null()).flatten()
+        found = pc.sum(counts.filter(matches(values, pattern)), min_count=0)
+        return float(found.as_py() / (pc.sum(counts).as_py() or 1))
 
     def numbers(self, advice: str = "") -> Cells:
         if not self.holds_text:
@@ -144,67 +96,74 @@ class Reader:
         return self._if_truth_values() or self.refuse_as_numbers(advice)
 
     def times(self, advice: str = "") -> Cells:
-        if not self.holds_text:
-            return self.cells
-        times = self._if_times()
+        times = self._if_times(expected=True) if self.holds_text else self.cells
         if times is not None:
             return times
-        rows = range(1, len(self.cells) + 1)
-        row = bisect.bisect(rows, False, key=lambda count: self._if_times(count) is None)
+
+        def fails(rows: int) -> bool:
+            try:
+                return self.notation.times(self.values[:rows], expected=True) is None
+            except Ambiguous:
+                return False
+
+        form = self.notation.options.date_format
         raise self._sheet.fault(
             self._k,
-            row,
-            f"which is no date in the form {self._options.date_format or 'of ISO 8601'}, or not "
-            f"like those above it. Give the form with --date-format, such as %d/%m/%Y.{advice}",
+            bisect.bisect(range(1, len(self.cells)), False, key=fails),
+            f"which is no date in {f'the form {form}' if form else 'a known form'}, or not like "
+            f"those above it. Give the form with --date-format, such as %d/%m/%Y.{advice}",
         )
 
     def guess(self) -> Cells:
         """For training. Numbers and times never become categories through one odd cell."""
         if not self.is_from_text:
             return self.cells
-        # Dates such as 31012024 would pass for numbers.
-        has_days = "%d" in (self._options.date_format or "")
-        found = self._if_times() if has_days and pc.count(self._values).as_py() else None
+        has_values = self.values.null_count < len(self.values)
+        found = self._if_times() if self.notation.digits_may_be_dates and has_values else None
         found = found or self.if_numbers or self._if_truth_values() or self._if_times()
         if found is not None:
             return found
         advice = " Or name the column in --categorical-features or --ignore."
-        if self.mostly(spellings.TIME):
+        if self.share(spellings.TIME) > 0.5:
             return self.times(advice)
-        return self.refuse_as_numbers(advice) if self.mostly(spellings.NUMERAL) else self.words()
+        return (
+            self.refuse_as_numbers(advice) if self.share(spellings.NUMERAL) > 0.5 else self.words()
+        )
 
     def new_categories(self) -> Cells:
         if not self.is_from_text:
             return self.cells
-        return self.words() if self.if_numbers is None or self.has_codes() else self.if_numbers
+        return self.words() if self.share(spellings.CODE) else self.if_numbers or self.words()
 
     def words(self, known: Collection[str] = ()) -> Cells:
-        """The text, with one spelling for cells that look the same: a known one, or the first."""
-        if not self.is_from_text:
+        """With one spelling for cells that mean the same: a known one, or the commonest."""
+        cells, case_sensitive = decoded(self.cells), self.notation.case_sensitive
+        if cells.type not in (pa.string(), pa.large_string()):
             return self.cells
-        distinct = self.tally.field("values")
-        if not known and pc.all(pc.string_is_ascii(distinct)).as_py():
-            return self.text
-        spelling, found = {spellings.plainly(word): word for word in known}, distinct.to_pylist()
-        chosen = [
-            word if word in known else spelling.setdefault(spellings.plainly(word), word)
-            for word in found
-        ]
+        distinct, counts = pc.value_counts(cells.drop_null()).flatten()
+        is_ascii = pc.all(pc.string_is_ascii(distinct)).as_py()
+        if not known and is_ascii and len(pc.unique(pc.ascii_lower(distinct))) == len(distinct):
+            return self.cells
+        found = distinct.take(pc.array_sort_indices(counts, order="descending")).to_pylist()
+        if known:
+            chosen = list(map(spellings.matcher(known, case_sensitive=case_sensitive), found))
+        else:
+            key, usual = spellings.plainly if case_sensitive else spellings.folded, dict[str, str]()
+            chosen = [usual.setdefault(key(word), word) for word in found]
         if chosen == found:
-            return self.text
-        return pc.take(pa.array(chosen), pc.index_in(self.text, distinct))
+            return self.cells
+        return pc.take(pa.array(chosen), pc.index_in(cells, pa.array(found, cells.type)))
 
     def known_categories(self, keys: Collection[Any], mixed: bool) -> Cells:
         """As the type that they had in training, whatever they look like in this file."""
-        if not self.holds_text:
-            return self.cells
         words = {key for key in keys if isinstance(key, str)} - {"inf", "-inf"}
-        if not keys:
-            return self.cells
-        if len(words) == len(keys):
+        if keys and len(words) == len(keys):
             cells = self.words(words)
-            self.warn_of_twin(cells, words, "which counts as unseen, although the model knows")
+            if self.holds_text:
+                self.warn_of_twin(cells, words, "which counts as unseen, although the model knows")
             return cells
+        if not (self.holds_text and keys):
+            return self.cells
         if words or mixed:
             raise ValueError(
                 f"The model's categories for {self._sheet.title(self._k)} mix text and numbers, "
@@ -213,50 +172,33 @@ class Reader:
         return self.if_numbers or self._if_times() or self.numbers()
 
     def warn_of_twin(self, cells: Cells, known: Collection[str], problem: str) -> None:
-        """Cells such as 7 and 007, or A and a, may well be distinct, so they are left so."""
+        """Cells such as 7 and 007 may well be distinct, so they are left so."""
         twins = {spellings.loosely(word): word for word in known}
         for cell in pc.unique(cells).drop_null().to_pylist():
-            if cell not in known and (twin := twins.get(spellings.loosely(cell))) is not None:
+            twin = None if cell in known else twins.get(spellings.loosely(cell))
+            if twin is not None and spellings.folded(twin) != spellings.folded(cell):
                 tell(f"warning: {self.fault(pc.equal(cells, cell), f'{problem} {twin!a:.80}.')}")
                 return
 
     def refuse_as_numbers(self, advice: str) -> NoReturn:
-        bad = pc.invert(pc.match_substring_regex(self._numerals, spellings.NUMBER))
-        cell = self._values[pc.index(bad, True).as_py()].as_py() or ""
-        if not re.fullmatch(r"[-+]?\d[\d.,'\s]*([eE][-+]?\d+)?", cell):
-            cure = "Correct it; if it means that there is no value, name it with --missing."
-        elif "," in cell and self._decimal == ".":
-            cure = "For a decimal comma pass --decimal ',' and for grouped digits --thousands."
-        else:
-            cure = "Check --decimal, and for grouped digits pass --thousands."
-        raise self.fault(bad, f"which is no number. {cure}{advice}")
+        raise self.fault(
+            self._numerals[1],
+            "which is no number, or not written like the others. Correct it, or check --decimal "
+            f"and --thousands; if it means that there is no value, name it with --missing.{advice}",
+        )
 
 
 def is_measure(kind: Any) -> bool:
     return any(test(kind) for test in (types.is_integer, types.is_floating, types.is_decimal))
 
 
+def is_long(numbers: Cells) -> bool:
+    return any(abs(end or 0) >= 2**53 for end in pc.min_max(numbers).as_py().values())
+
+
 def decoded(cells: Cells) -> Cells:
     return cells.cast(cells.type.value_type) if types.is_dictionary(cells.type) else cells
 
 
-def _is_text(kind: Any) -> bool:
-    return kind in (pa.string(), pa.large_string())
-
-
-def _any(mask: Cells) -> bool:
-    return bool(pc.any(mask).as_py())
-
-
 def _without(cells: Cells, mask: Cells) -> Cells:
-    return pc.if_else(mask, None, cells) if _any(mask) else cells
-
-
-def _cast(cells: Cells, kind: Any) -> Cells | None:
-    try:
-        # A cast that fails takes long over it, so the first cells go ahead.
-        if len(cells) > _SAMPLE:
-            cells[:_HEAD].cast(kind)
-        return cells.cast(kind)
-    except pa.ArrowInvalid:
-        return None
+    return pc.if_else(mask, None, cells) if has_any(mask) else cells

@@ -1,7 +1,7 @@
 """A file's rows in the form that a trained model takes."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +14,7 @@ from adaboost_cpp._cli.columns import Reader
 from adaboost_cpp._cli.header import Expected
 from adaboost_cpp._cli.layout import Layout, assign_roles
 from adaboost_cpp._cli.libsvm import SparseRows
+from adaboost_cpp._cli.notation import Notation
 from adaboost_cpp._cli.output import spell_label
 from adaboost_cpp._cli.reading import read_file
 from adaboost_cpp._cli.sheet import Cells, Sheet
@@ -22,104 +23,153 @@ from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, TableLike
 
+# From this width on, the cost of a column that no tree uses is worth saving.
+_WIDE = 1000
+
 
 @dataclass(frozen=True)
 class Dataset:
-    model: Model
-    """Without feature names, since the columns have been matched already."""
     X: TableLike
-    sheet: Sheet
+    notation: Notation
     target: int | None
-    options: argparse.Namespace
+    unconfirmed: bool = False
+    """Whether the first column could be an id, and the target the last feature."""
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.notation.sheet
 
     def reader(self, k: int) -> Reader:
-        return Reader(self.sheet, k, self.options)
+        return Reader(self.notation, k)
 
 
-def read_for_model(options: argparse.Namespace) -> Dataset:
+def read_for_model(options: argparse.Namespace) -> tuple[Model, Dataset]:
+    """The model comes without feature names, since the columns have been matched already."""
     saved = model_file.read(options.model)
     schema, layout = saved.schema, Layout.of(saved.source, saved.schema.count)
-    options = argparse.Namespace(**vars(options) | {"missing": options.missing + layout.missing})
     model = Model(saved.core, replace(schema, names=None), saved.classes)
-    X, sheet, target = read_like(options.data, options, schema, saved.classes, layout)
-    return Dataset(model, X, sheet, target, options)
+    used = set(model._trees["feature"].tolist()) if schema.count > _WIDE else None
+    data = read_like(options.data, options, schema, saved.classes, layout, used)
+    is_as_trained = options.command == "evaluate" and layout.target_position is not None
+    if data.unconfirmed and not is_as_trained and not _predicts_target(model, data):
+        raise _unclear_target(data)
+    return model, data
 
 
 def read_like(
-    path: str, options: argparse.Namespace, schema: Schema, classes: Array | None, layout: Layout
-) -> tuple[TableLike, Sheet, int | None]:
-    """Return the features, and the sheet with the position of the target, if it has one."""
+    path: str,
+    options: argparse.Namespace,
+    schema: Schema,
+    classes: Array | None,
+    layout: Layout,
+    used: Collection[int] | None = None,
+) -> Dataset:
     words = [key for keys in schema.categories.values() for key in keys if isinstance(key, str)]
     words += map(spell_label, () if classes is None else classes)
-    names = list(map(str, schema.names or ()))
-    found = read_file(path, options, Expected(names, words))
-    if isinstance(found, SparseRows):
-        return _sparse_features(found, schema.count, layout, options), found.targets, 0
-    roles = assign_roles(found, schema, layout, options.target)
-    if roles.guessed and roles.target is not None:
-        _confirm_target(found, roles.target, classes, layout, options)
+    sheet = read_file(path, options, Expected(list(map(str, schema.names or ())), words))
+    if isinstance(sheet, SparseRows):
+        X = sheet.features_for(schema.count, layout.first_index, options.first_index)
+        return Dataset(X, Notation(sheet.targets, options, layout), 0)
+    notation, roles = (
+        Notation(sheet, options, layout),
+        assign_roles(sheet, schema, layout, options.target),
+    )
+    is_predicting = options.command == "predict"
+    features = {
+        own: k
+        for own, k in enumerate(roles.features)
+        if used is None or own in used or own in schema.kinds or own == 0
+    }
+    texts = sheet.find_all(options.keep, "--keep") if is_predicting else []
+    texts += (
+        [roles.target] if roles.target is not None and (roles.guessed or not is_predicting) else []
+    )
+    numbers = {k for own, k in features.items() if own not in schema.kinds} - set(texts)
+    sheet.load(
+        {*features.values(), *texts},
+        numbers if notation.plain_mark else (),
+        notation.plain_mark or ".",
+    )
+    if not is_predicting:
+        sheet.drop_empty_rows()
+    data = Dataset(None, notation, roles.target)
+    if roles.guessed:
+        data = replace(data, unconfirmed=_may_be_shifted(data, roles.features[0], classes))
 
-    def convert(feature: int) -> Cells:
-        reader = Reader(found, roles.features[feature], options)
-        kind = schema.kinds.get(feature)
+    def convert(own: int) -> Cells:
+        reader, kind = Reader(notation, features[own]), schema.kinds.get(own)
         if kind == "category":
-            return reader.known_categories(schema.categories[feature], feature in schema.mixed)
+            return reader.known_categories(schema.categories[own], own in schema.mixed)
         if kind == "duration" and reader.holds_text:
             raise ValueError(f"The model takes durations, which {path} cannot hold. Use Parquet.")
         return reader.times() if kind == "datetime" else reader.numbers()
 
-    columns = convert_all(convert, range(schema.count), found.rows)
-    if schema.takes_numbers and all(column.type == pa.float64() for column in columns):
-        return as_matrix(columns), found, roles.target
-    return pa.table(columns, list(map(found.name, roles.features))), found, roles.target
+    columns = convert_all(convert, list(features), sheet)
+    for k in numbers:
+        del sheet.columns[k]
+    if schema.takes_numbers and all(cells.type == pa.float64() for cells in columns.values()):
+        return replace(data, X=into_matrix(columns, schema.count))
+    gap = pa.array(np.zeros(sheet.rows))
+    names = list(map(sheet.name, roles.features))
+    return replace(data, X=pa.table([columns.get(own, gap) for own in range(schema.count)], names))
 
 
-def convert_all(convert: Callable[[int], Any], items: Sequence[int], rows: int) -> list[Any]:
-    if rows < 10_000:
-        return list(map(convert, items))
+def convert_all(
+    convert: Callable[[int], Any], items: Sequence[int], sheet: Sheet
+) -> dict[int, Any]:
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(convert, items))
+        return dict(
+            zip(items, (map if sheet.rows < 10_000 else pool.map)(convert, items), strict=True)
+        )
 
 
-def as_matrix(columns: Sequence[Cells]) -> Array:
-    matrix = np.empty((len(columns[0]), len(columns)), order="F")
-
-    def fill(k: int) -> None:
-        parts = [chunk.to_numpy(zero_copy_only=False) for chunk in columns[k].chunks]
-        np.concatenate(parts or [[]], out=matrix[:, k])
-
-    convert_all(fill, range(len(columns)), len(matrix))
+def into_matrix(columns: dict[int, Cells], count: int) -> Array:
+    """Empties `columns` on the way, so that the numbers are never in memory twice."""
+    matrix = np.zeros((len(columns[0]), count), order="F")
+    for k in list(columns):
+        parts = (chunk.to_numpy(zero_copy_only=False) for chunk in columns.pop(k).chunks)
+        np.concatenate([[], *parts], out=matrix[:, k])
+        if len(matrix) > 100_000:
+            pa.default_memory_pool().release_unused()
     return matrix
 
 
-def _sparse_features(
-    rows: SparseRows, count: int, layout: Layout, options: argparse.Namespace
-) -> Any:
-    first = layout.first_index if options.first_index is None else options.first_index
-    first = rows.first_index_for(count) if first is None else first
-    # Features that a libsvm training file did not reach were all zero, and so have no splits.
-    if layout.first_index is None and rows.matrix.shape[1] - first > count:
-        raise ValueError(
-            f"{rows.path} has {rows.matrix.shape[1] - first} features, and the model {count}."
-        )
-    return rows.features(first, count)
-
-
-def _confirm_target(
-    sheet: Sheet, k: int, classes: Array | None, layout: Layout, options: argparse.Namespace
-) -> None:
+def _may_be_shifted(data: Dataset, first_feature: int, classes: Array | None) -> bool:
     """The spare column may as well be an id at the front, which would shift every feature."""
-    target, first = Reader(sheet, k, options), Reader(sheet, 0, options)
-    if classes is not None:
-        # One mark on every row, or a gap, stands in for labels that are not known.
-        has_labels = not target.cells.null_count and len(target.cells[:1000].unique()) > 1
-        doubtful = has_labels and (targets.class_positions(target, classes) < 0).mean() > 0.5
-    else:
-        numbers = first.if_numbers if first.holds_text and layout.target_position is None else None
-        counts_up = numbers and len(numbers) > 2 and (np.diff(as_matrix([numbers]).T) == 1).all()
-        doubtful = bool(counts_up)
-    if doubtful:
-        raise ValueError(
-            f"{sheet.path} has a column more than the model takes, and it is not clear that "
-            f"{sheet.title(k)} is the target. Name the spare column with --target."
-        )
+    assert data.target is not None
+    target, first = data.reader(data.target), data.reader(first_feature)
+    # Gaps, or one mark on every row, stand in for labels that are not known.
+    has_labels = not target.cells.null_count and len(target.cells[:1000].unique()) > 1
+    if (
+        classes is not None
+        and has_labels
+        and (targets.class_positions(target, classes) < 0).mean() > 0.5
+    ):
+        raise _unclear_target(data)
+    ids, truth = (each.if_numbers if each.holds_text else each.cells for each in (first, target))
+    if data.target == 0 or not ids or not truth or truth.null_count == len(truth):
+        return False
+    values = ids.to_numpy()
+    return values.dtype.kind in "iuf" and len(np.unique(values[values % 1 == 0])) == len(values)
+
+
+def _predicts_target(model: Model, data: Dataset) -> bool:
+    """Well enough to show that each feature is in its place."""
+    assert data.target is not None
+    reader = data.reader(data.target)
+    if reader.cells.null_count or data.sheet.rows < 2:
+        return False
+    if model.classes is None:
+        truth = reader.numbers().to_numpy()
+        return bool(np.mean((model.predict(data.X) - truth) ** 2) < 0.75 * truth.var())
+    truth = targets.class_positions(reader, model.classes)
+    errors = np.count_nonzero(model.predict_proba(data.X).argmax(axis=1) != truth)
+    return bool(errors < 0.75 * (len(truth) - np.bincount(truth + 1).max()))
+
+
+def _unclear_target(data: Dataset) -> ValueError:
+    return ValueError(
+        f"{data.sheet.path} has a column more than the model takes, and it is not clear that "
+        f"{data.sheet.title(data.target or 0)} is the target. Name the spare column with --target, "
+        "such as --target 0 for a leading id."
+    )

@@ -1,224 +1,228 @@
-"""CSV and its relatives. pyarrow reads the cells, and `csv` finds the layout and line numbers."""
+"""CSV and its relatives. CleverCSV finds the delimiter, and pyarrow reads the cells."""
 
 import argparse
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from adaboost_cpp._cli.header import Expected, has_header, is_value
+from adaboost_cpp._cli.header import Expected, find_start
+from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells, Sheet
+from adaboost_cpp._cli.spellings import MISSING, is_value
 
-# On a tie the earlier wins: commas and spaces also occur within numbers and words.
-_DELIMITERS = "\t;|, "
 # The layout is judged by the first rows: fewer of them where they are long.
-_MOST_SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 20, 200_000
+_HEAD_ROWS, _HEAD_CELLS, _HEAD_BYTES = 200, 40_000, 20_000
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 
 
 @dataclass(frozen=True)
-class _Text:
+class Text:
     path: str
     content: bytes
-    """In UTF-8, from the first line that is not skipped."""
-    skipped: int
-    delimiter: str
+    """In UTF-8."""
+    file: str | None = None
+    """One that holds the same bytes, so that they need not stay in memory."""
+    delimiter: str | None = None
+    start: int = 0
+    skipped: int = 0
+    """The number of lines before `start`."""
+
+    def skipping(self, lines: int) -> "Text":
+        ends = re.compile(rb"\r\n?|\n|\Z").finditer(self.content, self.start)
+        places = [end.end() for end in islice(ends, min(lines, len(self.content)))]
+        return replace(self, start=max(places, default=self.start), skipped=self.skipped + lines)
 
     def rows(self, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each with the number of its first line."""
-        lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
-        if self.delimiter == " ":
-            lines = (line.strip() + "\n" for line in lines)
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
-        line = self.skipped + 1
-        try:
-            for row in reader:
-                yield line, [cell.strip() for cell in row]
-                line = self.skipped + reader.line_num + 1
-        except csv.Error as error:
-            raise ValueError(
-                f"{self.path}, line {line}: a quotation mark is not closed where its cell ends "
-                f"({error})."
-            ) from None
+        stream = open(self.file, "rb") if self.file else io.BytesIO(self.content)  # noqa: SIM115
+        stream.seek(self.start)
+        with io.TextIOWrapper(stream, "utf-8", newline="") as file:
+            lines = (line.strip() + "\n" for line in file) if self.delimiter == " " else file
+            reader = csv.reader(
+                lines, delimiter=self.delimiter or ",", skipinitialspace=True, strict=strict
+            )
+            line = self.skipped + 1
+            try:
+                for row in reader:
+                    yield line, [cell.strip() for cell in row]
+                    line = self.skipped + reader.line_num + 1
+            except csv.Error as error:
+                raise ValueError(
+                    f"{self.path}, line {line}: a quotation mark is not closed where its cell "
+                    f"ends ({error})."
+                ) from None
 
-    def filled_rows(self) -> Iterator[tuple[int, list[str]]]:
-        return ((line, cells) for line, cells in self.rows() if any(cells))
-
-    def sample(self) -> list[tuple[int, list[str]]]:
-        rows, size = [], 0
-        for line, cells in islice(self.filled_rows(), _MOST_SAMPLE_ROWS):
-            rows.append((line, cells))
-            size += len(cells) + sum(map(len, cells))
-            if size > _SAMPLE_CHARACTERS and len(rows) >= _LEAST_SAMPLE_ROWS:
-                break
-        return rows
-
-    def checked_rows(self, width: int) -> Iterator[list[str]]:
+    def data_rows(self, width: int) -> Iterator[tuple[int, list[str]]]:
+        """The rows that pyarrow gives. In one column, an empty line is an empty cell."""
         for line, cells in self.rows(strict=True):
-            if len(cells) != width and any(cells):
+            if len(cells) == width or (width == 1 and not cells):
+                yield line, cells or [""]
+            elif any(cells):
                 raise ValueError(
                     f"{self.path}, line {line}: the row has {len(cells)} cells, and others have "
                     f"{width}. Each row needs them all, and a value that holds the delimiter "
-                    f"{self.delimiter!r} must be in quotes. If that is not the delimiter, "
-                    "pass --delimiter."
+                    f"{self.delimiter!r} must be in quotes. See also --delimiter and --skip-rows."
                 )
-            yield cells
-
-    def check(self, width: int) -> None:
-        for _ in self.checked_rows(width):
-            pass
 
 
-def read_delimited(
-    path: str, content: bytes, options: argparse.Namespace, expected: Expected
-) -> Sheet:
+def read_delimited(text: Text, options: argparse.Namespace, expected: Expected) -> Sheet:
     csv.field_size_limit(2**31 - 1)
-    text = _Text(path, content, options.skip_rows, options.delimiter or ",")
-    if options.delimiter is None:
-        text = max((replace(text, delimiter=each) for each in _DELIMITERS), key=_regularity)
-    sample = text.sample()
-    if not sample:
-        raise ValueError(f"{path} is empty.")
-    width = _usual_width(sample)[0]
-    _refuse_titles(text, sample, width, padded_too=options.header is None)
-    rows = [cells for _, cells in sample if len(cells) == width]
-    header = has_header(path, rows, expected) if options.header is None else options.header
-
-    def locate(row: int) -> str:
-        return f"line {next(islice(text.filled_rows(), row + header, None))[0]}"
-
-    columns, after_gap = _data_rows(_read_cells(text, width), header)
-    if header and width > 1:
-        _refuse_second_header(path, columns, rows[0], locate)
-    return Sheet(path, columns, rows[0] if header else None, locate, text.delimiter, after_gap)
-
-
-def _refuse_second_header(
-    path: str, columns: list[Cells], names: list[str], locate: Callable[[int], str]
-) -> None:
-    """Files that were joined end to end have one."""
-    same = None
-    for column, name in zip(columns, names, strict=True):
-        if name and not is_value(name):
-            own = pc.equal(column, name)
-            same = own if same is None else pc.and_(same, own)
-            if not pc.any(same).as_py():
-                return
-    if same is not None:
-        row = pc.index(same, True).as_py()
-        raise ValueError(f"{path}, {locate(row)}: the header is repeated. Remove that line.")
-
-
-def _usual_width(sample: list[tuple[int, list[str]]]) -> tuple[int, int]:
-    """The commonest number of cells in a row, and how many rows have it."""
-    return Counter(len(cells) for _, cells in sample).most_common(1)[0]
+    if hint := re.compile(rb'"?sep=([^\r\n"])"?\1*[\r\n]').match(text.content, text.start):
+        text = replace(text.skipping(1), delimiter=text.delimiter or hint[1].decode())
+    if text.delimiter is None:
+        text = replace(text, delimiter=_sniff(text))
+    lines, head = [], []
+    for line, cells in islice((row for row in text.rows() if any(row[1])), _HEAD_ROWS):
+        lines.append(line)
+        head.append(cells)
+        if len(head) > 4 and len(head) * len(cells) > _HEAD_CELLS:
+            break
+    if not head:
+        raise ValueError(f"{text.path} is empty.")
+    first, width, is_header = find_start(text.path, head, expected, options.header)
+    names, rows = None, [row for row in head[first + is_header :] if len(row) == width]
+    if is_header or first:
+        text = text.skipping(lines[first] - 1 - text.skipped)
+    if is_header:
+        next(text.rows(strict=True))
+        names, top = head[first], text
+        text = text.skipping(next(islice(text.rows(), 1, None), [lines[-1] + 99])[0] - lines[first])
+        if len(names) == width - 1 and not any(row[-1] for row in rows):
+            names = [*names, ""]
+        elif len(names) == width - 1 and _has_row_labels(text, rows):
+            names = ["", *names]
+        elif len(names) != width:
+            next(top.data_rows(width))
+        # Files that were joined end to end repeat the header.
+        again = text.content[top.start : text.start]
+        if width > 1 and not all(map(is_value, names)):
+            for form in (b"\n" + again, b"\n\xef\xbb\xbf" + again):
+                if text.content.find(form, text.start) >= 0:
+                    body = text.content[text.start :].replace(form, b"\n\n")
+                    text = replace(text, content=body, file=None, start=0)
+                    rows = [row for row in rows if row != names]
+    return _sheet(text, width, names, rows)
 
 
-def _regularity(text: _Text) -> tuple[bool, float]:
-    """How well the delimiter cuts the first rows into a table."""
-    sample = text.sample()
-    if not sample:
-        return False, 0
-    width, count = _usual_width(sample)
-    # Spaces between words do not make a table.
-    has_numbers = 3 * sum(map(is_value, sample[-1][1])) >= width
-    splits = width > 1 and (text.delimiter != " " or has_numbers)
-    return splits, count / len(sample) if splits else text.delimiter == ","
+def _sniff(text: Text) -> str:
+    sample = text.content[text.start : text.start + _HEAD_BYTES].decode(errors="ignore")
+    bare = re.sub(r'(?m)"[^"\n]*"|^#[^\r\n]*', "", sample)
+    found = [each for each in ",;\t|" if each in bare]
+    if len(found) < 2:
+        # Spaces make a table only if they set numbers apart.
+        return "".join(found) or (
+            " " if re.search(r"(?m)^ *[-+.\de]+ +\S|\S +[-+.\de]*\d\.? *\r?$", bare) else ","
+        )
+    from clevercsv import Sniffer
+
+    dialect = Sniffer().sniff(sample, delimiters=found)
+    return str((dialect and dialect.delimiter) or found[0])
 
 
-def _refuse_titles(
-    text: _Text, sample: list[tuple[int, list[str]]], width: int, *, padded_too: bool
-) -> None:
-    def is_title(cells: list[str]) -> bool:
-        padded = width > 2 and not any(cells[1:]) and not is_value(cells[0])
-        return len(cells) != width or (padded and padded_too)
-
-    (first, cells), start = sample[0], next((k for k, row in sample if not is_title(row)), None)
-    if start is None or start == first:
-        return
-    found = len(cells) if len(cells) != width else 1
-    advice = f"If the table starts at line {start}, pass --skip-rows {start - 1}."
-    if found == width - 1 > 1:
-        advice += " If it is the header, add a name for the column of row labels."
-    if found > 1 and text.delimiter == ",":
-        advice += " A value that holds a comma, such as a decimal comma, must be in quotes."
-    raise ValueError(
-        f"{text.path}, line {first}: this looks like a title, since most rows have {width} cells "
-        f"and it has {found}. {advice}"
-    )
+def _has_row_labels(text: Text, rows: list[list[str]]) -> bool:
+    """R's write.table gives them no name. But a comma outside quotes also makes one cell more."""
+    is_safe = text.delimiter != "," or text.content.startswith(b'"', text.start)
+    return is_safe and len({row[0] for row in rows}) == len(rows)
 
 
-def _read_cells(text: _Text, width: int) -> list[Cells]:
-    content, delimiter = text.content, text.delimiter
-    last_quote = content.rfind(b'"')
+def _sheet(text: Text, width: int, names: list[str] | None, head: list[list[str]]) -> Sheet:
+    body, delimiter = text, text.delimiter or ","
+    last_quote = text.content.rfind(b'"', text.start)
     # pyarrow takes a run of spaces for many cells, and a quote after a space for part of the text.
     space_and_quote = re.compile(rb' "(?<=[ %b] ")' % re.escape(delimiter.encode()))
-    if delimiter == " " or space_and_quote.search(content, 0, last_quote + 1):
+    if delimiter == " " or space_and_quote.search(text.content, text.start, last_quote + 1):
         plain = io.StringIO()
-        csv.writer(plain).writerows(text.checked_rows(width))
-        return _parse(plain.getvalue().encode(), ",", width, has_quotes=True)
-    # Quotes in the first line alone leave pyarrow free to cut the file at any line end.
-    has_quotes = last_quote > content.find(b"\n") or content.count(b'"', 0, last_quote + 1) % 2 > 0
-    try:
-        columns = _parse(content, delimiter, width, has_quotes=has_quotes)
-    except pa.ArrowInvalid as error:
-        text.check(width)
-        raise ValueError(f"{text.path} cannot be read as CSV: {error}") from error
-    # pyarrow lets a quote that is never closed swallow the lines that follow.
-    if has_quotes and len(columns[0]) < _count_lines(content):
-        text.check(width)
-    return columns
+        csv.writer(plain).writerows(cells for _, cells in text.data_rows(width))
+        body, delimiter = Text(text.path, plain.getvalue().encode(), delimiter=","), ","
+    end = _end_of_table(body, width)
+    has_quotes = body.content.find(b'"', body.start, end) >= 0
+    line_end = b"\n" if b"\n" in body.content else b"\r"
+    lines = body.content.count(line_end, body.start, end - 1) + 1 if has_quotes else 0
+    if text.file:
+        text = replace(text, content=b"")
+        body = text if body.file else body
+
+    def parse(wanted: Collection[int], numbers: Collection[int], mark: str) -> pa.Table:
+        types = {str(k): pa.float64() if k in numbers else pa.string() for k in wanted}
+        if end <= body.start:
+            return pa.schema(types).empty_table()
+        with pa.OSFile(body.file) if body.file else pa.BufferReader(body.content) as file:
+            return pyarrow.csv.read_csv(
+                file.get_stream(body.start, end - body.start),
+                pyarrow.csv.ReadOptions(
+                    column_names=list(map(str, range(width))), block_size=max(2**21, 800 * width)
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=delimiter,
+                    newlines_in_values=has_quotes,
+                    ignore_empty_lines=width > 1,
+                    invalid_row_handler=lambda row: (
+                        "error" if row.text.strip(f'{delimiter}" \t\u00a0') else "skip"
+                    ),
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types,
+                    include_columns=list(types),
+                    null_values=MISSING,
+                    decimal_point=mark,
+                    check_utf8=False,
+                ),
+            )
+
+    def fetch(wanted: Collection[int], numbers: Collection[int], mark: str) -> dict[int, Cells]:
+        try:
+            table = parse(wanted, numbers, mark)
+        except pa.ArrowInvalid as error:
+            if numbers:
+                return fetch(wanted, (), mark)
+            sum(1 for _ in text.data_rows(width))
+            raise ValueError(f"{text.path} cannot be read as CSV: {error}") from error
+        # pyarrow lets a quote that is never closed swallow the lines that follow.
+        if len(table) < lines:
+            sum(1 for _ in text.data_rows(width))
+        return dict(zip(map(int, table.column_names), table.columns, strict=True))
+
+    def locate(row: int) -> str:
+        return f"line {next(islice(text.data_rows(width), row, None))[0]}"
+
+    return Sheet(text.path, width, names, fetch, locate, text.delimiter, head)
 
 
-def _count_lines(content: bytes) -> int:
-    """Without the empty ones at the end."""
-    empty_end = len(content[-99:]) - len(content[-99:].rstrip())
-    return 1 + content.count(b"\n" if b"\n" in content else b"\r", 0, len(content) - empty_end)
+def _end_of_table(text: Text, width: int) -> int:
+    """Spreadsheets add rows of empty cells below a table, and people add a row of totals."""
+    content, delimiter, end = text.content, (text.delimiter or ",").encode(), len(text.content)
+    while end > text.start:
+        begin = content.rfind(b"\n", text.start, end - 1) + 1 or text.start
+        begin = content.rfind(b"\r", begin, end - 2) + 1 or begin
+        line = content[begin:end].strip(b"\r\n")
+        if line.strip(delimiter + b" \t`\x1a") and not re.fullmatch(rb'(""[,;\t|]?){2,}', line):
+            break
+        end = begin
+    else:
+        return end
+    if delimiter in content[end:].replace(b" ", b""):
+        tell(f"note: the rows of empty cells at the end of {text.path} are left out.")
+    last = next(replace(text, content=line, file=None, start=0).rows())[1]
+    if len(last) == width and _TOTAL.fullmatch(next(filter(None, last), "")):
+        above = replace(text, content=content[:begin], file=None).data_rows(width)
+        if _adds_up([cells for _, cells in above], last):
+            tell(f"note: the last row of {text.path} holds totals, and is left out.")
+            return begin
+    return end
 
 
-def _parse(content: bytes, delimiter: str, width: int, *, has_quotes: bool) -> list[Cells]:
-    names = list(map(str, range(width)))
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**23, 256 * width)),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=has_quotes,
-            ignore_empty_lines=width > 1,
-            invalid_row_handler=lambda row: (
-                "error" if row.text.strip(f'{delimiter}" \t\u00a0') else "skip"
-            ),
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-            check_utf8=False,
-        ),
+def _adds_up(rows: list[list[str]], last: list[str]) -> bool:
+    def amount(cell: str) -> float:
+        found = re.fullmatch(r"(-?\d*)(?:[.,](\d*))?", re.sub(r"[.,\s](?=\d{3}[.,])", "", cell))
+        return float(f"{found[1]}.{found[2] or 0}") if found else 0.0
+
+    columns = (list(map(amount, cells)) for cells in zip(last, *rows, strict=True))
+    return len(rows) > 1 and any(
+        total and abs(sum(parts) / total - 1) < 1e-4 for total, *parts in columns
     )
-    return list(table.columns)
-
-
-def _data_rows(columns: list[Cells], header: bool) -> tuple[list[Cells], int | None]:
-    """Without the header and the rows of empty cells; also gives `Sheet.after_gap`."""
-
-    def filled(cells: Cells) -> Cells:
-        return pc.fill_null(pc.invert(pc.utf8_is_space(cells)), False)
-
-    after_gap = None
-    if not pc.all(filled(columns[0])).as_py():
-        kept = reduce(pc.or_, map(filled, columns))
-        places = np.flatnonzero(kept.to_numpy())
-        gaps = np.flatnonzero(np.diff(places if header else np.append(-1, places)) > 1)
-        after_gap = int(gaps[0]) if len(gaps) else None
-        if len(places) < len(kept):
-            columns = [column.filter(kept) for column in columns]
-    return [column[int(header) :] for column in columns], after_gap

@@ -11,11 +11,12 @@ from adaboost_cpp._cli import targets
 from adaboost_cpp._cli.dataset import Dataset, read_for_model
 from adaboost_cpp._cli.output import report, spell_label, tell
 from adaboost_cpp._cli.sheet import listing
+from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats
 
 
 def run(options: argparse.Namespace) -> None:
-    data = read_for_model(options)
+    model, data = read_for_model(options)
     sheet = data.sheet
     if data.target is None:
         raise ValueError(f"{sheet.path} has no column of true values. Name it with --target.")
@@ -26,17 +27,19 @@ def run(options: argparse.Namespace) -> None:
         weights = targets.read_weights(data.reader(sheet.find(options.weights, "--weights")))
         if not weights.any():
             raise ValueError("--weights is zero for every row.")
-    classes = data.model.classes
+    classes = model.classes
     if classes is None:
-        scores = _score_regression(data, data.target, weights)
+        scores = _score_regression(model, data, data.target, weights)
     else:
-        scores = _score_classes(data, data.target, classes, weights)
+        scores = _score_classes(model, data, data.target, classes, weights)
     report({"rows": sheet.rows} | scores, as_json=options.json)
 
 
-def _score_regression(data: Dataset, target: int, weights: Floats | None) -> dict[str, Any]:
+def _score_regression(
+    model: Model, data: Dataset, target: int, weights: Floats | None
+) -> dict[str, Any]:
     truth = targets.finite_numbers(data.reader(target))
-    predicted = data.model.predict(data.X, n_jobs=data.options.n_jobs)
+    predicted = model.predict(data.X, n_jobs=data.notation.options.n_jobs)
     measures = {"r2": metrics.r2_score} if len(truth) > 1 else {}
     measures |= {"rmse": metrics.root_mean_squared_error, "mae": metrics.mean_absolute_error}
     return {
@@ -46,7 +49,7 @@ def _score_regression(data: Dataset, target: int, weights: Floats | None) -> dic
 
 
 def _score_classes(
-    data: Dataset, target: int, classes: Array, weights: Floats | None
+    model: Model, data: Dataset, target: int, classes: Array, weights: Floats | None
 ) -> dict[str, Any]:
     labels, reader = list(map(spell_label, classes)), data.reader(target)
     truth = targets.class_positions(reader, classes)
@@ -56,7 +59,7 @@ def _score_classes(
         if unknown.all():
             raise fault
         tell(f"warning: {fault} The {unknown.sum():,} such rows count as errors.")
-    probabilities = data.model.predict_proba(data.X, n_jobs=data.options.n_jobs)
+    probabilities = model.predict_proba(data.X, n_jobs=data.notation.options.n_jobs)
     predicted, positions = probabilities.argmax(axis=1), np.arange(len(classes))
     precision, recall, _, support = metrics.precision_recall_fscore_support(
         truth, predicted, labels=positions, sample_weight=weights, zero_division=0

@@ -1,12 +1,10 @@
 """Which column of a file holds what."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from adaboost_cpp._cli.sheet import Sheet, listing
-from adaboost_cpp._cli.spellings import plainly
 from adaboost_cpp._input.schema import Schema
 
 
@@ -22,6 +20,10 @@ class Layout:
     missing: list[str] = field(default_factory=list)
     first_index: int | None = None
     """Of the features, if it was a libsvm file."""
+    delimiter: str | None = None
+    decimal: str | None = None
+    date_formats: list[str] = field(default_factory=list)
+    case_sensitive: bool = False
 
     @classmethod
     def of(cls, source: Any, features: int) -> "Layout":
@@ -34,12 +36,13 @@ class Layout:
         raise ValueError("The model is damaged: 'source' has a bad value.")
 
     def _is_valid(self, features: int) -> bool:
-        if not (isinstance(self.unused, list) and isinstance(self.missing, list)):
+        if not all(type(each) is list for each in (self.unused, self.missing, self.date_formats)):
             return False
         others = self.unused + ([] if self.target_position is None else [self.target_position])
         return (
             isinstance(self.target, str | None)
-            and all(type(mark) is str for mark in self.missing)
+            and all(type(text) is str for text in self.missing + self.date_formats)
+            and self.decimal in (None, ".", ",")
             and self.first_index in (None, 0, 1)
             and not isinstance(self.first_index, float)
             and all(type(k) is int and 0 <= k < features + len(others) for k in others)
@@ -60,39 +63,29 @@ def assign_roles(sheet: Sheet, schema: Schema, layout: Layout, target: str | Non
     chosen = None if target is None else sheet.find(target, "--target")
     if sheet.names is None or schema.names is None:
         return _by_position(sheet, schema.count, layout, chosen)
-    position = {name: k for k, name in enumerate(sheet.names)}
-    spelling = {plainly(name): name for name in sheet.names} if sheet.is_text else {}
-
-    def in_file(name: str) -> str:
-        return name if name in position else spelling.get(plainly(name), name)
-
-    wanted = [in_file(str(name)) for name in schema.names]
-    if len(set(wanted)) < len(wanted):
-        raise ValueError(
-            f"The model has features whose names {sheet.path} cannot tell apart, such as "
-            f"{Counter(wanted).most_common(1)[0][0]!r:.80}. Use Parquet."
-        )
-    absent = [name for name in wanted if name not in position]
-    if absent:
+    wanted = list(map(str, schema.names))
+    found = sheet.positions(wanted)
+    if absent := [name for name, k in zip(wanted, found, strict=True) if k is None]:
         raise ValueError(
             f"{sheet.path} lacks {len(absent)} of the model's features: {listing(absent)}. "
             f"Its columns are {listing(sheet.names)}."
         )
-    trained = [] if layout.target is None else [in_file(layout.target)]
-    sheet.require_unique(wanted + trained)
-    features = [position[name] for name in wanted]
+    features = [k for k in found if k is not None]
+    if len(set(features)) < len(features):
+        raise ValueError(f"The model has features whose names {sheet.path} cannot tell apart.")
     if chosen in features:
         raise ValueError(f"--target is {target!r}, which is one of the model's features.")
-    if chosen is not None or trained:
-        return Roles(features, position.get(trained[0]) if chosen is None else chosen)
-    spare = set(map(position.get, filter(None, sheet.names))) - set(features)
-    return Roles(features, spare.pop() if len(spare) == 1 else None)
+    if chosen is None and layout.target is not None:
+        (chosen,) = sheet.positions([layout.target])
+        return Roles(features, None if chosen in features else chosen)
+    spare = {k for k, name in enumerate(sheet.names) if name} - set(features)
+    return Roles(features, spare.pop() if len(spare) == 1 and chosen is None else chosen)
 
 
 def _by_position(sheet: Sheet, count: int, layout: Layout, chosen: int | None) -> Roles:
     trained = layout.target_position
     full = count + len(layout.unused) + 1
-    columns = [k for k in range(len(sheet.columns)) if not sheet.names or sheet.names[k]]
+    columns = [k for k in range(sheet.width) if not sheet.names or sheet.names[k]]
     while len(columns) > full and sheet.is_blank(columns[-1]):
         columns.pop()
     if chosen is not None and len(columns) == count + 1 and chosen in columns:

@@ -23,23 +23,31 @@ class SparseRows:
 
     def features(self, first_index: int, count: int | None = None) -> Any:
         """Features that the file does not reach are zero; those from `count` on are left out."""
-        if first_index and self.has_index_zero:
-            raise ValueError(
-                f"{self.path} has a feature 0, but features are taken to count from 1, as in "
-                "training. If this file counts from 0, pass --first-index 0."
-            )
         matrix = self.matrix[:, first_index:]
         matrix.resize(matrix.shape[0], matrix.shape[1] if count is None else count)
         return matrix
 
-    def first_index_for(self, count: int) -> int:
-        """For a model that does not say how its own file counted."""
-        if self.has_index_zero or self.matrix.shape[1] > count:
-            return int(not self.has_index_zero)
-        raise ValueError(
-            f"The features of {self.path} could count from 0 or from 1. "
-            "Pass --first-index 0 or --first-index 1."
-        )
+    def features_for(self, count: int, trained: int | None, given: int | None) -> Any:
+        """For a model of `count` features, whose own file counted from `trained` if it says so."""
+        reach = self.matrix.shape[1]
+        if given is None and trained == 1 and self.has_index_zero and reach <= count:
+            raise ValueError(
+                f"{self.path} has a feature 0, which the training file never used. If both number "
+                "their features alike, pass --first-index 1, which passes over it. Only if every "
+                "number here is lower by one, pass --first-index 0."
+            )
+        if given is None and trained is None and not self.has_index_zero and reach <= count:
+            raise ValueError(
+                f"The features of {self.path} could count from 0 or from 1. "
+                "Pass --first-index 0 or --first-index 1."
+            )
+        first = next(k for k in (given, trained, int(not self.has_index_zero)) if k is not None)
+        # Features that a libsvm training file did not reach were all zero, and so have no splits.
+        if trained is None and (found := reach - first * (not self.has_index_zero)) > count:
+            raise ValueError(f"{self.path} has {found} features, and the model {count}.")
+        if trained is None and first and self.has_index_zero:
+            raise ValueError(f"{self.path} has a feature 0. Leave out --first-index 1.")
+        return self.features(first, count)
 
 
 def read_libsvm(path: str, content: bytes) -> SparseRows:
@@ -59,4 +67,6 @@ def read_libsvm(path: str, content: bytes) -> SparseRows:
             f"{path} has the index {matrix.shape[1] - 1:,}; the limit is {_core.MAX_FEATURES:,}."
         )
     column = pa.chunked_array([targets])
-    return SparseRows(path, matrix, Sheet(path, [column], ["label"], "row {}".format))
+    sheet = Sheet.of(path, [column], ["label"])
+    sheet.load([0])
+    return SparseRows(path, matrix, sheet)

@@ -1,6 +1,7 @@
 """Where results and messages go."""
 
 import argparse
+import contextlib
 import errno
 import json
 import os
@@ -37,8 +38,11 @@ def check_destination(options: argparse.Namespace) -> None:
         code = errno.EISDIR if path.is_dir() else errno.ENOENT
         raise OSError(code, os.strerror(code), options.output)
     for source in filter(None, map(vars(options).get, ("data", "model", "validation"))):
-        if path.is_file() and os.path.exists(source) and path.samefile(source):
-            raise ValueError(f"--output would overwrite {source}. Choose another path.")
+        with contextlib.suppress(OSError):
+            own = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+            if path.is_file() and os.path.samestat(own, path.stat()):
+                name = "the file on standard input" if source == "-" else source
+                raise ValueError(f"--output would overwrite {name}. Choose another path.")
 
 
 def deliver(content: bytes, path: str | None) -> None:

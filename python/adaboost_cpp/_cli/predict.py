@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.dataset import Dataset, read_for_model
-from adaboost_cpp._cli.output import check_destination, deliver, spell_label, tell
+from adaboost_cpp._cli.output import check_destination, deliver, spell_label
 from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._model import Model
+from adaboost_cpp._support.types import TableLike
 
 _TEXT = pa.large_string()
 # What a spreadsheet would run. A sign alone is not.
@@ -19,37 +20,36 @@ _FORMULA = r"^(\s*([=@]|[-+].)|[\t\r])"
 
 def run(options: argparse.Namespace) -> None:
     check_destination(options)
-    data = read_for_model(options)
-    if options.probabilities and data.model.classes is None:
+    model, data = read_for_model(options)
+    if options.probabilities and model.classes is None:
         raise ValueError("--probabilities needs classes, but the model is a regression.")
-    if (row := data.sheet.after_gap) is not None and not options.keep:
-        tell(
-            f"warning: {data.sheet.path}, {data.sheet.locate(row)}: an empty row above gets no "
-            "prediction, so the output is shorter from here on. --keep can name the rows."
-        )
-    columns = _kept_columns(data) + _predictions(data)
+    columns = _kept_columns(data, options) + _predictions(model, data.X, options)
     header = _as_fields(pa.array([name for name, _ in columns], _TEXT), options.verbatim)
     rows = _lines([fields for _, fields in columns])
     deliver(b"".join([",".join(header.to_pylist()).encode(), b"\n", rows]), options.output)
 
 
-def _kept_columns(data: Dataset) -> list[tuple[str, Cells]]:
+def _kept_columns(data: Dataset, options: argparse.Namespace) -> list[tuple[str, Cells]]:
     columns = []
-    for k in data.sheet.find_all(data.options.keep, "--keep"):
-        cells = data.sheet.columns[k].cast(_TEXT).combine_chunks()
-        cells = pc.utf8_trim_whitespace(cells) if data.sheet.is_text else cells
-        fields = pc.fill_null(_as_fields(cells, data.options.verbatim), "")
+    for k in data.sheet.find_all(options.keep, "--keep"):
+        cells = data.sheet[k].cast(_TEXT).combine_chunks()
+        if data.sheet.is_text:
+            cells = pc.utf8_trim_whitespace(cells)
+            cells = pc.if_else(pc.equal(cells, ""), None, cells)
+        fields = pc.fill_null(_as_fields(cells, options.verbatim), "")
         columns.append((data.sheet.name(k), fields))
     return columns
 
 
-def _predictions(data: Dataset) -> list[tuple[str, Cells]]:
-    model, X, n_jobs = data.model, data.X, data.options.n_jobs
+def _predictions(
+    model: Model, X: TableLike, options: argparse.Namespace
+) -> list[tuple[str, Cells]]:
+    n_jobs = options.n_jobs
     if model.classes is None:
         return [("prediction", pa.array(model.predict(X, n_jobs=n_jobs)).cast(_TEXT))]
     labels = [spell_label(label).encode(errors="backslashreplace") for label in model.classes]
-    fields = _as_fields(pa.array(labels, _TEXT), data.options.verbatim)
-    if not data.options.probabilities:
+    fields = _as_fields(pa.array(labels, _TEXT), options.verbatim)
+    if not options.probabilities:
         numbered = Model(model._core, model._schema, np.arange(len(labels)))
         return [("prediction", fields.take(numbered.predict(X, n_jobs=n_jobs)))]
     probabilities = model.predict_proba(X, n_jobs=n_jobs)

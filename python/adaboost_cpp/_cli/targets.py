@@ -10,11 +10,14 @@ from pyarrow import types
 
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.columns import Reader, decoded, is_measure
+from adaboost_cpp._cli.notation import has_any
 from adaboost_cpp._cli.output import spell_label
 from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._support.types import Array, Floats
 
 _MOST_CLASSES_BY_DEFAULT = 20
+# "None" is often a level, such as the lowest of a scale.
+_NO_LABEL = [mark for mark in spellings.MISSING if mark.lower() != "none"]
 _AS_CLASSES = " If the values are classes, pass --task classification."
 
 
@@ -41,31 +44,55 @@ def read_new_target(reader: Reader, task: str | None) -> tuple[str, Array]:
     """Return the task, if it was open, and the target in the form that the task needs."""
     if task == "regression":
         return task, finite_numbers(reader, _AS_CLASSES)
+    has_codes = reader.is_from_text and reader.share(spellings.CODE) > 0
     if _holds_quantities(reader, task):
         numbers = finite_numbers(reader)
         whole = bool((numbers == np.floor(numbers)).all())
-        if task is None and not (whole and len(np.unique(numbers)) <= _MOST_CLASSES_BY_DEFAULT):
+        is_many = len(np.unique(numbers)) > _MOST_CLASSES_BY_DEFAULT
+        if task is None and (not whole or (is_many and not has_codes)):
             return "regression", numbers
-        if whole and np.abs(numbers).max() < 2**53:
+        if whole and np.abs(numbers).max() < 2**53 and not has_codes:
             return "classification", numbers.astype(np.int64)
     labels = _fractions_as_text(_complete_labels(reader))
     if reader.is_from_text:
-        counts = sorted(pc.value_counts(labels).to_pylist(), key=lambda each: each["counts"])
-        usual = {spellings.loosely(each["values"]): each["values"] for each in counts}
-        reader.warn_of_twin(labels, set(usual.values()), "which makes a class apart from")
+        _check_text_labels(reader, labels, task)
     return "classification", labels.to_numpy()
 
 
 def _holds_quantities(reader: Reader, task: str | None) -> bool:
     if not reader.is_from_text:
         return is_measure(reader.cells.type)
-    if reader.has_codes():
+    if reader.if_numbers is None:
+        if (
+            task is None
+            and reader.share(spellings.NUMERAL) > 0.5
+            and not reader.share(spellings.CODE)
+        ):
+            reader.refuse_as_numbers(_AS_CLASSES)
         return False
-    if reader.if_numbers is not None and pc.count(reader.if_numbers).as_py():
-        return True
-    if task is None and reader.mostly(spellings.NUMERAL):
-        reader.refuse_as_numbers(_AS_CLASSES)
-    return False
+    is_spelled = reader.share(spellings.CODE) and reader.values.null_count
+    return bool(pc.count(reader.if_numbers).as_py()) and not is_spelled
+
+
+def _check_text_labels(reader: Reader, labels: Cells, task: str | None) -> None:
+    marked = pc.is_in(labels, pa.array(_NO_LABEL))
+    if (
+        has_any(marked)
+        and reader.values.null_count < len(labels)
+        and not reader.notation.options.keep_na
+    ):
+        raise reader.fault(
+            marked, "which usually stands for no label. Drop such rows, or pass --keep-na."
+        )
+    counts = sorted(pc.value_counts(labels).to_pylist(), key=lambda each: each["counts"])
+    if task is None and len(counts) > _MOST_CLASSES_BY_DEFAULT and reader.share(r"^\W*\d") > 0.5:
+        raise reader.fault(
+            labels.is_valid(),
+            f"one of {len(counts):,} values that could be amounts or labels. "
+            "Pass --task regression or --task classification.",
+        )
+    usual = {spellings.loosely(each["values"]): each["values"] for each in counts}
+    reader.warn_of_twin(labels, set(usual.values()), "which makes a class apart from")
 
 
 def class_positions(reader: Reader, classes: Array) -> Array:
@@ -89,16 +116,14 @@ def positions_of(labels: list[Any], classes: Array) -> list[int]:
     position: dict[Any, int] = {spell_label(label): k for k, label in enumerate(classes)}
     position |= {label: k for k, label in enumerate(classes.tolist())}
     # Spreadsheets respell truth values.
-    for words, value in ((spellings.TRUE, True), (spellings.FALSE, False)):
-        known = [position[each] for each in (value, *words) if each in position]
-        position = dict.fromkeys(words, known[0]) | position if known else position
-    return [position.get(label, position.get(str(label), -1)) for label in labels]
+    match = spellings.matcher([label for label in position if isinstance(label, str)])
+    return [position.get(label, position.get(match(str(label)), -1)) for label in labels]
 
 
 def _complete_labels(reader: Reader, known: Collection[str] = ()) -> Cells:
     labels = decoded(reader.words(known))
     missing = pc.is_null(labels, nan_is_null=True)
-    if pc.any(missing).as_py():
+    if has_any(missing):
         raise reader.fault(missing, "but each row needs a label. Drop such rows.")
     return labels
 

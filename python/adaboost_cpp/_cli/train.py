@@ -11,14 +11,15 @@ import numpy as np
 import pyarrow as pa
 
 from adaboost_cpp._cli import dataset, parameters, spellings, targets
-from adaboost_cpp._cli.columns import Reader
+from adaboost_cpp._cli.columns import Reader, is_long
 from adaboost_cpp._cli.header import Expected
 from adaboost_cpp._cli.layout import Layout
 from adaboost_cpp._cli.libsvm import SparseRows
+from adaboost_cpp._cli.notation import Notation
 from adaboost_cpp._cli.output import check_destination, spell_label, tell
 from adaboost_cpp._cli.reading import read_file
 from adaboost_cpp._cli.sheet import Sheet, listing
-from adaboost_cpp._input.schema import Schema, learn_schema
+from adaboost_cpp._input.schema import learn_schema
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._io import model_file
 from adaboost_cpp._support.types import Array, Floats, TableLike
@@ -27,15 +28,13 @@ from adaboost_cpp._support.types import Array, Floats, TableLike
 @dataclass(frozen=True)
 class _Training:
     X: TableLike
-    sheet: Sheet
+    notation: Notation
     target: int
     layout: Layout
     categorical: list[int]
+    names: tuple[str, ...] | None = None
+    """Of the features. X may be a matrix, or a table with names that the file does not have."""
     weights: Floats | None = None
-
-    def as_in_file(self, schema: Schema) -> Schema:
-        """An Arrow table needs names, even where the file has none."""
-        return schema if self.sheet.names else replace(schema, names=None)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -50,8 +49,14 @@ def run(options: argparse.Namespace) -> None:
         if isinstance(found, SparseRows)
         else _dense(found, named, options)
     )
-    reader = Reader(data.sheet, data.target, options)
-    task, y = targets.read_new_target(reader, task)
+    notation, sheet = data.notation, data.notation.sheet
+    task, y = targets.read_new_target(Reader(notation, data.target), task)
+    if (y == y[0]).all():
+        raise ValueError(
+            f"The target, {sheet.title(data.target)}, is {y[:1].tolist()[0]!r:.80} on every row of "
+            f"{sheet.path}, so there is nothing to learn. Name another with --target."
+        )
+    data = replace(data, layout=notation.remembered_in(data.layout))
     if data.categorical:
         given["categorical_features"] = data.categorical
     if given.get("class_weight", "balanced") != "balanced":
@@ -65,7 +70,7 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError(parameters.in_terms_of_options(str(error))) from error
     model = estimator._built_in("train")
     section = {"parameters": estimator._saved_parameters(), "seed": estimator._seed}
-    schema = data.as_in_file(model._schema)
+    schema = replace(model._schema, names=data.names)
     model_file.write(
         options.output, model._core, schema, model._classes, section, vars(data.layout)
     )
@@ -78,19 +83,15 @@ def _show_warning(message: object, *_: Any, **__: Any) -> None:
 
 
 def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Training:
-    if not sheet.rows:
-        raise ValueError(f"{sheet.path} has no rows of data.")
-    width = len(sheet.columns)
-    while width > 1 and sheet.is_blank(width - 1):
-        width -= 1
-    sheet = replace(sheet, columns=sheet.columns[:width], names=sheet.names and sheet.names[:width])
+    while sheet.width > 1 and sheet.head and sheet.is_blank(sheet.width - 1):
+        sheet.width -= 1
     target = sheet.find(options.target or str(-1 - sheet.row_labels), "--target")
     weights = None if options.weights is None else sheet.find(options.weights, "--weights")
     unused = {*sheet.find_all(options.ignore, "--ignore"), *([] if weights is None else [weights])}
     if target in unused:
         raise ValueError(f"The target, {sheet.title(target)}, is also in --ignore or --weights.")
     unused |= _unnamed_columns(sheet, {target, *unused})
-    features = [k for k in range(width) if k != target and k not in unused]
+    features = [k for k in range(sheet.width) if k != target and k not in unused]
     if not features:
         raise ValueError(
             f"{sheet.path} has no column besides the target, {sheet.title(target)}. "
@@ -99,22 +100,40 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
     categorical = set(sheet.find_all(named, "--categorical-features"))
     if target in categorical:
         raise ValueError("--categorical-features names the target. Pass --task classification.")
+    names = tuple(sheet.names[k] for k in features) if sheet.names else None
+    sheet.positions(names or ())
+    notation = Notation(sheet, options, Layout())
+    plain = notation.plain_columns().intersection(features) - categorical
+    sheet.load(
+        {*features, target, target if weights is None else weights},
+        plain,
+        notation.plain_mark or ".",
+    )
+    sheet.drop_empty_rows()
+    if not sheet.rows:
+        raise ValueError(f"{sheet.path} has no rows of data.")
 
-    def convert(k: int) -> Any:
-        reader = Reader(sheet, k, options)
+    def convert(own: int) -> Any:
+        k = features[own]
+        if k in plain and sheet[k].type == pa.float64() and is_long(sheet[k]):
+            sheet.load([k])
+        reader = Reader(notation, k)
         return reader.new_categories() if k in categorical else reader.guess()
 
-    names = [sheet.name(k) for k in features]
-    sheet.require_unique(names)
+    columns = dataset.convert_all(convert, range(len(features)), sheet)
+    for k in features:
+        del sheet.columns[k]
+    is_matrix = not categorical and all(cells.type == pa.float64() for cells in columns.values())
     return _Training(
-        pa.table(dataset.convert_all(convert, features, sheet.rows), names),
-        sheet,
+        dataset.into_matrix(columns, len(features))
+        if is_matrix
+        else pa.table(list(columns.values()), list(map(sheet.name, features))),
+        notation,
         target,
-        Layout(
-            sheet.names[target] if sheet.names else None, target, sorted(unused), options.missing
-        ),
+        Layout(sheet.names[target] if sheet.names else None, target, sorted(unused)),
         [own for own, k in enumerate(features) if k in categorical],
-        None if weights is None else targets.read_weights(Reader(sheet, weights, options)),
+        names,
+        None if weights is None else targets.read_weights(Reader(notation, weights)),
     )
 
 
@@ -138,7 +157,10 @@ def _sparse(rows: SparseRows, named: list[str], options: argparse.Namespace) -> 
     if options.target not in (None, "0", "label"):
         raise ValueError(f"The target of {rows.path} is its first field. Leave out --target.")
     first = int(not rows.has_index_zero) if options.first_index is None else options.first_index
-    return _Training(rows.features(first), rows.targets, 0, Layout(first_index=first), [])
+    if first and rows.has_index_zero:
+        raise ValueError(f"{rows.path} has a feature 0. Leave out --first-index 1.")
+    notation = Notation(rows.targets, options, Layout())
+    return _Training(rows.features(first), notation, 0, Layout(first_index=first), [])
 
 
 def _class_weights(text: str, classes: Array) -> dict[Any, float]:
@@ -158,33 +180,36 @@ def _class_weights(text: str, classes: Array) -> dict[Any, float]:
 def _validation(data: _Training, y: Array, options: argparse.Namespace) -> dict[str, Any]:
     schema = learn_schema(read_table(data.X, "X", check_precision=False), data.categorical)
     classes = np.unique(y)
-    X, sheet, target = dataset.read_like(
-        options.validation, options, data.as_in_file(schema), classes, data.layout
-    )
-    if schema.names is not None and isinstance(X, pa.Table):
-        X = X.rename_columns(schema.names)
-    if target is None:
+    named = replace(schema, names=data.names)
+    rows = dataset.read_like(options.validation, options, named, classes, data.layout)
+    X, sheet = rows.X, rows.sheet
+    if isinstance(X, pa.Table):
+        X = X.rename_columns(schema.names) if schema.names else np.column_stack(X.columns)
+    if rows.target is None:
         raise ValueError(f"{sheet.path} has no column for the target.")
-    reader = Reader(sheet, target, options)
+    reader = rows.reader(rows.target)
     positions = targets.class_positions(reader, classes)
     if (positions < 0).any():
-        raise reader.fault(pa.array(positions < 0), f"which is no label of {data.sheet.path}.")
+        raise reader.fault(
+            pa.array(positions < 0), f"which is no label of {data.notation.sheet.path}."
+        )
     validation = {"X_val": X, "y_val": classes[positions]}
     if options.weights is not None:
-        weights = Reader(sheet, sheet.find(options.weights, "--weights"), options)
+        weights = rows.reader(sheet.find(options.weights, "--weights"))
         validation["sample_weight_val"] = targets.read_weights(weights)
     return validation
 
 
 def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
-    title = data.sheet.title(data.target)
+    title = data.notation.sheet.title(data.target)
     if model.classes is None:
         task = f"regression of {title}" + " (--task classification overrides)" * task_was_open
     else:
         task = f"classification of {title} into {listing(model.classes.tolist())}"
-    unused = ", ".join(map(data.sheet.title, data.layout.unused[:8]))
+    unused = ", ".join(map(data.notation.sheet.title, data.layout.unused[:8]))
     left_out = f" (without {unused}{', ...' * (len(data.layout.unused) > 8)})" if unused else ""
-    size = f"{_count(data.sheet.rows, 'row')}, {_count(model.n_features, 'feature')}{left_out}"
+    rows = data.notation.sheet.rows
+    size = f"{_count(rows, 'row')}, {_count(model.n_features, 'feature')}{left_out}"
     trees = f"{_count(model.n_estimators, 'tree')} (stop reason: {model.stop_reason})"
     categories = [model.feature_names[k] for k in model._schema.categorical]
     tell(f"{task}: {size}; {trees}." + f" Categories: {listing(categories)}." * bool(categories))
