@@ -39,6 +39,12 @@ _LIGHTGBM_TRAIN = f"""{_LIGHTGBM}
 rows = lightgbm.Dataset(sys.argv[2], params={{"header": True, "label_column": 0}})
 lightgbm.train({_STUMPS}, rows, 200).save_model(sys.argv[1])
 """
+# A child's peak starts at its parent's size, so a small process stands in between.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+"""
 _TABLES = [(100, 20), (1_000_000, 20), (400, 10_000)]
 
 
@@ -116,6 +122,12 @@ def process(*arguments: object) -> float:
     return best_time(partial(subprocess.run, command, check=True, capture_output=True), 2, most=3)
 
 
+def show_peak(data: Path, *arguments: object) -> None:
+    command = [sys.executable, "-c", _PEAK, sys.executable, *map(str, arguments)]
+    peak = int(subprocess.check_output(command))
+    print(f"  peak memory {peak / 1e6:,.0f} MB, {peak / data.stat().st_size:.1f}x the file")
+
+
 def write_csv(path: Path, X: Any) -> Path:
     import pyarrow.csv
 
@@ -131,7 +143,9 @@ def time_predict(folder: Path, rows: int, features: int) -> None:
     data, model = write_csv(folder / "data.csv", generate(rows, features)[0]), folder / "model"
     X, y = generate(1000, features)
     AdaBoostClassifier(n_estimators=200).fit(X, y).save(model)
-    own = process("-m", "adaboost_cpp", "predict", model, data)
+    command = ("-m", "adaboost_cpp", "predict", model, data)
+    own = process(*command)
+    show_peak(data, *command)
     job = f"predict, {rows:,} x {features:,}, whole process"
     lightgbm.train(_STUMPS, lightgbm.Dataset(X, y), 200).save_model(model)
     show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_PREDICT, model, data))
@@ -140,9 +154,9 @@ def time_predict(folder: Path, rows: int, features: int) -> None:
 def time_train(folder: Path, rows: int, features: int) -> None:
     X, y = generate(rows, features)
     data, model = write_csv(folder / "data.csv", np.column_stack([y, X])), folder / "model"
-    own = process(
-        "-m", "adaboost_cpp", "train", data, "-o", model, "--target=0", "--n-estimators=200"
-    )
+    command = ("-m", "adaboost_cpp", "train", data, "-o", model, "--target=0", "--n-estimators=200")
+    own = process(*command)
+    show_peak(data, *command)
     job = f"train, {rows:,} x {features:,}, whole process"
     show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_TRAIN, model, data))
 

@@ -52,6 +52,12 @@ def test_the_decimal_mark_is_remembered_and_a_clean_file_still_works(run, low, o
     assert predict(run, "k,sum\n1,8.500\n", "--decimal=.") == ["low"]
 
 
+def test_a_file_of_one_column_has_the_notation_of_the_training_file(run):
+    train(run, "sum;y\n3,5;low\n4.100;high\n")
+    assert predict(run, "sum\n8.500\n900\n") == ["high", "low"]
+    assert predict(run, "sum\n8,5\n8500,5\n") == ["low", "high"]
+
+
 def test_the_order_of_day_and_month_is_remembered_unless_the_file_shows_another(run):
     train(run, "day,y\n31/01/2024,winter\n01/07/2024,summer\n")
     assert predict(run, "day\n08/01/2024\n01/08/2024\n") == ["winter", "summer"]
@@ -100,6 +106,23 @@ def test_a_leading_id_is_not_taken_for_the_first_feature(run, later, target):
     assert "--target 0" in refusal(run, later)
     bare = "".join(line.partition(",")[2] for line in later.splitlines(keepends=True))
     assert predict(run, later, "--target=0") == predict(run, bare)
+
+
+def test_parquet_categories_are_matched_as_those_of_a_text_file(run):
+    frame = pd.DataFrame({"c": ["a", "A ", "b", "B"] * 9, "y": ["p", "P", "q", "q"] * 9})
+    frame.to_parquet("data.parquet")
+    run("train", "data.parquet", "-o", "model.json")
+    assert run("predict", "model.json", "data.parquet").predictions == list("ppqq") * 9
+
+
+def test_a_scale_with_ranges_holds_categories(run):
+    train(run, "birds,y\n" + "0,a\n1,b\n1,b\n2-10,a\n" * 9)
+    assert predict(run, "birds\n0\n1\n") == ["a", "b"]
+
+
+def test_a_last_row_named_total_is_dropped_only_if_it_holds_the_sum(run):
+    assert "2 rows" in train(run, 'c,y\nBP,"1,000.5"\nBP,2\nTotal,"1,002.5"\n').errors
+    assert "3 rows" in train(run, "c,y\nBP,1.5\nBP,2\nTotal,7\n").errors
 
 
 def test_a_wide_file_gives_the_estimators_answers(run):

@@ -27,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The process is ours alone, and so short that collecting garbage only costs time.
         sys.meta_path.insert(0, _WithoutPandas())
         gc.disable()
+        # pyarrow's own allocator holds on to the memory of columns that were freed.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         atexit.register(gc.freeze)
     options = parse(sys.argv[1:] if arguments is None else arguments)
     try:

@@ -14,6 +14,8 @@ from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._support.cached import cached_property
 
+_MOST_LEVELS = 24
+
 
 class Reader:
     """Reads one column. Cells that came with a type, as in Parquet, keep it."""
@@ -117,7 +119,7 @@ class Reader:
     def guess(self) -> Cells:
         """For training. Numbers and times never become categories through one odd cell."""
         if not self.is_from_text:
-            return self.cells
+            return self.words()
         has_values = self.values.null_count < len(self.values)
         found = self._if_times() if self.notation.digits_may_be_dates and has_values else None
         found = found or self.if_numbers or self._if_truth_values() or self._if_times()
@@ -126,14 +128,15 @@ class Reader:
         advice = " Or name the column in --categorical-features or --ignore."
         if self.share(spellings.TIME) > 0.5:
             return self.times(advice)
-        return (
-            self.refuse_as_numbers(advice) if self.share(spellings.NUMERAL) > 0.5 else self.words()
-        )
+        # Beside a level such as 2-10, a few whole numbers are levels too.
+        is_scale = self.share(r"^\d+ ?(-|to) ?\d+$") and len(pc.unique(self.values)) <= _MOST_LEVELS
+        if self.share(spellings.NUMERAL) > 0.5 and not is_scale:
+            self.refuse_as_numbers(advice)
+        return self.words()
 
     def new_categories(self) -> Cells:
-        if not self.is_from_text:
-            return self.cells
-        return self.words() if self.share(spellings.CODE) else self.if_numbers or self.words()
+        may_be_numbers = self.is_from_text and not self.share(spellings.CODE)
+        return (may_be_numbers and self.if_numbers) or self.words()
 
     def words(self, known: Collection[str] = ()) -> Cells:
         """With one spelling for cells that mean the same: a known one, or the commonest."""
@@ -141,8 +144,8 @@ class Reader:
         if cells.type not in (pa.string(), pa.large_string()):
             return self.cells
         distinct, counts = pc.value_counts(cells.drop_null()).flatten()
-        is_ascii = pc.all(pc.string_is_ascii(distinct)).as_py()
-        if not known and is_ascii and len(pc.unique(pc.ascii_lower(distinct))) == len(distinct):
+        keys = pc.unique(pc.ascii_lower(pc.ascii_trim_whitespace(distinct)))
+        if not known and len(keys) == len(distinct) and pc.all(pc.string_is_ascii(keys)).as_py():
             return self.cells
         found = distinct.take(pc.array_sort_indices(counts, order="descending")).to_pylist()
         if known:

@@ -66,7 +66,10 @@ def read_like(
 ) -> Dataset:
     words = [key for keys in schema.categories.values() for key in keys if isinstance(key, str)]
     words += map(spell_label, () if classes is None else classes)
-    sheet = read_file(path, options, Expected(list(map(str, schema.names or ())), words))
+    names = list(map(str, schema.names or ()))
+    sheet = read_file(
+        path, options, Expected(names, words, (layout.delimiter or "").strip(" ") or ",")
+    )
     if isinstance(sheet, SparseRows):
         X = sheet.features_for(schema.count, layout.first_index, options.first_index)
         return Dataset(X, Notation(sheet.targets, options, layout), 0)
@@ -81,15 +84,10 @@ def read_like(
         if used is None or own in used or own in schema.kinds or own == 0
     }
     texts = sheet.find_all(options.keep, "--keep") if is_predicting else []
-    texts += (
-        [roles.target] if roles.target is not None and (roles.guessed or not is_predicting) else []
-    )
+    if roles.target is not None and (roles.guessed or not is_predicting):
+        texts.append(roles.target)
     numbers = {k for own, k in features.items() if own not in schema.kinds} - set(texts)
-    sheet.load(
-        {*features.values(), *texts},
-        numbers if notation.plain_mark else (),
-        notation.plain_mark or ".",
-    )
+    notation.load({*features.values(), *texts}, numbers)
     if not is_predicting:
         sheet.drop_empty_rows()
     data = Dataset(None, notation, roles.target)

@@ -14,10 +14,11 @@ import pyarrow.csv
 from adaboost_cpp._cli.header import Expected, find_start
 from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells, Sheet
-from adaboost_cpp._cli.spellings import MISSING, is_value
+from adaboost_cpp._cli.spellings import MISSING, NUMBER, folded, is_value
 
 # The layout is judged by the first rows: fewer of them where they are long.
 _HEAD_ROWS, _HEAD_CELLS, _HEAD_BYTES = 200, 40_000, 20_000
+_SPACED = re.compile(r"(?m)^ *[-+]?[\d.][-+.\de]* +\S|\S +[-+]?[\d.][-+.\de]* *\r?$")
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 
 
@@ -76,7 +77,7 @@ def read_delimited(text: Text, options: argparse.Namespace, expected: Expected) 
     if hint := re.compile(rb'"?sep=([^\r\n"])"?\1*[\r\n]').match(text.content, text.start):
         text = replace(text.skipping(1), delimiter=text.delimiter or hint[1].decode())
     if text.delimiter is None:
-        text = replace(text, delimiter=_sniff(text))
+        text = replace(text, delimiter=_sniff(text, expected))
     lines, head = [], []
     for line, cells in islice((row for row in text.rows() if any(row[1])), _HEAD_ROWS):
         lines.append(line)
@@ -110,15 +111,17 @@ def read_delimited(text: Text, options: argparse.Namespace, expected: Expected) 
     return _sheet(text, width, names, rows)
 
 
-def _sniff(text: Text) -> str:
+def _sniff(text: Text, expected: Expected) -> str:
     sample = text.content[text.start : text.start + _HEAD_BYTES].decode(errors="ignore")
+    first = re.split(r"[\r\n]", sample)[0].strip('"')
     bare = re.sub(r'(?m)"[^"\n]*"|^#[^\r\n]*', "", sample)
     found = [each for each in ",;\t|" if each in bare]
+    if expected.words is not None and [*map(folded, expected.names)] == [folded(first)]:
+        # The model's one column, so a comma below is a decimal mark.
+        return ";" if "," in bare else expected.delimiter
     if len(found) < 2:
         # Spaces make a table only if they set numbers apart.
-        return "".join(found) or (
-            " " if re.search(r"(?m)^ *[-+.\de]+ +\S|\S +[-+.\de]*\d\.? *\r?$", bare) else ","
-        )
+        return "".join(found) or (" " if _SPACED.search(bare) else expected.delimiter)
     from clevercsv import Sniffer
 
     dialect = Sniffer().sniff(sample, delimiters=found)
@@ -127,8 +130,11 @@ def _sniff(text: Text) -> str:
 
 def _has_row_labels(text: Text, rows: list[list[str]]) -> bool:
     """R's write.table gives them no name. But a comma outside quotes also makes one cell more."""
-    is_safe = text.delimiter != "," or text.content.startswith(b'"', text.start)
-    return is_safe and len({row[0] for row in rows}) == len(rows)
+    labels = [row[0] for row in rows]
+    counts = ([str(first + k) for k in range(len(rows))] for first in (0, 1))
+    look_so = text.delimiter != "," and (labels in counts or not any(map(is_value, labels)))
+    is_quoted = text.content.startswith(b'"', text.start)
+    return len(set(labels)) == len(rows) and (look_so or is_quoted)
 
 
 def _sheet(text: Text, width: int, names: list[str] | None, head: list[list[str]]) -> Sheet:
@@ -214,15 +220,14 @@ def _end_of_table(text: Text, width: int) -> int:
         if _adds_up([cells for _, cells in above], last):
             tell(f"note: the last row of {text.path} holds totals, and is left out.")
             return begin
+        tell(f"warning: the last row of {text.path} is taken for data, as it holds no sum.")
     return end
 
 
 def _adds_up(rows: list[list[str]], last: list[str]) -> bool:
-    def amount(cell: str) -> float:
-        found = re.fullmatch(r"(-?\d*)(?:[.,](\d*))?", re.sub(r"[.,\s](?=\d{3}[.,])", "", cell))
-        return float(f"{found[1]}.{found[2] or 0}") if found else 0.0
+    def is_sum(cells: tuple[str, ...], mark: str) -> bool:
+        numerals = (re.sub(rf"[^-\d{mark}]", "", cell).replace(mark, ".") for cell in cells)
+        total, *parts = (float(each) if re.match(NUMBER, each) else 0 for each in numerals)
+        return total != 0 and abs(sum(parts) / total - 1) < 1e-4
 
-    columns = (list(map(amount, cells)) for cells in zip(last, *rows, strict=True))
-    return len(rows) > 1 and any(
-        total and abs(sum(parts) / total - 1) < 1e-4 for total, *parts in columns
-    )
+    return any(is_sum(cells, mark) for cells in zip(last, *rows, strict=True) for mark in ".,")

@@ -12,6 +12,8 @@ class Expected(NamedTuple):
     """Column names that the options or the model mention."""
     words: Collection[str] | None = None
     """The model's categories and labels; None in training."""
+    delimiter: str = ","
+    """For a file of one column, which shows none."""
 
 
 class Start(NamedTuple):

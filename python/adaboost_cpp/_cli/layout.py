@@ -42,6 +42,10 @@ class Layout:
         return (
             isinstance(self.target, str | None)
             and all(type(text) is str for text in self.missing + self.date_formats)
+            and (
+                self.delimiter in (None, "")
+                or (type(self.delimiter) is str and len(self.delimiter) == 1)
+            )
             and self.decimal in (None, ".", ",")
             and self.first_index in (None, 0, 1)
             and not isinstance(self.first_index, float)

@@ -75,6 +75,9 @@ class Notation:
         is_doubtful = self.sheet.delimiter == ";" or self._trained.decimal == ","
         return self._settled or (None if is_doubtful else ".")
 
+    def load(self, wanted: Collection[int], numbers: Collection[int]) -> None:
+        self.sheet.load(wanted, numbers if self.plain_mark else (), self.plain_mark or ".")
+
     def plain_columns(self) -> set[int]:
         """Those that start with numbers which pyarrow can read by itself."""
         if not self.plain_mark or not self.sheet.head or self.digits_may_be_dates:
@@ -101,7 +104,8 @@ class Notation:
 
     def numerals(self, cells: Cells) -> tuple[Cells, Cells]:
         """The cells as pyarrow reads numbers, and a mask of those that are none."""
-        if not pc.all(pc.string_is_ascii(cells)).as_py():
+        # Wide digits and narrow spaces become plain ones, but 2² must not become 22.
+        if not (pc.all(pc.string_is_ascii(cells)).as_py() or has_any(matches(cells, r"\p{No}"))):
             cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "\u2212", "-")
         if has_any(matches(cells, rf"[{_CURRENCY}]|[-)]$")):
             symbols = [symbol for symbol in _CURRENCY if has_any(pc.match_substring(cells, symbol))]

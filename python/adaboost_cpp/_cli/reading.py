@@ -74,8 +74,8 @@ def _to_utf8(path: str, content: bytes, given: str | None) -> bytes:
     if "\0" in text:
         raise ValueError(f"{path} has NUL bytes, so it is no text, or UTF-16. {advice}")
     if not given and encoding and not encoding.lower().startswith("utf"):
-        # No Western word has four accents in a row, but Cyrillic or Greek comes out so.
-        if word := re.search("[\xc0-\xff]{4,20}", text):
+        # No Western word has four accents in a row, as Cyrillic would. Ã© is UTF-8's é.
+        if word := re.search("[\xc0-\xff]{4,20}|Ã[\xa0-\xbf]", text):
             raise ValueError(f"{path} has {word[0]!r} if it is read as {encoding}. {advice}")
         tell(f"note: {path} is read as {encoding}; --encoding overrides.")
     return (

@@ -104,11 +104,7 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
     sheet.positions(names or ())
     notation = Notation(sheet, options, Layout())
     plain = notation.plain_columns().intersection(features) - categorical
-    sheet.load(
-        {*features, target, target if weights is None else weights},
-        plain,
-        notation.plain_mark or ".",
-    )
+    notation.load({*features, target, target if weights is None else weights}, plain)
     sheet.drop_empty_rows()
     if not sheet.rows:
         raise ValueError(f"{sheet.path} has no rows of data.")
@@ -144,7 +140,7 @@ def _unnamed_columns(sheet: Sheet, taken: set[int]) -> set[int]:
         if k > 0 and not sheet.is_blank(k):
             raise ValueError(
                 f"Column {k} of {sheet.path} has no name. Name it or pass --ignore {k}; "
-                "if the first row is a title, pass --skip-rows."
+                "if the first row is a title or data, pass --skip-rows or --no-header."
             )
     return unnamed
 
