@@ -108,8 +108,11 @@ class GroupBinner {
       const std::size_t k = busy[task];
       columns_[k].absorb();
       const Opener every = [](const ValueBucket&, Fixed) { return true; };
-      opened[k] = columns_[k].open(
-          features[k].categorical ? every : quantile_opener(columns_[k].buckets(), bins_, false));
+      const auto opener = [&](bool last_pass) {
+        return features[k].categorical ? every
+                                       : quantile_opener(columns_[k].buckets(), bins_, last_pass);
+      };
+      opened[k] = columns_[k].open(opener(false), opener(true));
     });
     std::erase_if(busy, [&](std::size_t k) { return !opened[k]; });
   }

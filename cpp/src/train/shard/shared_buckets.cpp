@@ -32,16 +32,21 @@ void SharedBuckets<Value>::count(const Column<Value>& column, const CellMap& map
 }
 
 template <class Value>
-bool SharedBuckets<Value>::open(const Opener& wanted) {
-  std::size_t parts = 0;
+std::vector<std::size_t> SharedBuckets<Value>::select(const Opener& wanted) const {
+  std::vector<std::size_t> selected;
   Fixed before = 0;
-  for (std::size_t k = 0; k < buckets_.size(); before += buckets_[k++].weight) {
-    if (buckets_[k].low == buckets_[k].high || !wanted(buckets_[k], before)) continue;
-    opened_.push_back(k);
-    parts += parts_of(buckets_[k]);
-  }
+  for (std::size_t k = 0; k < buckets_.size(); before += buckets_[k++].weight)
+    if (buckets_[k].low != buckets_[k].high && wanted(buckets_[k], before)) selected.push_back(k);
+  return selected;
+}
+
+template <class Value>
+bool SharedBuckets<Value>::open(const Opener& wanted, const Opener& ever_wanted) {
+  opened_ = select(wanted);
   if (opened_.empty()) return false;
-  if (!sorted_) sort_opened_cells();
+  if (!sorted_) sort_cells(select(ever_wanted));
+  std::size_t parts = 0;
+  for (const std::size_t k : opened_) parts += parts_of(buckets_[k]);
   clear_parts(parts);
   const std::span<const ValueBucket> own = own_.buckets();
   std::size_t first = 0;
@@ -59,11 +64,11 @@ bool SharedBuckets<Value>::open(const Opener& wanted) {
 
 // Later passes only open parts of these cells.
 template <class Value>
-void SharedBuckets<Value>::sort_opened_cells() {
+void SharedBuckets<Value>::sort_cells(const std::vector<std::size_t>& cells) {
   own_.open([&](const ValueBucket& bucket, Fixed) {
-    const auto found = std::ranges::lower_bound(opened_, bucket.low, {},
+    const auto found = std::ranges::lower_bound(cells, bucket.low, {},
                                                 [&](std::size_t k) { return buckets_[k].high; });
-    return found != opened_.end() && buckets_[*found].low <= bucket.low;
+    return found != cells.end() && buckets_[*found].low <= bucket.low;
   });
   sorted_ = true;
 }

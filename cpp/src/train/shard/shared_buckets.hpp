@@ -16,7 +16,8 @@ class SharedBuckets {
   /// `count` and `open` each leave counts to be queued, exchanged and then absorbed.
   void count(const Column<Value>& column, const CellMap& map);
   /// Returns whether any bucket was wanted.
-  bool open(const Opener& wanted);
+  /// `ever_wanted` must cover every bucket of which this or a later pass opens a part.
+  bool open(const Opener& wanted, const Opener& ever_wanted);
   void queue(Reducer& reducer);
   void absorb();
   /// Gives each of this shard's values its bucket's code.
@@ -29,7 +30,8 @@ class SharedBuckets {
  private:
   void clear_parts(std::size_t count);
   void add_to_part(std::size_t part, const ValueBucket& bucket);
-  void sort_opened_cells();
+  std::vector<std::size_t> select(const Opener& wanted) const;
+  void sort_cells(const std::vector<std::size_t>& cells);
 
   ValueBuckets<Value> own_;
   bool sorted_ = false;
