@@ -53,10 +53,12 @@ class Ensemble(ABC):
 
     @property
     def n_features(self) -> int:
+        """The number of columns that X must have."""
         return self._schema.count
 
     @property
     def feature_names(self) -> tuple[str | int, ...] | None:
+        """The names of the columns in the fit; None if they had none."""
         return self._schema.names
 
     @property
@@ -66,6 +68,7 @@ class Ensemble(ABC):
 
     @property
     def stop_reason(self) -> str:
+        """Why training ended, such as "n_estimators" or "early_stopping"."""
         return self._stop_reason
 
     @property

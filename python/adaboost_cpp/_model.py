@@ -194,6 +194,7 @@ class Model(Ensemble):
         return Model(core, self._schema, classes)
 
     def truncate(self, n_estimators: int) -> "Model":
+        """Return the model of the first `n_estimators` rounds."""
         return Model(
             self._core.truncate(self._check_rounds(n_estimators)), self._schema, self._classes
         )

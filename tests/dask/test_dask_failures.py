@@ -93,7 +93,7 @@ def test_a_frozen_process_is_named_yields_to_ctrl_c_and_is_replaced(strike, monk
 
         def freeze():
             os.kill(victim, signal.SIGSTOP)
-            monkeypatch.setattr(_cluster, "_patience", lambda: 0.6)
+            monkeypatch.setattr(_cluster, "_timeout", lambda: 0.6)
 
         def press_ctrl_c(message):
             if address in message:
@@ -145,7 +145,7 @@ def test_a_paused_worker_is_named(monkeypatch):
 
         pause(client, worker)
         monkeypatch.setattr(_cluster, "warn_caller", resume)
-        monkeypatch.setattr(_cluster, "_patience", lambda: 0.6)
+        monkeypatch.setattr(_cluster, "_timeout", lambda: 0.6)
         model = DaskAdaBoostClassifier(n_estimators=2).fit(*data)
     assert len(warnings) == 1 and model.n_estimators_ == 2
 

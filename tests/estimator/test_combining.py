@@ -30,7 +30,7 @@ CLASSIFIERS = [
     ("forest", RandomForestClassifier(10, random_state=0)),
 ]
 REGRESSORS = [
-    ("r2", AdaBoostRegressor(n_estimators=5)),
+    ("r2", AdaBoostRegressor(n_estimators=5, sampling=None)),
     ("forest", RandomForestRegressor(5, random_state=0)),
 ]
 
