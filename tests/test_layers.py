@@ -2,8 +2,11 @@
 
 import ast
 import graphlib
+import pkgutil
 import re
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "python" / "adaboost_cpp"
@@ -78,3 +81,15 @@ def test_imports_point_one_way():
     assert {name.split("/")[0] for name in graph} >= set(PYTHON_LAYERS)
     assert "_input/table" in graph["_model"]
     assert upward_uses(graph, PYTHON_LAYERS) == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("_explain:Explanation", "_fit.foreign:Committee", "_input.schema:Schema", "_tree:Tree"),
+        *("_views:ClassifierView", "_views:RegressorView", "_views:TreeViews"),
+        *("_voting:MajorityVoteClassifier", "dask._classifier:DaskAdaBoostClassifier"),
+    ],
+)
+def test_classes_stay_where_earlier_pickles_look_for_them(name):
+    assert isinstance(pkgutil.resolve_name(f"adaboost_cpp.{name}"), type)
