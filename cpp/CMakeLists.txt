@@ -4,7 +4,6 @@ add_library(adaboost_cpp STATIC
   src/runtime/cores.cpp
   src/runtime/pool.cpp
   src/simd/dispatch.cpp
-  src/data/value_buckets.cpp
   src/data/binned.cpp
   src/data/binning.cpp
   src/data/distinct.cpp
@@ -14,66 +13,77 @@ add_library(adaboost_cpp STATIC
   src/data/sparse.cpp
   src/data/table.cpp
   src/data/thresholds.cpp
+  src/data/value_buckets.cpp
+  src/tree/constraints.cpp
+  src/tree/division.cpp
+  src/tree/grower.cpp
+  src/tree/leaf_finder.cpp
+  src/tree/pruning.cpp
+  src/tree/row_partition.cpp
+  src/tree/sampler.cpp
   src/tree/subtrees.cpp
+  src/tree/histogram/drawn_features.cpp
+  src/tree/histogram/histograms.cpp
+  src/tree/histogram/packed_sums.cpp
+  src/tree/histogram/small_node.cpp
+  src/tree/split/bound_cache.cpp
   src/tree/split/candidates.cpp
   src/tree/split/categories.cpp
-  src/tree/histogram/drawn_features.cpp
-  src/tree/split/bound_cache.cpp
-  src/tree/statistics/gradient_pairs.cpp
-  src/tree/grower.cpp
-  src/tree/histogram/histograms.cpp
   src/tree/split/methods.cpp
   src/tree/split/node_order.cpp
-  src/tree/row_partition.cpp
-  src/tree/split/refiner.cpp
-  src/tree/statistics/reweighting.cpp
-  src/tree/split/search.cpp
-  src/tree/statistics/shared_weights.cpp
   src/tree/split/presorted.cpp
-  src/tree/histogram/small_node.cpp
+  src/tree/split/refiner.cpp
+  src/tree/split/search.cpp
   src/tree/split/split.cpp
   src/tree/split/split_finder.cpp
   src/tree/split/sweep.cpp
   src/tree/statistics/class_weights.cpp
+  src/tree/statistics/gradient_pairs.cpp
+  src/tree/statistics/quantizing.cpp
+  src/tree/statistics/reweighting.cpp
+  src/tree/statistics/shared_weights.cpp
+  src/objective/base_score.cpp
   src/objective/confidence_rated.cpp
-  src/boost/foreign_learner.cpp
+  src/objective/gradient_boosting.cpp
+  src/objective/leaf_values.cpp
   src/objective/logit.cpp
-  src/objective/r2.cpp
-  src/boost/rounds.cpp
   src/objective/objective.cpp
+  src/objective/r2.cpp
   src/objective/samme.cpp
-  src/tree/sampler.cpp
+  src/objective/losses/quantile.cpp
+  src/objective/losses/registry.cpp
+  src/boost/foreign_learner.cpp
+  src/boost/rounds.cpp
+  src/boost/tree_arrays.cpp
   src/boost/tree_learner.cpp
   src/model/classes.cpp
   src/model/form.cpp
   src/model/model.cpp
   src/model/scores.cpp
   src/model/validate.cpp
-  src/predict/engines/quantizer.cpp
   src/predict/contributions.cpp
   src/predict/deep_trees.cpp
   src/predict/dispatcher.cpp
-  src/predict/engines/interleaved_traversal.cpp
   src/predict/median.cpp
   src/predict/outputs.cpp
   src/predict/predictor.cpp
-  src/predict/engines/binned_trees.cpp
   src/predict/stages.cpp
-  src/predict/engines/stump_tables.cpp
-  src/predict/engines/sparse_traversal.cpp
+  src/predict/engines/binned_trees.cpp
+  src/predict/engines/interleaved_traversal.cpp
   src/predict/engines/plain_traversal.cpp
+  src/predict/engines/quantizer.cpp
+  src/predict/engines/sparse_traversal.cpp
+  src/predict/engines/stump_tables.cpp
   src/explain/explainer.cpp
   src/explain/quadrature.cpp
   src/explain/step_functions.cpp
   src/explain/tree_shap.cpp
-  src/train/shard/row_hashes.cpp
-  src/train/shard/shard.cpp
-  src/train/shard/shared_buckets.cpp
-  src/train/shard/shared_bins.cpp
   src/train/best_prefix.cpp
+  src/train/boosting.cpp
   src/train/checks.cpp
   src/train/class_sample.cpp
   src/train/forest.cpp
+  src/train/loss_monitor.cpp
   src/train/monitor.cpp
   src/train/out_of_bag.cpp
   src/train/rare_classes.cpp
@@ -82,7 +92,11 @@ add_library(adaboost_cpp STATIC
   src/train/temperature.cpp
   src/train/train.cpp
   src/train/training_loss.cpp
-  src/train/validation.cpp)
+  src/train/validation.cpp
+  src/train/shard/row_hashes.cpp
+  src/train/shard/shard.cpp
+  src/train/shard/shared_bins.cpp
+  src/train/shard/shared_buckets.cpp)
 add_library(adaboost_cpp::adaboost_cpp ALIAS adaboost_cpp)
 adaboost_cpp_configure(adaboost_cpp)
 target_include_directories(adaboost_cpp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

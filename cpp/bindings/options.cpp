@@ -11,6 +11,12 @@ void bind_options(py::module_& module) {
   options.def(py::init([] { return with_depth({}); }))
       .def_readwrite("n_estimators", &Options::n_estimators)
       .def_readwrite("learning_rate", &Options::learning_rate)
+      .def_readwrite("gradient_loss", &Options::gradient_loss)
+      .def_readwrite("quantile", &Options::quantile)
+      .def_readwrite("tweedie_power", &Options::tweedie_power)
+      .def_readwrite("l2_regularization", &Options::l2_regularization)
+      .def_readwrite("tol", &Options::tol)
+      .def_readwrite("keep_late_rounds", &Options::keep_late_rounds)
       .def_readwrite("max_bins", &Options::max_bins)
       .def_readwrite("grid_steps", &Options::grid_steps)
       .def_readwrite("max_depth", &Options::max_depth)
@@ -20,6 +26,11 @@ void bind_options(py::module_& module) {
       .def_readwrite("min_samples_split", &Options::min_samples_split)
       .def_readwrite("max_features", &Options::max_features)
       .def_readwrite("categorical_features", &Options::categorical_features)
+      .def_readwrite("min_impurity_decrease", &Options::min_impurity_decrease)
+      .def_readwrite("ccp_alpha", &Options::ccp_alpha)
+      .def_readwrite("monotonic_cst", &Options::monotonic_cst)
+      .def_readwrite("interaction_cst", &Options::interaction_cst)
+      .def_readwrite("max_interacting", &Options::max_interacting)
       .def_readwrite("subsample", &Options::subsample)
       .def_readwrite("random_state", &Options::random_state)
       .def_readwrite("early_stopping", &Options::early_stopping)
@@ -35,6 +46,7 @@ void bind_options(py::module_& module) {
   by_name("loss", &Options::loss);
   by_name("criterion", &Options::criterion);
   by_name("splitter", &Options::splitter);
+  by_name("split_method", &Options::split_method);
   by_name("sampling", &Options::sampling);
   by_name("scoring", &Options::scoring);
   by_name("calibration", &Options::calibration);

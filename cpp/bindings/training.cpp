@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "adaboost_cpp/forest.hpp"
+#include "adaboost_cpp/names.hpp"
 #include "adaboost_cpp/replay.hpp"
 #include "adaboost_cpp/train.hpp"
 #include "bindings.hpp"
@@ -12,11 +13,13 @@ namespace {
 // A Dataset, and the arrays that it points into.
 struct Data {
   Data(py::object features, std::optional<Array<std::int32_t>> given_labels,
-       std::optional<Array<double>> given_targets, std::optional<Array<double>> given_weights)
+       std::optional<Array<double>> given_targets, std::optional<Array<double>> given_weights,
+       std::optional<Array<double>> given_scores)
       : x(std::move(features)),
         labels(std::move(given_labels)),
         targets(std::move(given_targets)),
-        weights(std::move(given_weights)) {
+        weights(std::move(given_weights)),
+        initial_scores(std::move(given_scores)) {
     // A foreign learner keeps its features to itself, and only their number of rows is given.
     if (py::isinstance<py::int_>(x))
       view.features.rows = x.cast<std::size_t>();
@@ -30,11 +33,16 @@ struct Data {
     view.labels = data_of(labels);
     view.targets = data_of(targets);
     view.weights = data_of(weights);
+    if (!initial_scores) return;
+    if (initial_scores->ndim() != 2 || std::size_t(initial_scores->shape(0)) != view.features.rows)
+      throw py::value_error("The initial scores need one row for each row of X.");
+    view.initial_scores = initial_scores->data();
+    view.initial_outputs = static_cast<std::size_t>(initial_scores->shape(1));
   }
 
   py::object x;
   std::optional<Array<std::int32_t>> labels;
-  std::optional<Array<double>> targets, weights;
+  std::optional<Array<double>> targets, weights, initial_scores;
   Dataset view;
 };
 
@@ -86,16 +94,34 @@ void bind_replay(py::module_& module) {
 void bind_training(py::module_& module) {
   using Values = std::optional<Array<double>>;
   py::class_<Data>(module, "Data")
-      .def(py::init<py::object, std::optional<Array<std::int32_t>>, Values, Values>(), py::arg("x"),
-           py::kw_only(), py::arg("labels") = py::none(), py::arg("targets") = py::none(),
-           py::arg("weights") = py::none());
+      .def(py::init<py::object, std::optional<Array<std::int32_t>>, Values, Values, Values>(),
+           py::arg("x"), py::kw_only(), py::arg("labels") = py::none(),
+           py::arg("targets") = py::none(), py::arg("weights") = py::none(),
+           py::arg("initial_scores") = py::none());
 
-  module.def("train", [](const Data& data, const Options options, const Data* validation,
-                         std::optional<Model> warm_start, const py::object& on_round) {
-    Extras extras = extras_of(validation, on_round);
-    extras.warm_start = std::move(warm_start);
-    const WithoutGil unlocked;
-    return train(data.view, options, extras);
+  module.def(
+      "train",
+      [](const Data& data, const Options options, const Data* validation,
+         std::optional<Model> warm_start, const py::object& on_round,
+         const py::object& should_stop) {
+        Extras extras = extras_of(validation, on_round);
+        if (!should_stop.is_none())
+          extras.should_stop = [&should_stop](const History& history) {
+            const WithGil gil;
+            return call(should_stop, History(history)).cast<bool>();
+          };
+        extras.warm_start = std::move(warm_start);
+        const WithoutGil unlocked;
+        return train(data.view, options, extras);
+      },
+      py::arg("data"), py::arg("options"), py::arg("validation"), py::arg("warm_start"),
+      py::arg("on_round"), py::arg("should_stop") = py::none());
+
+  module.def("gradient_losses", [] {
+    py::dict losses;
+    for (const GradientLoss& loss : gradient_losses())
+      losses[loss.name] = py::make_tuple(name_of(loss.task), loss.distributable);
+    return losses;
   });
 
   bind_replay(module);

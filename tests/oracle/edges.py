@@ -58,7 +58,7 @@ def quantile_edges(values, weights, bins):
     if len(totals) <= bins:
         return exact_edges(values)
     rest, reached = dict(totals), {}
-    # Values that would take most of the quantiles get two edges each, and the others share the rest.
+    # Values that would take most of the quantiles get two edges each; the others share the rest.
     while True:
         total, slack = sum(rest.values()), Fraction(1, 10**9)
         spikes = [value for value in rest if rest[value] > 4 * total / bins * (1 + slack)]

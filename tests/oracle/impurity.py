@@ -30,7 +30,7 @@ def odds(part, rest):
 
 class Goal:
     def gains(self, sides):
-        """For pairs of left and right sums. Floats rule out the splits that are far from the best."""
+        """For pairs of left and right sums. Floats rule out the splits far from the best."""
         rough = [self.gain(left, right) for left, right in sides]
         floor = (
             max(rough)

@@ -27,11 +27,16 @@ constexpr auto names_of(LeafKind) { return std::array{"vote", "shares", "vector"
 constexpr auto names_of(Aggregation) { return std::array{"sum", "mean", "median"}; }
 constexpr auto names_of(Link) { return std::array{"identity", "log", "logit", "half_logit"}; }
 constexpr auto names_of(DecisionScale) { return std::array{"raw", "mean", "symmetric"}; }
-constexpr auto names_of(Criterion) { return std::array{"gini", "entropy", "error"}; }
+constexpr auto names_of(Criterion) { return std::array{"gini", "entropy", "error", "newton"}; }
+constexpr auto names_of(SplitMethod) {
+  return std::array{"auto", "histogram", "drawn_features", "small_node", "presorted"};
+}
 constexpr auto names_of(Splitter) { return std::array{"exact", "hist", "grid"}; }
-constexpr auto names_of(Sampling) { return std::array{"none", "bootstrap", "balanced"}; }
+constexpr auto names_of(Sampling) {
+  return std::array{"none", "bootstrap", "balanced", "gradient"};
+}
 constexpr auto names_of(Loss) { return std::array{"linear", "square", "exponential"}; }
-constexpr auto names_of(Scoring) { return std::array{"loss", "error"}; }
+constexpr auto names_of(Scoring) { return std::array{"loss", "error", "auc"}; }
 constexpr auto names_of(Calibration) { return std::array{"auto", "logit", "sklearn"}; }
 constexpr auto names_of(StopReason) {
   return std::array{"n_estimators",        "perfect_learner", "no_better_than_chance",

@@ -12,14 +12,15 @@ namespace adaboost_cpp {
 class ForeignLearner final : public Learner {
  public:
   ForeignLearner(const FitLearner& fit, std::size_t rows, std::size_t validation_rows,
-                 const Examples& examples, const Options& options, Objective& objective)
+                 const Examples& examples, const Options& options, Objective& objective,
+                 Threads& threads)
       : fit_(fit),
         rows_(rows),
         validation_rows_(validation_rows),
         examples_(examples),
         options_(options),
         objective_(objective),
-        sampler_(examples, options) {}
+        sampler_(examples, options, threads) {}
 
   Fitted& fit(std::size_t round, std::size_t attempt) override;
   void keep() override {}

@@ -5,6 +5,18 @@
 
 namespace adaboost_cpp {
 
+namespace {
+
+// A replayed round keeps what was measured when it was fitted.
+void copy_figures(const History& earlier, std::size_t round, History& history) {
+  for (const auto figures : {&History::error, &History::normalizer, &History::train_loss,
+                             &History::oob_loss, &History::oob_improvement})
+    if (round < (earlier.*figures).size() && round < (history.*figures).size())
+      (history.*figures)[round] = (earlier.*figures)[round];
+}
+
+}  // namespace
+
 // With one class there is nothing to be confident about, and a single vote does.
 History empty_history(const Examples& examples, const Options& options) {
   History history(examples.classes.size() == 1 ? Algorithm::samme : options.algorithm);
@@ -24,6 +36,7 @@ void run_rounds(Objective& objective, Learner& learner, const Options& options,
     const std::size_t round = history.rounds();
     const bool replayed = round < earlier.rounds();
 
+    objective.start_round();
     Fitted& fitted = learner.fit(round, attempt);
     const double error = objective.weighted_error(fitted);
     const Verdict verdict = objective.learner_weight(fitted, error);
@@ -40,8 +53,8 @@ void run_rounds(Objective& objective, Learner& learner, const Options& options,
     attempt = 0;
     learner.keep();
     history.alpha.push_back(alpha);
-    history.error.push_back(replayed ? earlier.error[round] : error);
-    history.normalizer.push_back(replayed ? earlier.normalizer[round] : normalizer);
+    objective.record(error, normalizer, history);
+    if (replayed) copy_figures(earlier, round, history);
     const std::optional<StopReason> asked = observe(fitted);
     if (round + 1 >= earlier.rounds())
       stop = verdict.stop && verdict.alpha > 0 ? verdict.stop : asked;

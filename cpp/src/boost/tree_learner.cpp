@@ -1,161 +1,180 @@
 #include "boost/tree_learner.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numeric>
 
-#include "runtime/require.hpp"
+#include "tree/constraints.hpp"
 
 namespace adaboost_cpp {
 namespace {
 
-std::int32_t narrow(std::size_t count) {
-  require(count <= std::size_t{std::numeric_limits<std::int32_t>::max()},
-          "The model would have more than 2^31 entries. Lower n_estimators or max_depth.");
-  return static_cast<std::int32_t>(count);
+TreeOptions tree_options_for(const Options& options, const Objective& objective) {
+  const auto size = [](int value) { return static_cast<std::size_t>(value); };
+  const bool directed = std::ranges::any_of(options.monotonic_cst, std::identity());
+  TreeOptions own{.channels = {},
+                  .problems = 0,
+                  .independent = is_forest(options.algorithm),
+                  .criterion = options.criterion,
+                  .splitter = options.splitter,
+                  .method = options.split_method,
+                  .max_depth = size(options.max_depth),
+                  .max_leaf_nodes = size(options.max_leaf_nodes),
+                  .min_samples_leaf = size(options.min_samples_leaf),
+                  .min_samples_split = size(options.min_samples_split),
+                  .max_features = size(options.max_features),
+                  .min_weight_fraction_leaf = options.min_weight_fraction_leaf,
+                  .needs_gain = false,
+                  .penalized = false,
+                  .min_gain = options.min_impurity_decrease,
+                  .leaf_price = options.ccp_alpha,
+                  .directions = directed ? options.monotonic_cst : std::vector<int>(),
+                  .interaction_groups = options.interaction_cst,
+                  .max_interacting = size(options.max_interacting)};
+  objective.configure(own);
+  return own;
+}
+
+// A thread to each of a round's trees needs no waiting at every node. But the last trees leave
+// threads idle, which matters more on large tables, and shards must exchange in one order.
+bool grows_side_by_side(std::size_t trees, const Examples& examples, std::size_t threads) {
+  if (trees == 1 || threads == 1 || examples.reducer.distributed()) return false;
+  const std::size_t idle = ceil_div(trees, threads) * threads - trees;
+  return examples.size() < 50'000 || (4 * idle <= trees && examples.size() * threads < 20'000'000);
+}
+
+void list_leaves(const std::vector<Node>& nodes, Fitted& fitted) {
+  fitted.leaves.resize(nodes.size() / 2 + 1);
+  auto leaf = fitted.leaves.begin();
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    if (nodes[node].left) continue;
+    leaf->node = node;
+    leaf++->stats = nodes[node].stats;
+  }
 }
 
 }  // namespace
 
+TreeLearner::Worker::Worker(const TreeLearner& learner, std::size_t number, Threads* shared)
+    : threads(shared ? *shared : alone),
+      sampler(learner.binned_.table().examples(), learner.options_, threads),
+      grower(learner.binned_, learner.tree_options_, threads),
+      leaf_finder(learner.binned_, threads) {
+  fitted.width = learner.history_.value_width();
+  fitted.worker = number;
+  fitted.threads = &threads;
+}
+
 TreeLearner::TreeLearner(const Binned& binned, const Options& options, const History& history,
                          Objective& objective, Trees& trees, Threads& threads)
-    : examples_(binned.table().examples()),
+    : binned_(binned),
       options_(options),
       history_(history),
       objective_(objective),
       trees_(trees),
-      sampler_(examples_, options),
-      grower_(binned, options, threads),
-      replayed_(trees.count()) {
-  fitted_.width = history.value_width();
+      threads_(threads),
+      tree_options_(tree_options_for(options, objective)),
+      replayed_(trees.count() / history.trees_per_round()),
+      round_(history.trees_per_round()) {
+  const bool several =
+      grows_side_by_side(round_.size(), binned.table().examples(), threads.count());
+  workers_.resize(several ? threads.count() : 1);
+  workers_[0] = std::make_unique<Worker>(*this, 0, several ? nullptr : &threads);
 }
 
 Fitted& TreeLearner::fit(std::size_t round, std::size_t attempt) {
+  const auto fit_output = [&](std::size_t output, std::size_t thread) {
+    if (!workers_[thread]) workers_[thread] = std::make_unique<Worker>(*this, thread, nullptr);
+    fit_tree(*workers_[thread], round, attempt, output);
+  };
+  if (workers_.size() > 1)
+    threads_.run(round_.size(), round_.size() * (20'000 + 20 * binned_.table().rows()), fit_output);
+  else
+    for (std::size_t output = 0; output < round_.size(); ++output) fit_output(output, 0);
+
+  if (round >= replayed_) {
+    trees_.keep(kept_ * round_.size(), history_.value_width());
+    for (const LabelledTree& tree : round_)
+      write_tree(tree, history_, !history_.is_median(), trees_);
+  }
+  return workers_[0]->fitted;
+}
+
+void TreeLearner::fit_tree(Worker& worker, std::size_t round, std::size_t attempt,
+                           std::size_t output) {
+  Fitted& fitted = worker.fitted;
+  LabelledTree& tree = round_[output];
+  fitted.output = output;
   if (round < replayed_) {
-    read_tree(round);
-    route_all_rows(false);
-    return fitted_;
+    read_tree(trees_, round * round_.size() + output, fitted.width, tree);
+    fitted.values = tree.values;
+    route_all_rows(worker, tree, false, false);
+    return objective_.accept(fitted);
   }
-  if (grow(round, attempt)) {
-    route_all_rows(true);
-    for (std::size_t node = 0; node < nodes_.size(); ++node)
-      trees_.missing_left[places_[node]] = nodes_[node].split.missing_left;
-    if (!history_.is_regression() && !history_.has_votes()) score_leaves_on_all_rows();
+
+  RowStatistics& seen = grow(worker, random_for(options_, round, attempt), tree);
+  const bool sampled = &seen != &objective_.statistics_for(fitted);
+  if (objective_.leaves_of_rows(output)) {
+    route_all_rows(worker, tree, !sampled, sampled);
+    objective_.label(fitted, seen);
+  } else {
+    // A sample chooses the splits, but how far to step is measured on all the rows, as SAMME's
+    // alpha is. A leaf that is pure in the sample alone would give all weight to the rows it gets
+    // wrong.
+    const bool on_all_rows =
+        sampled && (history_.form.leaf == LeafKind::vector ||
+                    (options_.sampling == Sampling::gradient && history_.is_regression()));
+    if (!on_all_rows) objective_.label(fitted, seen);
+    if (sampled) route_all_rows(worker, tree, false, true);
+    if (on_all_rows) objective_.label(fitted, objective_.statistics());
   }
-  if (!history_.is_regression()) write_cover();
-  return fitted_;
+  finish(fitted, tree);
+  objective_.accept(fitted);
 }
 
-bool TreeLearner::grow(std::size_t round, std::size_t attempt) {
-  Random random = random_for(options_, round, attempt);
-  RowStatistics& seen = sampler_.draw(objective_.statistics(), random);
-  grower_.grow(seen, random, fitted_.rows, nodes_);
-  list_leaves();
-  fitted_.values.assign(nodes_.size() * fitted_.width, 0);
-  objective_.label(fitted_, seen);
-  trees_.keep(kept_, fitted_.width);
-  write_tree();
-  return &seen != &objective_.statistics();
+void TreeLearner::grow_independent(std::size_t draw) {
+  Worker& worker = *workers_[0];
+  objective_.label(worker.fitted, grow(worker, random_for(options_, draw, 0), round_[0]));
+  finish(worker.fitted, round_[0]);
+  trees_.keep(0, worker.fitted.width);
+  write_tree(round_[0], history_, false, trees_);
 }
 
-// A sample chooses the splits, but how far to step is measured on all the rows, as SAMME's alpha
-// is. A leaf that is pure in the sample alone would hand all the weight to the rows it gets wrong.
-void TreeLearner::score_leaves_on_all_rows() {
-  objective_.label(fitted_, objective_.statistics());
-  for (const Leaf& leaf : fitted_.leaves)
-    std::ranges::copy(fitted_.value(leaf),
-                      trees_.value.data() + places_[leaf.node] * fitted_.width);
+// A round's trees see the same rows, but draw their own features.
+RowStatistics& TreeLearner::grow(Worker& worker, Random random, LabelledTree& tree) {
+  Fitted& fitted = worker.fitted;
+  RowStatistics& seen = worker.sampler.draw(objective_.statistics_for(fitted), random);
+  if (fitted.output > 0) random = {random.bits(), fitted.output};
+  worker.grower.grow(seen, random, fitted.rows, tree.nodes);
+  list_leaves(tree.nodes, fitted);
+  fitted.values.assign(tree.nodes.size() * fitted.width, 0);
+  return seen;
 }
 
-void TreeLearner::list_leaves() {
-  fitted_.leaves.resize(nodes_.size() / 2 + 1);
-  auto leaf = fitted_.leaves.begin();
-  for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    if (nodes_[node].left) continue;
-    leaf->node = node;
-    leaf++->stats = nodes_[node].stats;
+// `routed` says that the partition has all rows already.
+void TreeLearner::route_all_rows(Worker& worker, LabelledTree& tree, bool routed, bool cover) {
+  Fitted& fitted = worker.fitted;
+  Row* leaf_of = objective_.leaves_of_rows(fitted.output);
+  fitted.leaf_of = leaf_of;
+  if (leaf_of && worker.leaf_finder.find_by_codes(tree.nodes, cover, leaf_of)) return;
+  if (!routed)
+    worker.grower.route(tree.nodes, binned_.table().examples().all(), fitted.rows, cover);
+  if (leaf_of) return worker.leaf_finder.find_in_lists(tree.nodes, fitted.rows, leaf_of);
+  list_leaves(tree.nodes, fitted);
+  objective_.measure_leaves(fitted);
+}
+
+void TreeLearner::finish(Fitted& fitted, LabelledTree& tree) const {
+  if (!tree_options_.directions.empty() && history_.has_votes()) {
+    tree.shares.clear();
+    for (const Node& node : tree.nodes) tree.shares.push_back(node.stats.mean());
+    enforce_directions(tree_options_, tree.nodes, tree.shares);
+    for (const Leaf& leaf : fitted.leaves)
+      fitted.values[leaf.node] = tree.shares[leaf.node] > 0.5 + weight_tolerance / 2;
+  } else if (!tree_options_.directions.empty()) {
+    enforce_directions(tree_options_, tree.nodes, fitted.values);
   }
-}
-
-void TreeLearner::route_all_rows(bool cover) {
-  grower_.route(nodes_, examples_.all(), fitted_.rows, cover);
-  list_leaves();
-  objective_.measure_leaves(fitted_);
-}
-
-// Depth first and left first, as scikit-learn numbers its nodes.
-void TreeLearner::write_tree() {
-  constexpr std::size_t no_parent = ~std::size_t{0};
-  const std::size_t root = trees_.feature.size();
-  std::vector<std::pair<std::size_t, std::size_t>> stack{{0, no_parent}};
-  places_.resize(nodes_.size());
-  while (!stack.empty()) {
-    const auto [index, right_of] = stack.back();
-    stack.pop_back();
-    const Node& node = nodes_[index];
-    const std::size_t place = places_[index] = trees_.feature.size();
-    if (right_of != no_parent) trees_.right[right_of] = narrow(place - root);
-    trees_.feature.push_back(node.left ? narrow(node.split.feature) : -1);
-    trees_.threshold.push_back(node.split.threshold);
-    trees_.missing_left.push_back(node.split.missing_left);
-    trees_.left.push_back(node.left ? narrow(place + 1 - root) : -1);
-    trees_.right.push_back(-1);
-    const double* value = fitted_.values.data() + index * fitted_.width;
-    trees_.value.insert(trees_.value.end(), value, value + fitted_.width);
-    trees_.categories.insert(trees_.categories.end(), node.split.categories.begin(),
-                             node.split.categories.end());
-    trees_.category_start.push_back(narrow(trees_.categories.size()));
-    trees_.gain.push_back(node.gain);
-    trees_.weight.push_back(index == 0 ? 1 : node.stats.weight());
-    trees_.rows.push_back(narrow(node.stats.rows));
-    if (history_.is_regression()) trees_.deviation.push_back(fitted_.deviations[index]);
-    if (node.left) {
-      stack.emplace_back(node.left + 1, place);
-      stack.emplace_back(node.left, no_parent);
-    } else if (history_.has_votes()) {
-      const double weight = std::max(node.stats.weight(), 1e-300);
-      for (const Sum& sum : node.stats.weights()) {
-        trees_.class_index.push_back(narrow(sum.channel));
-        trees_.class_share.push_back(sum.weight() / weight);
-      }
-    }
-    trees_.class_start.push_back(narrow(trees_.class_index.size()));
-  }
-  trees_.tree_start.push_back(narrow(trees_.feature.size()));
-}
-
-void TreeLearner::write_cover() {
-  if (trees_.cover.size() < places_[0]) trees_.cover = trees_.weight;
-  trees_.cover.resize(trees_.feature.size());
-  const std::size_t left = nodes_[0].left;
-  const Fixed whole = left ? nodes_[left].cover + nodes_[left + 1].cover : nodes_[0].cover;
-  for (std::size_t node = 0; node < nodes_.size(); ++node)
-    trees_.cover[places_[node]] =
-        node == 0 ? 1 : static_cast<double>(nodes_[node].cover) / static_cast<double>(whole);
-}
-
-void TreeLearner::read_tree(std::size_t tree) {
-  const auto root = static_cast<std::size_t>(trees_.tree_start[tree]);
-  std::vector<std::size_t> places{root};
-  nodes_.clear();
-  fitted_.values.clear();
-  for (std::size_t index = 0; index < places.size(); ++index) {
-    const std::size_t place = places[index];
-    const double* value = trees_.value.data() + place * fitted_.width;
-    fitted_.values.insert(fitted_.values.end(), value, value + fitted_.width);
-    Node& node = nodes_.emplace_back();
-    if (trees_.feature[place] < 0) continue;
-    const std::int32_t* categories = trees_.categories.data();
-    node.split = {
-        static_cast<std::size_t>(trees_.feature[place]),
-        trees_.threshold[place],
-        trees_.missing_left[place] != 0,
-        {categories + trees_.category_start[place], categories + trees_.category_start[place + 1]}};
-    node.left = places.size();
-    places.push_back(root + static_cast<std::size_t>(trees_.left[place]));
-    places.push_back(root + static_cast<std::size_t>(trees_.right[place]));
-  }
+  tree.values = fitted.values;
+  tree.deviations = fitted.deviations;
+  tree.gain_unit = fitted.gain_unit;
 }
 
 }  // namespace adaboost_cpp

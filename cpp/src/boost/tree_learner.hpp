@@ -1,11 +1,14 @@
-// The built-in weak learner. It grows each round's tree, or replays that of an earlier fit, and
-// writes the kept ones into the model's arrays.
+// The built-in weak learner. It grows each round's trees, or replays those of an earlier fit, and
+// writes them into the model's arrays.
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "boost/tree_arrays.hpp"
 #include "objective/objective.hpp"
 #include "tree/grower.hpp"
+#include "tree/leaf_finder.hpp"
 #include "tree/sampler.hpp"
 
 namespace adaboost_cpp {
@@ -17,30 +20,42 @@ class TreeLearner final : public Learner {
               Objective& objective, Trees& trees, Threads& threads);
 
   Fitted& fit(std::size_t round, std::size_t attempt) override;
-  /// Grows and writes a tree, and no more. Returns whether it saw only a sample of the rows.
-  bool grow(std::size_t round, std::size_t attempt);
   void keep() override { ++kept_; }
 
- private:
-  void list_leaves();
-  void route_all_rows(bool cover);
-  void score_leaves_on_all_rows();
-  void write_tree();
-  void write_cover();
-  void read_tree(std::size_t tree);
+  /// Replaces the trees by one that is grown on a draw of the rows, and that sees no others.
+  void grow_independent(std::size_t draw);
 
-  const Examples& examples_;
+ private:
+  // What it takes to grow one tree at a time.
+  struct Worker {
+    /// Without `shared` threads, it works alone.
+    Worker(const TreeLearner& learner, std::size_t number, Threads* shared);
+
+    Threads alone{1};
+    Threads& threads;
+    Sampler sampler;
+    Grower grower;
+    LeafFinder leaf_finder;
+    Fitted fitted;
+  };
+
+  void fit_tree(Worker& worker, std::size_t round, std::size_t attempt, std::size_t output);
+  RowStatistics& grow(Worker& worker, Random random, LabelledTree& tree);
+  void route_all_rows(Worker& worker, LabelledTree& tree, bool routed, bool cover);
+  void finish(Fitted& fitted, LabelledTree& tree) const;
+
+  const Binned& binned_;
   const Options& options_;
   const History& history_;
   Objective& objective_;
   Trees& trees_;
-  Sampler sampler_;
-  Grower grower_;
-  std::size_t replayed_;
+  Threads& threads_;
+  TreeOptions tree_options_;
+  std::size_t replayed_;  ///< Rounds.
   std::size_t kept_ = 0;
-  std::vector<Node> nodes_;
-  std::vector<std::size_t> places_;  ///< Where each node was written in the model's arrays.
-  Fitted fitted_;
+  std::vector<LabelledTree> round_;  ///< By output.
+  /// One with all the threads, or else one for each thread.
+  std::vector<std::unique_ptr<Worker>> workers_;
 };
 
 }  // namespace adaboost_cpp

@@ -184,7 +184,8 @@ const Code* Binned::column(std::size_t slot) const {
 
 const Code* Binned::codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch) const {
   const Code* codes = column(slot);
-  if (!table_.sparse() && rows.size() == table_.rows()) return codes;
+  if (!table_.sparse() && !rows.empty() && rows.back() - rows.front() < rows.size())
+    return codes + rows.front();
   Code* out = scratch.reserve(rows.size());
   if (!table_.sparse()) {
 #pragma GCC unroll 8

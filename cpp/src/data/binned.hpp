@@ -71,6 +71,7 @@ class Binned {
   /// The caller's weight of all rows and of some, in fixed point. `rows()` is called only if the
   /// weights differ.
   Fixed first_weight() const { return total_weight_; }
+  Fixed first_weight(Row row) const { return weights_.empty() ? unit_weight_ : weights_[row]; }
   template <class ListRows>
   Fixed first_weight(std::size_t count, ListRows rows) const {
     if (weights_.empty()) return static_cast<Fixed>(count) * unit_weight_;

@@ -54,7 +54,7 @@ void hash_codes(const Binned& binned, Hash* hashes, Threads& threads) {
 
 }  // namespace
 
-double count_observations(const Dataset& data, Reducer* reducer) {
+double count_observations(const Dataset& data, Reducer& reducer) {
   constexpr double most_repeats = 20;
   double sums[] = {data.weights ? 0 : static_cast<double>(data.features.rows), 0, 0};
   auto& [rows, repeats, other_weights] = sums;
@@ -65,10 +65,8 @@ double count_observations(const Dataset& data, Reducer* reducer) {
     repeats += std::min(weight, most_repeats);
     other_weights += weight > most_repeats || weight != static_cast<int>(weight);
   }
-  if (reducer) {
-    reducer->add(std::span<double>(sums));
-    reducer->exchange();
-  }
+  reducer.add(std::span<double>(sums));
+  reducer.exchange();
   return other_weights > 0 ? rows : repeats;
 }
 

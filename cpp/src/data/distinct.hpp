@@ -13,7 +13,7 @@ struct DistinctRows {
 
 /// How many rows were observed. Small whole weights count as repeats. Under any others, such as a
 /// survey's, each row of positive weight counts once. With `shards`, the count is over all shards.
-double count_observations(const Dataset& data, Reducer* reducer = nullptr);
+double count_observations(const Dataset& data, Reducer& reducer);
 
 DistinctRows count_distinct_rows(const Binned& binned, Threads& threads);
 

@@ -63,6 +63,7 @@ void group_by_class(const Dataset& data, bool regression, std::size_t expected, 
 }
 
 void scale_weights(const Dataset& data, double largest, Examples& out) {
+  out.weight_unit = largest;
   const auto differs = [&](Row row) { return data.weights[out.source[row]] != largest; };
   if (!data.weights || std::ranges::none_of(out.all(), differs)) return;
   out.weights.reserve(out.size());
@@ -116,7 +117,7 @@ Examples::Examples(const Dataset& given, bool regression) {
 }
 
 Examples::Examples(const Dataset& given, std::size_t class_count, Reducer& others)
-    : reducer(&others), global_class_weights(class_count) {
+    : reducer(others), global_class_weights(class_count) {
   std::vector<double> given_weights;
   const Dataset data = with_own_weights(given, given_weights);
   double largest = check_weights(data, "sample_weight");

@@ -35,8 +35,10 @@ struct Examples {
   std::vector<double> weights;   ///< At most 1. Empty if all are equal.
   std::vector<double> targets;   ///< Within ±1: the caller's, divided by 2^`target_exponent`.
   int target_exponent = 0;
+  double weight_unit = 1;  ///< The caller's weight that 1 stands for.
 
-  Reducer* reducer = nullptr;  ///< Null unless other shards hold more rows.
+  Reducer one_machine;
+  Reducer& reducer = one_machine;
   std::size_t rows_elsewhere = 0;
   double weight_elsewhere = 0;
   std::vector<double> global_class_weights;  ///< With shards: each class's total over all shards.

@@ -38,7 +38,7 @@ class ConfidenceRated final : public ExponentialLoss {
     std::vector<double> sums(seen.channels());
     const bool logarithms = options_.algorithm == Algorithm::samme_r;
     for (Leaf& leaf : learner.leaves) {
-      // The logarithm of a light class needs ticks of its own.
+      // The logarithm of a light class needs a fixed point of its own.
       if (logarithms) leaf.stats = seen.measure(learner.rows.rows(leaf.node));
       std::ranges::fill(sums, 0);
       for (const Sum& sum : leaf.stats.weights()) sums[sum.channel] = sum.weight();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numbers>
 
 #include "objective/objective.hpp"
 #include "tree/statistics/class_weights.hpp"
@@ -13,15 +14,18 @@ class ExponentialLoss : public Objective {
  public:
   RowStatistics& statistics() final { return weights_; }
 
+  void configure(TreeOptions& options) const final {
+    options.channels = weights_.one_vs_rest() ? Channels::two_class : Channels::classes;
+    options.problems = weights_.columns();
+    // The caller's entropy is in bits, and the scan's in nats.
+    if (options.criterion == Criterion::entropy) options.divide_gains(std::numbers::log2e);
+  }
+
   void measure_leaves(Fitted& learner) final {
-    if (!examples_.reducer) {
-      for (Leaf& leaf : learner.leaves) leaf.stats = weights_.measure(learner.rows.rows(leaf.node));
-      return;
-    }
     std::vector<std::size_t> nodes;
     for (const Leaf& leaf : learner.leaves) nodes.push_back(leaf.node);
     learner.rows.queue_global_counts(examples_, nodes);
-    std::vector<NodeStatistics> all_stats = weights_.measure_everywhere(learner.rows, nodes);
+    std::vector<NodeStatistics> all_stats = weights_.measure(learner.rows, nodes);
     for (std::size_t k = 0; k < nodes.size(); ++k)
       learner.leaves[k].stats = std::move(all_stats[k]);
   }
@@ -66,7 +70,7 @@ double ExponentialLoss::weight_where(Fitted& learner, IsWrong is_wrong) {
           total +=
               weights_.precise_weight(sum.channel, within(learner.rows.rows(leaf.node), range));
       }
-    if (examples_.reducer) total = examples_.reducer->sum(total);
+    total = examples_.reducer.sum(total);
   }
   // Zero must mean that no row is wrong, and not that their weights underflow.
   return any ? std::max(total, 1e-300) : 0;

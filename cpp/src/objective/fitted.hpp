@@ -21,6 +21,14 @@ struct Fitted {
   std::vector<double> values;      ///< `width` per node.
   std::vector<double> deviations;  ///< For regression, per node: a leaf's standard deviation.
 
+  // Where a round has a tree per output, several may grow at once.
+  std::size_t output = 0;
+  std::size_t worker = 0;
+  Threads* threads = nullptr;  ///< The worker's.
+  /// The leaf of every row, in place of `rows`, for an objective that has room for it.
+  const Row* leaf_of = nullptr;
+  double gain_unit = 1;  ///< What the nodes' gains are multiplied by in the model.
+
   std::span<double> value(const Leaf& leaf) { return {values.data() + leaf.node * width, width}; }
 };
 

@@ -39,6 +39,11 @@ class Logit final : public Objective {
 
   RowStatistics& statistics() override { return pairs_; }
 
+  void configure(TreeOptions& options) const override {
+    options.channels = Channels::gradients;
+    options.problems = columns_;
+  }
+
   // Scores are half log odds, so a step is half the weighted mean of z.
   void label(Fitted& learner, const RowStatistics& statistics) override {
     const auto& seen = static_cast<const GradientPairs&>(statistics);

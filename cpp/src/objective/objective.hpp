@@ -1,4 +1,4 @@
-// What tells one boosting algorithm from another. A new algorithm is a new Objective.
+// What is minimised: all that tells one boosting algorithm from another.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,7 @@
 #include "adaboost_cpp/model.hpp"
 #include "objective/fitted.hpp"
 #include "tree/statistics/row_statistics.hpp"
+#include "tree/tree_options.hpp"
 
 namespace adaboost_cpp {
 
@@ -26,15 +27,32 @@ class Objective {
 
   /// What the next tree is grown on.
   virtual RowStatistics& statistics() = 0;
+  /// The same for the tree of one output.
+  virtual RowStatistics& statistics_for(const Fitted&) { return statistics(); }
+  /// Sets what depends on the statistics, and puts the limits on gains into their unit.
+  virtual void configure(TreeOptions& options) const = 0;
+  /// Called before a round's trees are grown.
+  virtual void start_round() {}
+  /// Null, or where the leaf of each row in that output's tree is wanted.
+  virtual Row* leaves_of_rows(std::size_t /*output*/) { return nullptr; }
   /// Readies leaves whose rows are not those that their tree was grown on.
   virtual void measure_leaves(Fitted&) {}
 
   /// Gives the leaves of a tree their values, from `statistics()` or from a sample of them.
   virtual void label(Fitted& learner, const RowStatistics& seen) = 0;
+  /// Sees each tree once its values are final.
+  virtual void accept(const Fitted&) {}
+
   virtual double weighted_error(Fitted& learner) = 0;
   virtual Verdict learner_weight(Fitted& learner, double error) = 0;
   /// Returns the normalizer: the factor by which the training loss changed.
   virtual double reweight(Fitted& learner, double alpha) = 0;
+
+  /// Adds the round's figures to the history.
+  virtual void record(double error, double normalizer, History& history) {
+    history.error.push_back(error);
+    history.normalizer.push_back(normalizer);
+  }
 
  protected:
   Objective(const Examples& examples, const Options& options, Threads& threads)

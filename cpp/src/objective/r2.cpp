@@ -38,6 +38,12 @@ class R2 final : public Objective {
 
   RowStatistics& statistics() override { return pairs_; }
 
+  void configure(TreeOptions& options) const override {
+    options.channels = Channels::gradients;
+    options.problems = 1;
+    options.divide_gains(std::ldexp(1, 2 * examples_.target_exponent));
+  }
+
   void label(Fitted& learner, const RowStatistics& statistics) override {
     const auto& seen = static_cast<const GradientPairs&>(statistics);
     learner.deviations.assign(learner.values.size(), 0);

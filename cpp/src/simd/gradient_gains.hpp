@@ -2,6 +2,9 @@
 //
 //   gain = G_L^2 / H_L + G_R^2 / H_R - G^2 / H = (G_L H_R - G_R H_L)^2 / (H_L H_R H).
 //
+// An L2 penalty adds l2 to each hessian. That is a row of no gradient at either end, and a
+// constant.
+//
 // The bound for a cell uses its sum Q of g^2 / h. By the Cauchy-Schwarz inequality, the first share
 // t of the cell's hessian has a gradient within sqrt((Q H_c - G_c^2) t (1 - t)) of t G_c. On that
 // straight line the gain is convex, so it peaks at an edge of the cell. The deviation adds at most
@@ -38,17 +41,20 @@ template <bool bounded, bool counted>
   sum_terms<bounded, counted>(scan, lane, scan.n_channels / 2, [&](size_t k, auto emit) {
     SignedPrefix hessian(scan.channels[2 * k], lane), gradient(scan.channels[2 * k + 1], lane);
     const SignedPrefix squares(bounded ? scan.squares[k] : scan.channels[2 * k], lane);
-    const double whole = static_cast<double>(hessian.total) * hessian.unit;
+    const double l2 = scan.l2, least = scan.min_share + l2;
+    const double whole = static_cast<double>(hessian.total) * hessian.unit + 2 * l2;
+    const double total = static_cast<double>(gradient.total) * gradient.unit;
+    const double penalty = total * total * l2 / ((whole - l2) * whole + tiny);
     const auto gain_of = [&](Doubles left, Doubles right) {
       const Doubles skew = gradient.left() * right - gradient.right() * left;
       return skew * skew / (left * right * whole + tiny);
     };
-    Doubles before = hessian.left();
-    Doubles last_gain = gain_of(before, hessian.right());
+    Doubles before = hessian.left() + l2;
+    Doubles last_gain = gain_of(before, hessian.right() + l2);
     for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
       hessian.advance(cell);
       gradient.advance(cell);
-      const Doubles left = hessian.left(), right = hessian.right();
+      const Doubles left = hessian.left() + l2, right = hessian.right() + l2;
       const Doubles gain = gain_of(left, right);
       Doubles bound{};
       if (bounded) {
@@ -58,7 +64,7 @@ template <bool bounded, bool counted>
         const Doubles edge = larger(gain, last_gain);
         bound = edge + excess + 2 * square_root(edge * excess);
       }
-      emit(cell, gain, bound);
+      emit(cell, (left < least) | (right < least) ? splat(-1) : gain - penalty, bound - penalty);
       before = left;
       last_gain = gain;
     }

@@ -11,7 +11,7 @@ namespace adaboost_cpp {
 
 /// A training row's position.
 using Row = std::uint32_t;
-/// A weight in fixed point. Integer sums are exact, so their order never matters.
+/// A weight or gradient in fixed point. Integer sums are exact, so their order never matters.
 using Fixed = std::int64_t;
 /// A bin of a feature. 0 is the bin of missing values.
 using Code = std::uint8_t;
@@ -25,7 +25,7 @@ struct ScanChannel {
   const Fixed* cells;
   Fixed start[lanes];  ///< What lies to the left of each lane's first cell.
   Fixed total;
-  double unit;  ///< A tick's share of the node's weight.
+  double unit;  ///< The share of the node's weight that a fixed-point 1 stands for.
 };
 
 /// What the channels of a histogram hold.
@@ -46,6 +46,11 @@ struct Scan {
   Fixed min_rows;
   /// Among many classes: whether gains must be accurate however small they are, which is slower.
   bool precise;
+  double min_share, l2;  ///< For gradients: the least hessian of a side, and the penalty.
+  /// With one problem: whether the sides' mean responses must lie from `lower` to `upper`, and in
+  /// the order that each lane's `direction` gives.
+  bool constrained;
+  double lower, upper, direction[lanes];
   std::size_t heaviest;  ///< The channel of the heaviest class.
   std::size_t bins;
   unsigned lane_set;  ///< A bit for each lane whose results are wanted.
@@ -63,6 +68,24 @@ struct Scan {
 /// A row's hessian and gradient, in fixed point.
 struct alignas(16) GradientPair {
   Fixed hessian, gradient;
+};
+
+/// A gradient, a hessian and a count of rows in one word, from the top down. Words add up field by
+/// field, for as long as the hessians and the sizes of the gradients each stay below 2^`bits`.
+struct Packed {
+  static constexpr int count_bits = 13, bits = 25;
+  static constexpr std::size_t most_rows = (1 << count_bits) - 1;
+  static constexpr std::size_t group = 256;  ///< So many rows always fit.
+
+  [[gnu::always_inline]] static constexpr Fixed word(Fixed hessian, Fixed gradient) {
+    return (gradient << (count_bits + bits)) + (hessian << count_bits) + 1;
+  }
+  [[gnu::always_inline]] static constexpr Fixed hessian(Fixed word) {
+    return word >> count_bits & ((1 << bits) - 1);
+  }
+  [[gnu::always_inline]] static constexpr Fixed gradient(Fixed word) {
+    return word >> (count_bits + bits);
+  }
 };
 
 /// Some rows' pairs, and the histograms of one block of features that they are summed into.
@@ -119,12 +142,19 @@ struct Kernels {
   void (*map_doubles)(const double* values, std::size_t count, const CellMap& map,
                       std::uint16_t* cells);
   void (*scan)(const Scan& scan);
-  /// Adds each row's ticks to its cell in the first `used` lanes. `codes` holds `lanes` codes per
+  /// Adds each row's value to its cell in the first `used` lanes. `codes` holds `lanes` codes per
   /// row.
   void (*add_rows)(const Code* codes, const Row* rows, const Fixed* fixed, std::size_t count,
                    std::size_t used, Fixed* cells);
   /// The same for all channels of one output at once. Overwrites the planes.
   void (*sum_pairs)(const PairSums& sums);
+  /// Copies the packed words of the first rows, a `group` at a time, for as long as they can be
+  /// added up. Returns how many that is. `out` has room for `Packed::most_rows`.
+  std::size_t (*gather_packed)(const Fixed* words, const Row* rows, std::size_t count,
+                               std::size_t group, Fixed* out);
+  /// Writes or adds the fields of some sums of packed words to the planes of hessians, gradients
+  /// and, unless it is null, counts. Then clears the sums.
+  void (*unpack)(Fixed* sums, std::size_t count, bool add, Fixed* const* planes);
   void (*subtract)(const Fixed* whole, const Fixed* part, std::size_t count, Fixed* rest);
   /// Per lane, 1 + the number of smaller values; 0 for NaN. At most 255 rows.
   void (*rank)(const double* values, std::size_t rows, Code* codes);
@@ -132,6 +162,10 @@ struct Kernels {
   /// Sets bit i where `first <= codes[i] <= last`, and clears the rest of the last word.
   void (*mask_codes)(const Code* codes, std::size_t count, Code first, Code last,
                      std::uint64_t* mask);
+  /// Moves the rows at node `parent` to `left` where `first <= codes[i] <= last`, and else to the
+  /// node after it. Returns how many went left.
+  std::size_t (*descend)(const Code* codes, std::size_t count, Code first, Code last, Code parent,
+                         Code left, Code* nodes);
   std::size_t (*count_bits)(const std::uint64_t* mask, std::size_t begin, std::size_t end);
   /// Copies `rows[i]`, or i if `rows` is null, wherever bit i in [begin, end) equals `bit`.
   std::size_t (*select_rows)(const std::uint64_t* mask, bool bit, std::size_t begin,

@@ -110,6 +110,45 @@ void sum_pairs(const PairSums& sums) {
   sum_channels<4>(sums, widened([squares = sums.squares](size_t i) { return squares[i]; }));
 }
 
+size_t gather_packed(const Fixed* words, const Row* rows, size_t count, size_t group,
+                     Fixed* __restrict out) {
+  constexpr Fixed limit = Fixed{1} << Packed::bits;
+  Fixed hessians = 0, gradients = 0;
+  size_t done = 0;
+  while (done < count && done + group <= Packed::most_rows) {
+    const size_t end = count - done < group ? count : done + group;
+    if (rows[end - 1] - rows[done] < end - done)
+      __builtin_memcpy(out + done, words + rows[done], (end - done) * sizeof(Fixed));
+    else
+      for (size_t i = done; i < end; ++i) out[i] = words[rows[i]];
+    for (size_t i = done; i < end; ++i) {
+      const auto gradient = static_cast<std::int32_t>(std::uint64_t(out[i]) >> 32) >>
+                            (Packed::count_bits + Packed::bits - 32);
+      hessians += Packed::hessian(out[i]);
+      gradients += gradient < 0 ? -gradient : gradient;
+    }
+    if (done > 0 && (hessians >= limit || gradients >= limit)) break;
+    done = end;
+  }
+  return done;
+}
+
+void unpack(Fixed* sums, size_t count, bool add, Fixed* const* planes) {
+  constexpr int shift = Packed::count_bits + Packed::bits;
+  constexpr Fixed sign = Fixed{1} << (63 - shift);
+  const auto run = [=, hessians = planes[0], gradients = planes[1], counts = planes[2]](auto put) {
+    for (size_t i = 0; i < count; i += width) {
+      const Words word = Words(load(sums + i));
+      put(hessians + i, Longs(word >> Packed::count_bits) & ((1 << Packed::bits) - 1));
+      put(gradients + i, (Longs(word >> shift) ^ sign) - sign);
+      if (counts) put(counts + i, Longs(word & Packed::most_rows));
+      store(sums + i, Longs{});
+    }
+  };
+  if (add) return run([](Fixed* to, Longs field) { store(to, load(to) + field); });
+  run([](Fixed* to, Longs field) { store(to, field); });
+}
+
 void subtract(const Fixed* whole, const Fixed* part, size_t count, Fixed* rest) {
   for (size_t i = 0; i < count; i += width) store(rest + i, load(whole + i) - load(part + i));
 }
@@ -147,6 +186,24 @@ void mask_codes(const Code* codes, size_t count, Code first, Code last, std::uin
     __builtin_memcpy(padded, codes + count - rest, rest);
     mask[count / 64] = word_of(padded) & ((std::uint64_t{1} << rest) - 1);
   }
+}
+
+size_t descend(const Code* codes, size_t count, Code first, Code last, Code parent, Code left,
+               Code* nodes) {
+  const auto span = static_cast<Code>(last - first);
+  size_t i = 0, moved = 0;
+  for (; i + vector_bytes <= count; i += vector_bytes) {
+    const Bytes at = load(nodes + i), here = Bytes(at == parent);
+    const Bytes goes_left = Bytes(Bytes(load(codes + i) - first) <= span);
+    store(nodes + i, (here & (goes_left + static_cast<Code>(left + 1))) | (~here & at));
+    moved += static_cast<size_t>(__builtin_popcountll(bits_of(here & goes_left)));
+  }
+  for (; i < count; ++i) {
+    const bool here = nodes[i] == parent, goes_left = static_cast<Code>(codes[i] - first) <= span;
+    nodes[i] = here ? static_cast<Code>(left + !goes_left) : nodes[i];
+    moved += here & goes_left;
+  }
+  return moved;
 }
 
 // Calls `visit(first position, bits)` for each word of [begin, end), with other bits cleared.

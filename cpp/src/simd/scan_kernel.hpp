@@ -24,12 +24,51 @@ LaneScan scan_for(const Scan& scan) {
   return bounded ? scan_classes<Gini, true, counted> : scan_class_squares<counted>;
 }
 
+// Lowers each gain by what clipping the sides' means loses, and bars the splits whose clipped means
+// are in the wrong order or at one limit. Gains only fall, so the bounds hold.
+void constrain(const Scan& scan, size_t lane) {
+  SignedPrefix first(scan.channels[0], lane), second(scan.channels[1], lane);
+  const double second_weighs = scan.kind == Channels::gradients ? 0 : 1;
+  const Doubles direction = load(scan.direction + lane);
+  struct Side {
+    Doubles weight, mean, clipped;
+    Doubles loss() const { return weight * (mean - clipped) * (mean - clipped); }
+  };
+  const auto side = [&](Doubles a, Doubles b) {
+    const Doubles weight = a + second_weighs * b + (scan.l2 + tiny), mean = b / weight;
+    return Side{weight, mean, smaller(larger(mean, splat(scan.lower)), splat(scan.upper))};
+  };
+  const Doubles lost_anyway =
+      side(first.left() + first.right(), second.left() + second.right()).loss();
+  Doubles best = splat(-1);
+  for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
+    first.advance(cell);
+    second.advance(cell);
+    const Side left = side(first.left(), second.left()),
+               right = side(first.right(), second.right());
+    const Doubles rise = right.clipped - left.clipped, lost = left.loss() + right.loss();
+    Doubles gain = load(scan.gain + cell);
+    // Gains on class weights are in other units, so they lose the share that squared error would.
+    const Doubles apart = right.mean - left.mean;
+    const Doubles scale =
+        second_weighs ? gain / (apart * apart * left.weight * right.weight + tiny) : splat(1);
+    const Doubles lowered = gain - larger(lost - lost_anyway, Doubles{}) * scale;
+    gain = (gain < 0) | (direction * rise < 0) | ((rise == 0) & (lost > 0)) ? splat(-1) : lowered;
+    store(scan.gain + cell, gain);
+    best = larger(best, gain);
+  }
+  store(scan.best_gain + lane, best);
+}
+
 void scan_cells(const Scan& scan) {
   const auto choose = scan.bound ? (scan.counts ? scan_for<true, true> : scan_for<true, false>)
                                  : (scan.counts ? scan_for<false, true> : scan_for<false, false>);
   const LaneScan scan_lanes = choose(scan);
-  for (size_t lane = 0; lane < lanes; lane += width)
-    if (scan.lane_set >> lane & ((1u << width) - 1)) scan_lanes(scan, lane);
+  for (size_t lane = 0; lane < lanes; lane += width) {
+    if (!(scan.lane_set >> lane & ((1u << width) - 1))) continue;
+    scan_lanes(scan, lane);
+    if (scan.constrained) constrain(scan, lane);
+  }
 }
 
 }  // namespace

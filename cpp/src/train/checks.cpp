@@ -1,5 +1,9 @@
 #include "train/checks.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
 #include "adaboost_cpp/names.hpp"
 #include "data/sparse.hpp"
 #include "runtime/require.hpp"
@@ -23,6 +27,7 @@ void check_options(const Options& options, const Extras& extras) {
   expect_named("loss", o.loss);
   expect_named("criterion", o.criterion);
   expect_named("splitter", o.splitter);
+  expect_named("split_method", o.split_method);
   expect_named("sampling", o.sampling);
   expect_named("scoring", o.scoring);
   expect_named("calibration", o.calibration);
@@ -41,12 +46,31 @@ void check_options(const Options& options, const Extras& extras) {
   expect(o.min_weight_fraction_leaf >= 0 && o.min_weight_fraction_leaf <= 0.5,
          "min_weight_fraction_leaf", "from 0 to 0.5", o.min_weight_fraction_leaf);
   expect(o.max_features >= 0, "max_features", "at least 1, or unlimited", o.max_features);
+  for (const auto& [name, value] : {std::pair("min_impurity_decrease", o.min_impurity_decrease),
+                                    {"ccp_alpha", o.ccp_alpha},
+                                    {"l2_regularization", o.l2_regularization},
+                                    {"tol", o.tol}})
+    expect(value >= 0 && std::isfinite(value), name, "finite and at least 0", value);
+  expect(o.max_interacting >= 0, "max_interacting", "at least 1, or unlimited", o.max_interacting);
+  expect(o.quantile > 0 && o.quantile < 1, "quantile", "between 0 and 1", o.quantile);
+  expect(o.tweedie_power >= 1 && o.tweedie_power <= 2, "tweedie_power", "from 1 to 2",
+         o.tweedie_power);
   if (is_forest(o.algorithm) && o.sampling == Sampling::bootstrap)
     expect(o.subsample > 0 && o.subsample <= max_rows, "subsample", "above 0 and below 2^31",
            o.subsample);
   else
     expect(o.subsample > 0 && o.subsample <= 1, "subsample", "above 0 and at most 1", o.subsample);
   expect(o.n_iter_no_change >= 1, "n_iter_no_change", "at least 1", o.n_iter_no_change);
+  if (o.algorithm == Algorithm::gradient_boosting)
+    require(
+        (o.sampling == Sampling::none || o.sampling == Sampling::gradient) && !o.stop_at_zero_error,
+        "Gradient boosting has no bootstrap, balanced sampling or stop_at_zero_error.");
+  else
+    require(
+        o.criterion != Criterion::newton && o.scoring != Scoring::auc && o.l2_regularization == 0,
+        "criterion 'newton', scoring 'auc' and l2_regularization are for gradient boosting.");
+  require(o.sampling != Sampling::gradient || !is_forest(o.algorithm),
+          "Sampling by gradient is for boosting.");
   require(!o.early_stopping || extras.validation, "early_stopping needs validation rows.");
   require(o.algorithm != Algorithm::r2 ||
               !(extras.validation || o.stop_at_zero_error || o.sampling == Sampling::balanced),
@@ -59,6 +83,26 @@ void check_features(const Matrix& features, const Options& options) {
   for (const int column : options.categorical_features)
     require(column >= 0 && std::size_t(column) < features.columns, "categorical_features has ",
             column, ", but X has ", features.columns, " features.");
+  for (const std::vector<int>& group : options.interaction_cst)
+    for (const int column : group)
+      require(column >= 0 && std::size_t(column) < features.columns, "interaction_cst has ", column,
+              ", but X has ", features.columns, " features.");
+
+  const std::vector<int>& directions = options.monotonic_cst;
+  if (directions.empty()) return;
+  require(directions.size() == features.columns, "monotonic_cst has ", directions.size(),
+          " entries, but X has ", features.columns, " features.");
+  for (const int direction : directions)
+    require(std::abs(direction) <= 1, "monotonic_cst must hold -1, 0 or 1, but it has ", direction,
+            ".");
+  for (const int column : options.categorical_features)
+    require(directions[column] == 0, "monotonic_cst constrains feature ", column,
+            ", whose categories have no order.");
+}
+
+void check_constraints(const Options& options, std::size_t classes) {
+  require(classes <= 2 || std::ranges::none_of(options.monotonic_cst, std::identity()),
+          "monotonic_cst needs two classes or a numeric target, but y has ", classes, " classes.");
 }
 
 void check_warm_start(const History& earlier, const History& history, const Options& options) {

@@ -9,6 +9,8 @@ namespace adaboost_cpp {
 Options with_depth(Options options);
 
 void check_options(const Options& options, const Extras& extras);
+/// Refuses monotonic constraints where there are more than two classes.
+void check_constraints(const Options& options, std::size_t classes);
 void check_features(const Matrix& features, const Options& options);
 /// `history` has the algorithm and classes of the new fit.
 void check_warm_start(const History& earlier, const History& history, const Options& options);

@@ -54,7 +54,7 @@ void grow_trees(const Binned& binned, const Options& options, const History& kin
     try {
       std::unique_ptr<Worker>& worker = workers[thread];
       if (!worker) worker = std::make_unique<Worker>(binned, options, kind, poll);
-      worker->learner.grow(first + task, 0);
+      worker->learner.grow_independent(first + task);
       grown[task] = worker->tree;
       ++finished;
       if (thread == 0) report(finished.load());
@@ -128,6 +128,7 @@ Model grow_forest(const Dataset& data, const Options& options, const Extras& ext
   const Examples examples(data, kind.is_regression());
   kind.classes = examples.classes;
   check_forest(data, examples, options, extras);
+  check_constraints(options, examples.classes.size());
 
   History history = kind;
   std::vector<Trees> parts(1);

@@ -37,7 +37,7 @@ std::vector<double> out_of_bag(const Predictor& forest, const Dataset& data, con
 
   Threads threads(options.n_jobs, poll);
   const auto objective = make_forest_objective(examples, options, threads);
-  Sampler sampler(examples, options);
+  Sampler sampler(examples, options, threads);
   const std::size_t rows = reader.rows();
   const std::size_t width = std::max<std::size_t>(1, history.classes.size());
   std::vector<double> sums(rows * width), voters(rows);

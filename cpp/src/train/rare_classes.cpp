@@ -27,7 +27,7 @@ ClassShares::ClassShares(const Examples& examples, const Options& options) {
   const std::size_t classes = examples.classes.size();
   for (std::size_t k = 0; k < classes; ++k)
     shares.push_back(options.sampling == Sampling::balanced ? 1
-                     : examples.reducer                     ? examples.global_class_weights[k]
+                     : examples.reducer.distributed()       ? examples.global_class_weights[k]
                                                             : class_weight(examples, k));
   total_weight = std::accumulate(shares.begin(), shares.end(), 0.0);
   for (double& share : shares) {

@@ -52,7 +52,7 @@ TemperatureEstimate RateMatcher::add_round(Fitted& learner, double alpha, Fit fi
   if (due)
     measured_ = rounds_;
   else
-    product_ += reducer_ ? reducer_->sum(change) : change;
+    product_ += reducer_.sum(change);
 
   // Newton's method, with a limit on the step that halves at each change of direction.
   double temperature = estimate * portable_exp(offset_);
@@ -84,10 +84,8 @@ void RateMatcher::measure(double temperature, Fit fit) {
       (this->*(outputs == 1 ? &RateMatcher::measure_two_classes
                             : &RateMatcher::measure_many_classes))(
           row, std::min(block, end - row), 2 * temperature, sums + classes_.is_rare[k] * sum_count);
-  if (reducer_) {
-    reducer_->add(std::span<double>(sums));
-    reducer_->exchange();
-  }
+  reducer_.add(std::span<double>(sums));
+  reducer_.exchange();
 
   const double rare_weight = classes_.rare_share * classes_.total_weight;
   const double own = rare[probability] / rare_weight;

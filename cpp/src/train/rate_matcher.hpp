@@ -42,7 +42,7 @@ class RateMatcher {
   double discount(Fit fit, double common_lead, double rare_lead) const;
   RateGap gap_at(double temperature) const;
 
-  Reducer* reducer_;
+  Reducer& reducer_;
   const ClassShares& classes_;
   ClassSample sample_;
   std::vector<double>

@@ -95,7 +95,7 @@ bool replay(const Dataset& data, const History& fitted, const FitLearner& predic
   Threads threads(options.n_jobs, poll);
   const auto objective =
       make_objective(fitted.algorithm, examples, options, examples.size(), threads);
-  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *objective);
+  ForeignLearner learner(predict, data.features.rows, 0, examples, options, *objective, threads);
   return watch_rounds(data, examples, fitted, *objective, learner, options, watch, threads);
 }
 

@@ -6,11 +6,11 @@
 
 #include "boost/foreign_learner.hpp"
 #include "boost/rounds.hpp"
-#include "boost/tree_learner.hpp"
 #include "data/distinct.hpp"
 #include "model/classes.hpp"
-#include "predict/engines/plain_traversal.hpp"
+#include "runtime/require.hpp"
 #include "train/best_prefix.hpp"
+#include "train/boosting.hpp"
 #include "train/checks.hpp"
 #include "train/forest.hpp"
 #include "train/monitor.hpp"
@@ -20,47 +20,21 @@ namespace {
 
 Model boost_trees(const Dataset& data, const Examples& examples, const Options& options,
                   const Extras& extras) {
-  History history = empty_history(examples, options);
-  const std::optional<Model>& earlier = extras.warm_start;
-  if (earlier) check_warm_start(*earlier, data.features, history, options);
-  std::optional<Reader> held_out;
-  if (extras.validation)
-    held_out.emplace(extras.validation->features, data.features.columns, "X_val");
-
   Threads threads(options.n_jobs, extras.poll);
   const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
-  DistinctRows distinct =
-      history.is_regression() ? DistinctRows{} : count_distinct_rows(binned, threads);
-  distinct.observations = count_observations(data);
-  Monitor monitor(examples, options, extras, distinct, history, threads);
-  const auto objective =
-      make_objective(history.algorithm, examples, options, distinct.rows, threads);
-  Trees trees = earlier ? earlier->trees() : Trees{};
-  TreeLearner learner(binned, options, history, *objective, trees, threads);
-
-  const auto observe = [&](Fitted& fitted) {
-    if (!held_out) return monitor.observe(fitted, {}, nullptr);
-    const std::size_t tree = history.rounds() - 1;
-    const PlainTraversal traversal(trees, tree, tree + 1);
-    const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
-      traversal.find_leaves(*held_out, tree, begin, count, leaves);
-    };
-    return monitor.observe(fitted, find_leaves, trees.value.data());
-  };
-  run_rounds(*objective, learner, options, earlier ? earlier->history() : History{}, observe,
-             history);
-  monitor.finish();
-  trees.keep(history.rounds(), history.value_width());
-  return {data.features.columns, std::move(history), std::move(trees)};
+  // AdaBoost's smoothing and temperatures go by the distinct rows.
+  const bool counts = form_of(options.algorithm).link == Link::half_logit;
+  DistinctRows distinct = counts ? count_distinct_rows(binned, threads) : DistinctRows{};
+  distinct.observations = count_observations(data, examples.reducer);
+  return boost_binned(data, binned, options, extras, distinct, threads);
 }
 
 Model train_on_weighted_rows(const Dataset& data, const Options& options, const Extras& extras) {
   if (is_forest(options.algorithm)) return grow_forest(data, options, extras);
-  const bool regression = options.algorithm == Algorithm::r2;
-  const Examples examples(data, regression);
+  const Examples examples(data, fits_targets(options, data));
   const Model model = boost_trees(data, examples, options, extras);
-  if (!regression) return model;
+  if (options.algorithm != Algorithm::r2) return model;
   return keep_best_prefix(model, data.features, examples, {options.n_jobs, extras.poll});
 }
 
@@ -87,8 +61,11 @@ Model add_weightless_classes(const Model& model, const Dataset& data) {
 Model train(const Dataset& data, const Options& options, const Extras& given) {
   check_options(options, given);
   check_features(data.features, options);
+  require(!data.initial_scores || options.algorithm == Algorithm::gradient_boosting,
+          "Initial scores are for gradient boosting.");
   Extras extras = given;
   if (given.on_round) extras.on_round = std::cref(given.on_round);
+  if (given.should_stop) extras.should_stop = std::cref(given.should_stop);
   if (given.poll) extras.poll = std::cref(given.poll);
   if (given.warm_start) extras.warm_start = without_weightless_classes(*given.warm_start);
   return add_weightless_classes(train_on_weighted_rows(data, with_depth(options), extras), data);
@@ -111,7 +88,7 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
       make_objective(history.algorithm, examples, options, examples.size(), threads);
   ForeignLearner learner(fit, data.features.rows,
                          extras.validation ? extras.validation->features.rows : 0, examples,
-                         options, *objective);
+                         options, *objective, threads);
 
   const auto find_leaves = [&](std::size_t begin, std::size_t count, std::int32_t* leaves) {
     for (std::size_t i = 0; i < count; ++i)

@@ -70,9 +70,10 @@ Validation::Validation(const Dataset& data, const History& kind, const ClassShar
 }
 
 void Validation::count_minority_rows(const Dataset& data) {
+  Reducer one_machine;
   const bool repeats =
-      data.weights &&
-      count_observations(data) == std::accumulate(data.weights, data.weights + labels_.size(), 0.0);
+      data.weights && count_observations(data, one_machine) ==
+                          std::accumulate(data.weights, data.weights + labels_.size(), 0.0);
   std::vector<double> counts(kind_.classes.size());
   for (std::size_t row = 0; row < labels_.size(); ++row)
     counts[labels_[row]] += repeats ? data.weights[row] : weights_[row] > 0;

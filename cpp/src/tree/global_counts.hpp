@@ -1,8 +1,7 @@
-// How many rows of each class the nodes of a tree hold, over all shards.
+// How many rows of each class the nodes of a tree hold, over all shards. Empty on one machine.
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -13,16 +12,13 @@ namespace adaboost_cpp {
 
 class GlobalCounts {
  public:
+  bool empty() const { return counts_.empty(); }
   void resize(std::size_t classes, std::size_t nodes) {
     classes_ = classes;
     counts_.resize(classes * nodes);
   }
-
   std::span<Fixed> of(std::size_t node) { return {counts_.data() + node * classes_, classes_}; }
-
-  void swap(std::size_t a, std::size_t b) {
-    if (classes_ > 0) std::ranges::swap_ranges(of(a), of(b));
-  }
+  void swap(std::size_t a, std::size_t b) { std::ranges::swap_ranges(of(a), of(b)); }
 
   std::size_t rows(std::size_t node, std::size_t label) const {
     return static_cast<std::size_t>(counts_[node * classes_ + label]);

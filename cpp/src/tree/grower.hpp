@@ -1,43 +1,49 @@
 // The one tree grower. A stump is the tree that it grows at depth 1.
+//
+// Each leaf that can be split waits in a queue with its best split. With a limit on the leaves, the
+// greatest gain goes first. Otherwise all are split in the end, and the order is one of
+// convenience.
+//
+// On shards, dividing a node costs a round trip, so the nodes that wait are divided together: a
+// whole level, or those most likely to be chosen next. A split counts only once the queue reaches
+// it, and the others are taken back, so the tree is the one that a single machine grows.
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
-#include "tree/histogram/all_reduced.hpp"
+#include "data/binned.hpp"
+#include "runtime/random.hpp"
+#include "tree/histogram/histograms.hpp"
+#include "tree/node.hpp"
+#include "tree/row_partition.hpp"
 #include "tree/split/split_finder.hpp"
+#include "tree/statistics/row_statistics.hpp"
+#include "tree/tree_options.hpp"
 
 namespace adaboost_cpp {
 
-/// A node has the same number here and in RowPartition.
-struct Node {
-  NodeStatistics stats;
-  std::size_t depth = 0;
-  std::size_t left = 0;  ///< The right child follows it. 0 at a leaf.
-  Split split{};
-  double gain = 0;      ///< In units of the whole round's weight.
-  Fixed cover = 0;      ///< The caller's weight of the node's rows, on all shards.
-  Fixed own_cover = 0;  ///< The part of it on this shard.
-};
-
 class Grower {
  public:
-  Grower(const Binned& binned, const Options& options, Threads& threads);
+  Grower(const Binned& binned, const TreeOptions& options, Threads& threads);
   ~Grower();
 
   /// Grows a tree on `statistics.rows()`, and leaves each node's rows in `rows`.
   void grow(RowStatistics& statistics, Random random, RowPartition& rows, std::vector<Node>& nodes);
-  /// Sends rows down a finished tree whose nodes were divided in the order of their children.
-  /// If `cover` is set, the nodes get these rows' cover, and missing values follow that.
+
+  /// Sends rows down a finished tree. If `cover` is set, the nodes get these rows' cover, and
+  /// missing values follow that.
   void route(std::vector<Node>& nodes, Rows root, RowPartition& rows, bool cover);
 
  private:
-  // A leaf whose split has been found but not made.
+  // A leaf's best split, before it is made.
   struct PendingSplit {
-    FoundSplit found;
+    std::optional<FoundSplit> found;
     Histogram histogram;
-    double gain, tolerance;  ///< In units of the whole round's weight.
+    double gain = 0, tolerance = 0;  ///< In the unit of `Node::gain`.
   };
   struct Growth {
     RowStatistics& statistics;
@@ -45,40 +51,58 @@ class Grower {
     std::vector<Node>& nodes;
     bool is_whole_tree;
   };
+  // A node whose rows have been divided, and whose children are yet to be searched.
+  struct Division {
+    std::size_t node;
+    std::array<Histogram, 2> histograms{};
+  };
   struct Subtree {
     RowPartition rows;
     std::vector<Node> nodes;
   };
   struct Worker;
 
-  bool may_split(const Node& node, std::size_t leaves) const;
+  bool may_split(const Node& node) const;
   Histogram histogram_for(Growth& tree, std::size_t node);
-  void expand(Growth& tree);
   void search(Growth& tree, std::size_t node, Histogram histogram);
+
+  void expand(Growth& tree);
+  bool has_all_leaves() const { return parents_.size() + 1 == options_.max_leaf_nodes; }
+  void enqueue(const Growth& tree, std::size_t node);
   std::size_t next_pending();
-  void divide(Growth& tree, std::size_t node);
+  void choose_batch(const Growth& tree, std::size_t first);
+  void keep_only(Growth& tree, std::span<const std::size_t> parents);
+
+  // These are in division.cpp.
+  void divide_batch(Growth& tree);
+  void make_children(Growth& tree, std::size_t node);
+  void inherit_histogram(Growth& tree, Division& division);
+  void place_missing_values(Growth& tree, Division& division);
+  void search_children(Growth& tree, Division& division);
   void cover_children(std::vector<Node>& nodes, RowPartition& rows, std::size_t parent) const;
   std::size_t divide_rows(RowPartition& rows, std::size_t node, const Split& split);
 
-  // These read a node's rows, and so have to ask the shards if there are any.
-  std::array<std::size_t, 2> count_children(Growth& tree, std::size_t left);
-  const Histogram& whole(std::size_t node, const Histogram& own);
-
+  // And these in subtrees.cpp.
   bool starts_subtree(const Growth& tree, const Node& node) const;
   void grow_subtrees(Growth& tree, Random random);
 
   const Binned& binned_;
-  const Options& options_;
+  const TreeOptions& options_;
   Threads& threads_;
-  Reducer* reducer_;
+  Reducer& reducer_;
   Histograms histograms_;
-  AllReducedHistogram all_reduced_;
-  ClassWeights* carried_ = nullptr;  ///< The statistics, if their root's histogram is carried.
   SplitFinder finder_;
-  SideMarker marker_;
+  std::vector<SideMarker> markers_;  ///< By thread.
+
   std::vector<PendingSplit> pending_;  ///< By node.
+  /// Priorities and places in `arrivals_`, which lists the nodes as they joined the queue.
   std::set<std::pair<double, std::size_t>> queue_;
-  std::vector<std::size_t> subtree_roots_;  ///< The nodes that subtrees will grow from.
+  std::vector<std::size_t> arrivals_;
+  std::vector<std::size_t> parents_;  ///< The nodes whose splits count, in order.
+  std::vector<Division> batch_;
+  std::vector<std::size_t> children_;  ///< Of the batch.
+
+  std::vector<std::size_t> subtree_roots_;
   std::vector<Subtree> subtrees_;
   std::vector<std::unique_ptr<Worker>> workers_;  ///< By thread.
 };

@@ -25,7 +25,8 @@ Rows within(Rows rows, RowRange range) {
   return rows.subspan(begin, position_of(rows, range.end) - begin);
 }
 
-void RowPartition::reset(Rows root) {
+void RowPartition::reset(Rows root, Threads& threads) {
+  threads_ = threads.count() > 1 ? &threads : nullptr;
   nodes_.assign(1, {root.data(), 0, root.size(), 0, 0, false, false});
   mask_words_ = 0;
   Row* storage = storage_.reserve(2 * root.size());
@@ -50,7 +51,7 @@ void RowPartition::attach(const RowPartition& subtree) {
 // A node's children overwrite its parent's list, which the sibling's comes from.
 void RowPartition::list_with_sibling(std::size_t node) {
   rows(node);
-  if (node > 0) rows(nodes_[node].left ? node + 1 : node - 1);
+  if (node > 0) rows(node % 2 ? node + 1 : node - 1);
 }
 
 void RowPartition::assign(std::span<const std::size_t> node_of, std::size_t nodes) {
@@ -71,12 +72,33 @@ void RowPartition::assign(std::span<const std::size_t> node_of, std::size_t node
 
 Rows RowPartition::rows(std::size_t index) {
   Node& node = nodes_[index];
+  if (!node.list && is_large(node.parent)) list_children(index - 1 + index % 2);
   if (!node.list) {
     Row* list = buffers_[node.odd] + node.offset;
     copy(index, {0, ~Row{0}}, list);
     node.list = list;
   }
   return {node.list, node.size};
+}
+
+void RowPartition::list_children(std::size_t left) {
+  const Node& parent = nodes_[nodes_[left].parent];
+  const std::uint64_t* mask = masks_.data() + parent.mask;
+  const Row* source = is_identity({parent.list, parent.size}) ? nullptr : parent.list;
+  marked_before_.assign(1, 0);
+  for (std::size_t begin = 0; begin + range_rows < parent.size; begin += range_rows)
+    marked_before_.push_back(marked_before_.back() +
+                             kernels().count_bits(mask, begin, begin + range_rows));
+  const std::span children(&nodes_[left], 2);
+  threads_->run_ranges(parent.size, range_rows, parent.size / 2,
+                       [&](std::size_t begin, std::size_t end, std::size_t) {
+                         const std::size_t marked = marked_before_[begin / range_rows];
+                         for (const Node& child : children)
+                           kernels().select_rows(mask, child.marked, begin, end, source,
+                                                 buffers_[child.odd] + child.offset +
+                                                     (child.marked ? marked : begin - marked));
+                       });
+  for (Node& child : children) child.list = buffers_[child.odd] + child.offset;
 }
 
 Rows RowPartition::begin_division(std::size_t node) {
@@ -97,13 +119,8 @@ std::size_t RowPartition::add_children(std::size_t index) {
   return nodes_.size() - 2;
 }
 
-void RowPartition::swap_children() {
-  const std::size_t parent = nodes_.back().parent;
-  for (std::uint64_t& word :
-       std::span(masks_).subspan(nodes_[parent].mask, ceil_div(nodes_[parent].size, 64)))
-    word = ~word;
-  nodes_.resize(nodes_.size() - 2);
-  const std::size_t left = add_children(parent);
+void RowPartition::swap_siblings(std::size_t left) {
+  std::swap(nodes_[left], nodes_[left + 1]);
   global_counts_.swap(left, left + 1);
 }
 
@@ -119,7 +136,7 @@ std::size_t RowPartition::count(std::size_t index, RowRange range) const {
   const Node& parent = nodes_[node.parent];
   const auto [begin, end] = positions(parent, range);
   const std::size_t left = kernels().count_bits(masks_.data() + parent.mask, begin, end);
-  return node.left ? left : end - begin - left;
+  return node.marked ? left : end - begin - left;
 }
 
 std::size_t RowPartition::copy(std::size_t index, RowRange range, Row* out) const {
@@ -132,18 +149,19 @@ std::size_t RowPartition::copy(std::size_t index, RowRange range, Row* out) cons
   const Node& parent = nodes_[node.parent];
   const auto [begin, end] = positions(parent, range);
   const Row* source = is_identity({parent.list, parent.size}) ? nullptr : parent.list;
-  return kernels().select_rows(masks_.data() + parent.mask, node.left, begin, end, source, out);
+  return kernels().select_rows(masks_.data() + parent.mask, node.marked, begin, end, source, out);
 }
 
 void RowPartition::queue_global_counts(const Examples& examples,
                                        std::span<const std::size_t> leaves) {
+  if (!examples.reducer.distributed()) return;
   const std::vector<Row>& start = examples.class_start;
-  global_counts_.resize(examples.classes.size(), nodes_.size());
+  global_counts_.resize(start.size() - 1, nodes_.size());
   for (const std::size_t leaf : leaves) {
     const std::span<Fixed> counts = global_counts_.of(leaf);
     for (std::size_t k = 0; k < counts.size(); ++k)
       counts[k] = static_cast<Fixed>(count(leaf, {start[k], start[k + 1]}));
-    examples.reducer->add(counts);
+    examples.reducer.add(counts);
   }
 }
 

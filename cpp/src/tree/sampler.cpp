@@ -9,8 +9,15 @@ namespace adaboost_cpp {
 RowStatistics& Sampler::draw(RowStatistics& all, Random& random) {
   size_ = examples_.size();
   if (!draws_rows(options_)) return all;
+  // Unless a share is given, a small table is not worth the noise, and a large one needs less.
+  const double share = options_.subsample < 1
+                           ? options_.subsample
+                           : std::max(0.15, std::sqrt(5000 / static_cast<double>(size_)));
+  if (options_.sampling == Sampling::gradient && share >= 1) return all;
   multipliers_.resize(examples_.size(), 1);
-  if (options_.sampling != Sampling::none) all.write_shares(multipliers_.data());
+  const bool by_shares =
+      options_.sampling == Sampling::bootstrap || options_.sampling == Sampling::balanced;
+  if (by_shares) all.write_shares(multipliers_.data());
   rows_.clear();
   size_ = share_of(examples_.size());
   switch (options_.sampling) {
@@ -23,8 +30,11 @@ RowStatistics& Sampler::draw(RowStatistics& all, Random& random) {
     case Sampling::balanced:
       balance(random);
       break;
+    case Sampling::gradient:
+      draw_by_influence(all, share, random);
+      break;
   }
-  return all.sample(rows_, multipliers_.data());
+  return all.sample(rows_, multipliers_.data(), options_.sampling == Sampling::bootstrap);
 }
 
 std::size_t Sampler::share_of(std::size_t rows) const {
@@ -70,6 +80,61 @@ void Sampler::bootstrap(Random& random) {
     multipliers_[row] = static_cast<double>(next - first) / multipliers_[row];
   }
   rows_.resize(drawn);
+}
+
+// The influence from which a row is always drawn, such that the chances add up to the share. Evenly
+// spaced rows stand for all.
+double Sampler::influence_threshold(const RowStatistics& all, double share) {
+  const std::size_t step = examples_.size() / 2048 | 1;
+  gaps_.resize(ceil_div(examples_.size(), step));
+  all.write_influence({0, static_cast<Row>(examples_.size())}, step, gaps_.data());
+  const double wanted = share * static_cast<double>(gaps_.size());
+  double threshold = HUGE_VAL;
+  for (int pass = 0; pass < 6; ++pass) {
+    double certain = 0, rest = 0;
+    for (const double influence : gaps_) {
+      certain += influence >= threshold;
+      rest += influence >= threshold ? 0 : influence;
+    }
+    if (rest == 0 || certain >= wanted) break;
+    threshold = rest / (wanted - certain);
+  }
+  return threshold;
+}
+
+// A row's chance is in proportion to its influence, and its weight is divided by that chance, so
+// that sums stay unbiased. No chance is so small that one row could stand for a great many.
+void Sampler::draw_by_influence(const RowStatistics& all, double share, Random& random) {
+  constexpr std::size_t strip = 2048;
+  const std::size_t size = examples_.size();
+  const double threshold = influence_threshold(all, share);
+  const double scale = 1 / threshold, least = threshold == HUGE_VAL ? share : share / 16;
+  const std::uint64_t seed = random.bits();
+  Row* drawn = drawn_.reserve(size);
+  std::vector<std::size_t> starts(ceil_div(size, strip) + 1);
+  threads_.run_ranges(size, strip, 2 * size, [&](std::size_t begin, std::size_t end, std::size_t) {
+    double chances[strip];
+    all.write_influence({Row(begin), Row(end)}, 1, chances);
+    // Systematic sampling: a row is drawn where the running sum of the chances passes a whole
+    // number. Each strip starts at a random point, and the sum is kept in 32 bits after the point.
+    std::uint64_t sum = Random(seed, begin).bits() >> 32;
+    Row* next = drawn + begin;
+    for (std::size_t i = 0; i < end - begin; ++i)
+      chances[i] = std::min(std::max(chances[i] * scale, least), 1.0);
+    for (std::size_t i = 0; i < end - begin; ++i) {
+      const std::uint64_t passed = sum >> 32;
+      sum += static_cast<std::uint64_t>(static_cast<std::int64_t>(chances[i] * 0x1p32));
+      *next = static_cast<Row>(begin + i);
+      next += (sum >> 32) - passed;
+    }
+    for (const Row row : std::span(drawn + begin, next))
+      multipliers_[row] = 1 / chances[row - begin];
+    starts[begin / strip + 1] = static_cast<std::size_t>(next - (drawn + begin));
+  });
+  for (std::size_t k = 1; k < starts.size(); ++k)
+    rows_.insert(rows_.end(), drawn + (k - 1) * strip, drawn + (k - 1) * strip + starts[k]);
+  if (rows_.empty()) rows_.push_back(static_cast<Row>(random.below(size)));
+  size_ = rows_.size();
 }
 
 // Each class gives as many rows as the smallest has, and they stand for its whole weight.

@@ -18,8 +18,8 @@ inline Random random_for(const Options& options, std::size_t round, std::size_t 
 
 class Sampler {
  public:
-  Sampler(const Examples& examples, const Options& options)
-      : examples_(examples), options_(options) {}
+  Sampler(const Examples& examples, const Options& options, Threads& threads)
+      : examples_(examples), options_(options), threads_(threads) {}
 
   /// A sample of `all`, or `all` itself if the options ask for none.
   RowStatistics& draw(RowStatistics& all, Random& random);
@@ -31,12 +31,16 @@ class Sampler {
   void choose(RowRange range, std::size_t count, Random& random);
   void bootstrap(Random& random);
   void balance(Random& random);
+  double influence_threshold(const RowStatistics& all, double share);
+  void draw_by_influence(const RowStatistics& all, double share, Random& random);
 
   const Examples& examples_;
   const Options& options_;
+  Threads& threads_;
   std::vector<Row> rows_;
   std::vector<double> multipliers_;  ///< While rows are drawn by weight: their shares of it.
   std::vector<double> gaps_;
+  Buffer<Row> drawn_;
   std::size_t size_ = 0;
 };
 

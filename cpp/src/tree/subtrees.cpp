@@ -1,5 +1,5 @@
 // The members of Grower that finish a tree's small nodes. Those are too small to share out one by
-// one, so each is grown to its leaves by one thread, and the subtrees are then grafted on.
+// one, so each is grown to its leaves by one thread, and the subtrees are then attached.
 #include <algorithm>
 
 #include "tree/grower.hpp"
@@ -7,27 +7,28 @@
 namespace adaboost_cpp {
 
 struct Grower::Worker {
-  Worker(const Binned& binned, const Options& options) : grower(binned, options, threads) {}
+  Worker(const Binned& binned, const TreeOptions& options) : grower(binned, options, threads) {}
 
   Threads threads{1};
   Grower grower;
 };
 
-Grower::Grower(const Binned& binned, const Options& options, Threads& threads)
+Grower::Grower(const Binned& binned, const TreeOptions& options, Threads& threads)
     : binned_(binned),
       options_(options),
       threads_(threads),
       reducer_(binned.table().examples().reducer),
       histograms_(binned, threads),
       finder_(binned, options, threads),
-      marker_(binned),
-      workers_(threads.count()) {}
+      workers_(threads.count()) {
+  while (markers_.size() < threads.count()) markers_.emplace_back(binned);
+}
 
 Grower::~Grower() = default;
 
 bool Grower::starts_subtree(const Growth& tree, const Node& node) const {
-  const bool deep = options_.max_depth == 0 || node.depth + 3 <= std::size_t(options_.max_depth);
-  return tree.is_whole_tree && !reducer_ && deep && options_.max_leaf_nodes == 0 &&
+  const bool deep = options_.max_depth == 0 || node.depth + 3 <= options_.max_depth;
+  return tree.is_whole_tree && !reducer_.distributed() && deep && options_.max_leaf_nodes == 0 &&
          node.stats.rows <= std::min<std::size_t>(tree.nodes[0].stats.rows / 8, 2048);
 }
 

@@ -1,11 +1,10 @@
 #include "train/shard/shard.hpp"
 
-#include "boost/rounds.hpp"
-#include "boost/tree_learner.hpp"
 #include "runtime/require.hpp"
+#include "train/boosting.hpp"
 #include "train/checks.hpp"
-#include "train/monitor.hpp"
 #include "train/shard/shared_bins.hpp"
+#include "tree/sampler.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -44,35 +43,17 @@ Shard::Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const d
       threads_(options_.n_jobs),
       shape_(joint_shape(pieces, options_)),
       examples_({shape_, labels, nullptr, weights}, classes, reducer_),
-      observations_(count_observations({shape_, labels, nullptr, weights}, &reducer_)),
+      observations_(count_observations({shape_, labels, nullptr, weights}, reducer_)),
       table_(shape_, examples_),
       binned_(bin_shard(table_, pieces, options_, threads_)) {}
 
 Model Shard::train(DistinctRows distinct, const std::optional<Model>& earlier,
                    const std::function<void()>& on_round) {
-  History history = empty_history(examples_, options_);
-  if (earlier) check_warm_start(*earlier, shape_, history, options_);
-  const History replayed = earlier ? earlier->history() : History{};
   distinct.observations = observations_;
   Extras extras;
+  extras.warm_start = earlier;
   extras.on_round = [&](const History&) { on_round(); };
-  Monitor monitor(examples_, options_, extras, distinct, history, threads_);
-  const auto objective =
-      make_objective(history.algorithm, examples_, options_, distinct.rows, threads_);
-  Trees trees = earlier ? earlier->trees() : Trees{};
-  TreeLearner learner(binned_, options_, history, *objective, trees, threads_);
-
-  try {
-    const auto observe = [&](Fitted& fitted) { return monitor.observe(fitted, {}, nullptr); };
-    run_rounds(*objective, learner, options_, replayed, observe, history);
-  } catch (const ShardLost&) {
-    // The last round may have been waiting for its temperature.
-    history.keep(history.temperature.size());
-    if (history.rounds() <= replayed.rounds()) throw;
-  }
-  monitor.finish();
-  trees.keep(history.rounds(), history.value_width());
-  return {shape_.columns, std::move(history), std::move(trees)};
+  return boost_binned({shape_}, binned_, options_, extras, distinct, threads_);
 }
 
 }  // namespace adaboost_cpp

@@ -1,4 +1,4 @@
-// One machine's part in a fit on rows that are spread over several. See runtime/shards.hpp.
+// One machine's part in a fit on rows that are spread over several. See distributed/reducer.hpp.
 #pragma once
 
 #include <functional>
@@ -20,7 +20,7 @@ class Shard {
   Shard(const Shard&) = delete;
   Shard& operator=(const Shard&) = delete;
 
-  /// Replays `earlier`, which must come from the same rows, and boosts on. Call it once. If a peer
+  /// Replays `earlier`, which must come from the same rows, and boosts on. Call it once. If a shard
   /// is lost, it returns the rounds so far, or throws ShardLost if `earlier` has them all.
   Model train(DistinctRows distinct, const std::optional<Model>& earlier,
               const std::function<void()>& on_round);

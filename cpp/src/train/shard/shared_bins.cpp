@@ -22,7 +22,7 @@ class GroupBinner {
               bool weighted, Threads& threads)
       : examples_(table.examples()),
         pieces_(pieces),
-        reducer_(*examples_.reducer),
+        reducer_(examples_.reducer),
         threads_(threads),
         rows_(table.rows()),
         bins_(static_cast<std::size_t>(options.max_bins)),
@@ -136,7 +136,7 @@ Binned bin_shard(const Table& table, std::span<const Matrix> pieces, const Optio
   double wide = !std::ranges::all_of(pieces, &Matrix::single_precision);
   double weighted = !table.examples().weights.empty();
   auto most_threads = static_cast<double>(threads.count());
-  Reducer& reducer = *table.examples().reducer;
+  Reducer& reducer = table.examples().reducer;
   for (double* value : {&wide, &weighted, &most_threads}) reducer.maximize({value, 1});
   reducer.exchange();
 

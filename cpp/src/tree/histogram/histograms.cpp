@@ -6,6 +6,8 @@
 namespace adaboost_cpp {
 namespace {
 
+constexpr std::size_t memory_budget = std::size_t{1} << 27;
+
 std::array<Rows, 2> channel_rows(const RowStatistics& statistics, std::size_t channel, Rows rows) {
   const auto ranges = statistics.ranges(channel);
   return {within(rows, ranges[0]), within(rows, ranges[1])};
@@ -29,17 +31,39 @@ void Histograms::release(Histogram& histogram) {
 }
 
 bool Histograms::crowded() const {
-  constexpr std::size_t budget = std::size_t{1} << 27;
   const std::size_t held = planes_.size() - idle_.size();
   return held > 4 * std::max<std::size_t>(carried_.size(), 4) &&
-         held * binned_.layout().cells * sizeof(Fixed) > budget;
+         held * binned_.layout().cells * sizeof(Fixed) > memory_budget;
 }
 
 void Histograms::plan(const RowStatistics& statistics, const Sum& sum, Rows rows, Fixed* cells) {
   updates_.push_back({cells, sum, channel_rows(statistics, sum.channel, rows)});
 }
 
+std::size_t Histograms::most_at_once(const NodeStatistics& stats) const {
+  return memory_budget / (2 * stats.planes() * binned_.layout().cells * sizeof(Fixed) + 1);
+}
+
 Histogram Histograms::root(ClassWeights& weights) {
+  if (!reducer_.distributed()) return carry(weights);
+  weights.on_multiply([this, &weights] { queue_root(weights); });
+  if (!weights.root_is_reduced()) queue_root(weights);
+  reducer_.exchange();
+  return reduced_root_;
+}
+
+// A shard carries the histogram of its own rows, so the shards add up copies.
+void Histograms::queue_root(ClassWeights& weights) {
+  const Histogram own = carry(weights);
+  const std::size_t cells = binned_.layout().cells;
+  while (reduced_root_.size() < own.size()) reduced_root_.push_back({acquire(), false});
+  for (std::size_t k = 0; k < own.size(); ++k) {
+    std::copy_n(own[k].cells, cells, reduced_root_[k].cells);
+    reducer_.add({reduced_root_[k].cells, cells});
+  }
+}
+
+Histogram Histograms::carry(ClassWeights& weights) {
   carried_.resize(weights.channels() + 1);
   Histogram histogram;
   histogram.reserve(weights.root().sums.size());
@@ -73,14 +97,22 @@ Histogram Histograms::build(const RowStatistics& statistics, const NodeStatistic
     plan(statistics, stats.plane(k), rows, histogram.back().cells);
   }
   run(statistics, stats);
+  reducer_.exchange();
   return histogram;
 }
 
 std::array<Histogram, 2> Histograms::divide(const RowStatistics& statistics,
-                                            const NodeStatistics& stats, Histogram& histogram,
+                                            const NodeStatistics& stats,
+                                            std::span<const Fixed> left, Histogram& histogram,
                                             const std::array<Child, 2>& children) {
+  // All shards must choose the same child to build, so they go by its weight and not by their rows.
+  const auto size_on = [&](std::size_t side, std::size_t k) {
+    if (!reducer_.distributed())
+      return size_of(channel_rows(statistics, stats.plane(k).channel, children[side].rows));
+    if (stats.kind == Channels::gradients) k = 0;
+    return static_cast<std::size_t>(side == 0 ? left[k] : stats.sums[k].fixed - left[k]);
+  };
   std::array<Histogram, 2> result;
-  Histogram spent;
   for (std::size_t k = 0; k < stats.planes(); ++k) {
     const Sum sum = stats.plane(k);
     const auto wanted = [&](std::size_t side) {
@@ -88,36 +120,89 @@ std::array<Histogram, 2> Histograms::divide(const RowStatistics& statistics,
       const std::size_t next = result[side].size();
       return child && next < child->planes() && child->plane(next).channel == sum.channel;
     };
-    const std::array sizes{size_of(channel_rows(statistics, sum.channel, children[0].rows)),
-                           size_of(channel_rows(statistics, sum.channel, children[1].rows))};
+    const std::array sizes{size_on(0, k), size_on(1, k)};
     const std::size_t small = sizes[1] < sizes[0];
     const bool subtracts = wanted(1 - small) && sizes[small] > 0;
     Plane rest = histogram[k];
     if (wanted(small) || subtracts) {
       const Plane part{acquire(), true};
       plan(statistics, sum, children[small].rows, part.cells);
-      (wanted(small) ? result[small] : spent).push_back(part);
+      (wanted(small) ? result[small] : spent_).push_back(part);
     }
     if (subtracts) {
       if (!rest.owned) rest = {acquire(), true};
       updates_.back().whole = histogram[k].cells;
       updates_.back().rest = rest.cells;
     }
-    (wanted(1 - small) ? result[1 - small] : spent).push_back(rest);
+    (wanted(1 - small) ? result[1 - small] : spent_).push_back(rest);
   }
   run(statistics, stats);
   histogram.clear();
-  release(spent);
   return result;
 }
 
+void Histograms::finish_divisions() {
+  for (const Update& update : postponed_)
+    kernels().subtract(update.whole, update.cells, binned_.layout().cells, update.rest);
+  postponed_.clear();
+  release(spent_);
+}
+
 void Histograms::run(const RowStatistics& statistics, const NodeStatistics& stats) {
+  if (reducer_.distributed())
+    for (Update& update : updates_) {
+      reducer_.add({update.cells, binned_.layout().cells});
+      if (update.whole) postponed_.push_back(update);
+      update.whole = nullptr;
+    }
+  if (stats.sums[0].packed && !binned_.table().sparse())
+    return run_packed(static_cast<const GradientPairs&>(statistics));
   // All channels of an output have the same rows, and one pass over many rows serves them together.
   if (stats.kind == Channels::gradients && !binned_.table().sparse() &&
       !binned_.features().empty() &&
       updates_[0].rows[0].size() > 2 * binned_.layout().blocks[0].bins)
     return run_by_output(static_cast<const GradientPairs&>(statistics), stats);
   run_by_channel(statistics);
+}
+
+// Many rows are shared out in ranges, each with a histogram of its own, so that any number of
+// threads have work. Few rows are shared out by features.
+void Histograms::run_packed(const GradientPairs& pairs) {
+  const Layout& layout = binned_.layout();
+  const Rows rows = updates_[0].rows[0];
+  const std::size_t threads = threads_.count(), blocks = layout.blocks.size();
+  const std::size_t cost = rows.size() * blocks * 2 + layout.cells;
+  const std::size_t ranges =
+      blocks >= 4 * threads ? 1 : std::clamp<std::size_t>(rows.size() / 4096, 1, threads);
+  const std::size_t groups = std::min(blocks, ceil_div(threads, ranges));
+  const std::size_t planes = updates_.size();
+  Fixed* partial = partial_.reserve((ranges - 1) * planes * layout.cells);
+  const auto plane = [&](std::size_t range, std::size_t k) {
+    return range ? partial + ((range - 1) * planes + k) * layout.cells : updates_[k].cells;
+  };
+  const auto finish = [&](std::size_t index) {
+    const Block& block = layout.blocks[index];
+    for (std::size_t k = 0; k < planes; ++k) {
+      Fixed* __restrict cells = plane(0, k) + block.offset;
+      for (std::size_t range = 1; range < ranges; ++range)
+        for (std::size_t i = 0, size = block.bins * lanes; i < size; ++i)
+          cells[i] += plane(range, k)[block.offset + i];
+      subtract_block(updates_[k], index);
+    }
+  };
+  while (packed_.size() < threads) packed_.emplace_back(binned_);
+  threads_.run(ranges * groups, cost, [&](std::size_t task, std::size_t thread) {
+    const std::size_t range = task / groups, group = task % groups;
+    const std::size_t begin = rows.size() * range / ranges,
+                      end = rows.size() * (range + 1) / ranges;
+    const std::size_t first = blocks * group / groups, last = blocks * (group + 1) / groups;
+    packed_[thread].sum(pairs, rows.subspan(begin, end - begin), first, last,
+                        {plane(range, 0), plane(range, 1), planes > 2 ? plane(range, 2) : nullptr});
+    for (std::size_t index = first; ranges == 1 && index < last; ++index) finish(index);
+  });
+  if (ranges > 1)
+    threads_.run(blocks, ranges * layout.cells, [&](std::size_t index, auto) { finish(index); });
+  updates_.clear();
 }
 
 void Histograms::run_by_output(const GradientPairs& statistics, const NodeStatistics& stats) {

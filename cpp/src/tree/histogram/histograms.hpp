@@ -1,6 +1,6 @@
-// Histograms: a node's ticks per channel, feature and bin. The root's is carried from round to
-// round. Below it, each channel is built for the child with fewer of its rows and subtracted for
-// the other.
+// Histograms: a node's sums per channel, feature and bin. With class weights, the root's is carried
+// from round to round. Below it, each channel is built for the child with fewer of its rows, and
+// subtracted from the parent's for the other. On shards, a histogram covers the rows of all.
 #pragma once
 
 #include <array>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "data/binned.hpp"
+#include "tree/histogram/packed_sums.hpp"
 #include "tree/statistics/class_weights.hpp"
 #include "tree/statistics/gradient_pairs.hpp"
 
@@ -30,29 +31,36 @@ struct CarriedRoot {
 
 class Histograms {
  public:
-  Histograms(const Binned& binned, Threads& threads) : binned_(binned), threads_(threads) {}
+  Histograms(const Binned& binned, Threads& threads)
+      : binned_(binned), threads_(threads), reducer_(binned.table().examples().reducer) {}
 
   /// Brings the root's histogram up to date with the weights' changes.
   Histogram root(ClassWeights& weights);
   Histogram build(const RowStatistics& statistics, const NodeStatistics& stats, Rows rows);
 
   struct Child {
-    const NodeStatistics* stats;  ///< In the parent's ticks. Null if the child needs no histogram.
+    const NodeStatistics*
+        stats;  ///< In the parent's fixed point. Null if the child needs no histogram.
     Rows rows;
   };
-  /// Uses up the parent's histogram.
+  /// Uses up the parent's histogram. `left` has the left child's sums. The results can be read
+  /// after the reducer's next exchange and `finish_divisions`.
   std::array<Histogram, 2> divide(const RowStatistics& statistics, const NodeStatistics& stats,
-                                  Histogram& histogram, const std::array<Child, 2>& children);
+                                  std::span<const Fixed> left, Histogram& histogram,
+                                  const std::array<Child, 2>& children);
+  void finish_divisions();
 
   void release(Histogram& histogram);
   /// Whether so many planes are in use that nodes should give theirs up while they wait.
   bool crowded() const;
+  /// How many nodes like this one can be divided together without too much memory.
+  std::size_t most_at_once(const NodeStatistics& stats) const;
 
  private:
   // Adds rows to `cells`, and then sets `rest` to `whole - cells` if there is a whole.
   struct Update {
     Fixed* cells;
-    std::optional<Sum> sum;  ///< What to fill the plane with afresh; empty to add `ticks` to it.
+    std::optional<Sum> sum;  ///< What to fill the plane with afresh; empty to add `fixed` to it.
     std::array<Rows, 2> rows;
     Fixed* fixed = nullptr;
     const Fixed* whole = nullptr;
@@ -61,22 +69,31 @@ class Histograms {
   };
 
   Fixed* acquire();
+  Histogram carry(ClassWeights& weights);
+  void queue_root(ClassWeights& weights);
   void plan(const RowStatistics& statistics, const Sum& sum, Rows rows, Fixed* cells);
   void run(const RowStatistics& statistics, const NodeStatistics& stats);
   void run_by_channel(const RowStatistics& statistics);
   void run_by_output(const GradientPairs& pairs, const NodeStatistics& stats);
+  void run_packed(const GradientPairs& pairs);
   void add_sparse(const Update& update) const;
   void fill_block(const Update& update, std::size_t block) const;
   void subtract_block(const Update& update, std::size_t block) const;
 
   const Binned& binned_;
   Threads& threads_;
+  Reducer& reducer_;
   std::vector<Buffer<Fixed>> planes_;
   std::vector<Fixed*> idle_;
   std::vector<Fixed*> carried_;
   std::vector<Update> updates_;
+  Histogram reduced_root_;         ///< On a shard: the sum of all shards' carried histograms.
+  std::vector<Update> postponed_;  ///< Subtractions that wait for an exchange.
+  Histogram spent_;
   Buffer<Fixed> fixed_;
   Buffer<GradientPair> pairs_;
+  std::vector<PackedSums> packed_;  ///< By thread.
+  Buffer<Fixed> partial_;           ///< The planes of all ranges of rows but the first.
 };
 
 }  // namespace adaboost_cpp

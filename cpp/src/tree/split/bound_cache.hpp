@@ -1,4 +1,4 @@
-// Tighter bounds for bins that have been opened before.
+// Cached gain bounds: tighter ones for bins that an earlier round has opened.
 //
 // A bin's plain bound lets one class lie wholly before the other. In truth they are well mixed: at
 // every threshold, the shares of the channels' weights that have passed differ by at most some
@@ -25,7 +25,7 @@ class BoundCache {
   /// Whether no threshold in the bin can reach `floor`. `start` is what lies left of the bin.
   bool rules_out(BinRef bin, const Fixed* start, double floor, Scorer& scorer, Scores& scores,
                  Buffer<Fixed>& cells) const;
-  /// Takes the spread from the node's ticks in consecutive runs of the bin, sum after sum.
+  /// Takes the spread from the node's sums in consecutive runs of the bin, sum after sum.
   void measure(BinRef bin, const Fixed* run_sums, std::size_t runs);
 
  private:

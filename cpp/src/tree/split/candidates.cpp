@@ -29,6 +29,7 @@ void Collector::scan_block(const NodeCells& node, std::size_t index, std::atomic
     const Feature& feature = node.feature(position);
     if (feature.categorical) continue;
     numbers |= 1u << lane;
+    scorer_.direct(lane, feature.index);
     if (feature.has_missing && node.occupied(position, 0)) with_missing |= 1u << lane;
   }
   if (numbers) scan_numbers(node, block, numbers, false, best);

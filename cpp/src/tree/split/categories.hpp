@@ -16,7 +16,7 @@ class Categories {
 
   /// The bins that hold rows.
   std::span<const Code> bins() const { return bins_; }
-  /// Sum k's ticks in each of them.
+  /// Sum k in each of them.
   const Fixed* fixed(std::size_t k) const { return fixed_.data() + k * bins_.size(); }
   std::size_t orderings() const { return orderings_; }
   /// Places in `bins()`, by rising share.

@@ -12,38 +12,32 @@ std::size_t count_codes(const Binned& binned) {
   return binned.row_start(static_cast<Row>(binned.table().rows()));
 }
 
-bool fits_targets(Algorithm algorithm) {
-  return algorithm == Algorithm::r2 || algorithm == Algorithm::regression_forest ||
-         algorithm == Algorithm::logit;
-}
-
-bool can_presort(const Binned& binned, const Options& options) {
-  const Algorithm algorithm = options.algorithm;
-  const bool several_pairs = binned.table().examples().classes.size() > 2 &&
-                             (algorithm == Algorithm::real || algorithm == Algorithm::gentle ||
-                              algorithm == Algorithm::logit);
-  return !several_pairs && (options.criterion != Criterion::error || fits_targets(algorithm)) &&
+bool can_presort(const Binned& binned, const TreeOptions& options) {
+  return options.problems == 1 && !options.penalized && options.directions.empty() &&
+         (options.criterion != Criterion::error || options.channels == Channels::gradients) &&
          count_codes(binned) < std::size_t{1} << 31;
 }
 
 // The mean size of the deepest nodes that are searched, as a share of the rows.
-double least_share(const Options& options) {
-  double share = options.max_depth ? std::ldexp(2, -options.max_depth) : 0;
-  if (options.max_leaf_nodes) share = std::max(share, 2.0 / options.max_leaf_nodes);
+double least_share(const TreeOptions& options) {
+  double share = options.max_depth ? std::ldexp(2, -static_cast<int>(options.max_depth)) : 0;
+  if (options.max_leaf_nodes)
+    share = std::max(share, 2 / static_cast<double>(options.max_leaf_nodes));
   return share;
 }
 
 // A carried histogram costs a boosted tree's root only the rows that change, so it is kept longer.
-bool draws_few(const Options& options, std::size_t drawn, std::size_t features) {
-  return drawn > 0 && (is_forest(options.algorithm) ? 3 : 15) * drawn <= features;
+bool draws_few(const TreeOptions& options, std::size_t drawn, std::size_t features) {
+  return drawn > 0 && (options.independent ? 3 : 15) * drawn <= features;
 }
 
 }  // namespace
 
-Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn)
-    : shared_(binned.table().examples().reducer),
+Methods::Methods(const Binned& binned, const TreeOptions& options, std::size_t drawn)
+    : forced_(binned.table().examples().reducer.distributed() ? SplitMethod::histogram
+                                                              : options.method),
       sparse_(binned.table().sparse()),
-      targets_(fits_targets(options.algorithm)),
+      targets_(options.channels == Channels::gradients),
       entropy_(!targets_ && options.criterion == Criterion::entropy),
       selective_(draws_few(options, drawn, binned.features().size())),
       rows_(static_cast<double>(binned.table().rows())),
@@ -55,8 +49,10 @@ Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn
     openable_ += feature.openable;
     ranked_ += rows_ - feature.bins[feature.gap_code()].rows;
   }
-  if (shared_ || !can_presort(binned, options)) return;
-  const auto classes = static_cast<double>(binned.table().examples().classes.size());
+  if (!can_presort(binned, options)) return;
+  presorts_ = forced_ == SplitMethod::presorted;
+  if (forced_ != SplitMethod::automatic) return;
+  const auto classes = targets_ ? 0 : static_cast<double>(binned.table().examples().classes.size());
   const auto wins = [&](double rows) {
     const double sums = std::clamp(classes, 2.0, std::max(rows, 2.0));
     return 1.2 * presorted_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
@@ -69,14 +65,20 @@ Methods::Methods(const Binned& binned, const Options& options, std::size_t drawn
   presorts_ = (pays_below && wins(deepest)) || (classes >= 7 && wins(rows_));
 }
 
-Method Methods::of(const NodeStatistics& stats) const {
-  if (shared_) return Method::table;
+SplitMethod Methods::of(const NodeStatistics& stats) const {
+  if ((forced_ == SplitMethod::small_node && stats.rows > SmallNode::most_rows) ||
+      (forced_ == SplitMethod::presorted && !presorts_))
+    return SplitMethod::histogram;
+  if (forced_ != SplitMethod::automatic) return forced_;
   const auto rows = static_cast<double>(stats.rows);
   const auto sums = static_cast<double>(stats.weights().size());
   const double table = table_cost(sums);
   const double small = small_cost(rows, sums);
-  if (presorts_ && presorted_cost(rows, sums) < std::min(table, small)) return Method::presorted;
-  return small < table ? Method::small : selective_ ? Method::drawn : Method::table;
+  if (presorts_ && presorted_cost(rows, sums) < std::min(table, small))
+    return SplitMethod::presorted;
+  return small < table ? SplitMethod::small_node
+         : selective_  ? SplitMethod::drawn_features
+                       : SplitMethod::histogram;
 }
 
 double Methods::features_touched(double rows) const {

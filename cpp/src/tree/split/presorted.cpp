@@ -15,7 +15,7 @@ std::size_t bin_between(std::span<const SweepCandidate> cuts, std::uint32_t rank
 
 }  // namespace
 
-PresortedSearch::PresortedSearch(const Binned& binned, const Options& options, Threads& threads)
+PresortedSearch::PresortedSearch(const Binned& binned, const TreeOptions& options, Threads& threads)
     : OwnBins(binned, options.splitter == Splitter::exact),
       threads_(threads),
       order_(binned, options.max_depth != 1, threads),
@@ -69,7 +69,7 @@ void PresortedSearch::weigh(const SplitRules& rules, const RowStatistics& statis
   node_.largest_share = 0;
   node_.rounding = static_cast<double>(rows.size() + 16) * 0x1p-52;
   node_.min_rows = static_cast<std::size_t>(rules.min_rows);
-  node_.min_share = rules.min_share(weight);
+  node_.min_share = rules.min_share(stats);
   if (gradients_) return weigh_gradients(statistics, stats, rows);
   // A share's square must not underflow.
   for (const Row row : rows) node_.shares[row] = 1e-100;

@@ -1,7 +1,9 @@
+// Presorted search, as in SLIQ (Mehta, Agrawal and Rissanen 1996).
+//
 // In a node with few rows for its classes, or a sparse one, most of a histogram's cells are empty:
-// it has fewer values than the scan would have cells. The presorted search sweeps the values, drops
-// the thresholds that cannot win, and makes bins between the few that are left, for the scan to
-// choose from.
+// 400 rows of 100 classes would fill at most 400 of a feature's 25,600 cells. So this method sweeps
+// the node's values in order, drops the thresholds that cannot win, and makes bins between the few
+// that are left. The usual scan then chooses among those, so ties fall as they do elsewhere.
 #pragma once
 
 #include <span>
@@ -11,13 +13,14 @@
 #include "tree/split/node_order.hpp"
 #include "tree/split/scorer.hpp"
 #include "tree/split/sweep.hpp"
+#include "tree/tree_options.hpp"
 
 namespace adaboost_cpp {
 
 /// For classes or one target, by Gini's gain or entropy.
 class PresortedSearch final : public OwnBins {
  public:
-  PresortedSearch(const Binned& binned, const Options& options, Threads& threads);
+  PresortedSearch(const Binned& binned, const TreeOptions& options, Threads& threads);
 
   /// Returns false if so many thresholds tie that the table's own bins cost less.
   bool build(const SplitRules& rules, const RowStatistics& statistics, const NodeStatistics& stats,

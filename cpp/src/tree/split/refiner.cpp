@@ -101,6 +101,8 @@ std::optional<Refiner::Cut> Refiner::first_cut(BinRef bin, const Fixed* start, d
 Refiner::Cut Refiner::search(const Fixed* start, Query query, std::size_t thread) {
   Scratch& own = scratch_[thread];
   own.scorer.bind(rules_, *stats_);
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    own.scorer.direct(lane, binned_.features()[query.bin.slot].index);
   if (bound_cache_.rules_out(query.bin, start, query.floor, own.scorer, own.levels[0].scores,
                              own.levels[0].cells))
     return {};
@@ -109,7 +111,8 @@ Refiner::Cut Refiner::search(const Fixed* start, Query query, std::size_t thread
   return std::move(query.found);
 }
 
-// Returns true when the query is over.
+// Scans runs of entries, and then the entries of each promising run. Returns true if the query
+// asks for the first threshold that reaches its floor, and that has been found.
 bool Refiner::descend(std::span<const Entry> entries, const Fixed* start, std::size_t depth,
                       Query& query, Scratch& own) {
   Level& level = own.levels[depth];

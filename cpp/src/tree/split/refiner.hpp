@@ -1,5 +1,11 @@
-// Exact splits inside a bin. The node's rows in the bin are scanned in runs, and a run is scanned
-// row by row only if its bound says that it could matter.
+// Exact splits at nearly the cost of binned ones.
+//
+// The scan gives the gain at each bin edge, and a bound on the gains of the thresholds inside each
+// bin (class_gains.hpp, gradient_gains.hpp). Only a bin whose bound beats the best edge is opened.
+// If the best edge gains 0.050, and three of 5,000 bins have bounds above that, the rows of those
+// three are all that is sorted. They are scanned in runs, and a run is scanned row by row only if
+// its own bound is high enough. Pruning intervals by a convex bound goes back to CLOUDS (Alsabti,
+// Ranka and Singh 1998).
 #pragma once
 
 #include <array>

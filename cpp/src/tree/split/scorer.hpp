@@ -13,11 +13,15 @@ struct SplitRules {
   Criterion criterion;
   Fixed min_rows;
   double min_weight;
-  Ties ties{};           ///< Of the node that is searched.
-  bool precise = false;  ///< As in Scan.
+  std::span<const int> directions;  ///< By column: the monotonic constraints, if there are any.
+  Interval range{};                 ///< For the mean response of the node that is searched.
+  Ties ties{};                      ///< Of the node that is searched.
+  bool precise = false;             ///< As in Scan.
 
   /// The least share of a node's weight that each side needs.
-  double min_share(double weight) const { return min_weight / weight - weight_tolerance; }
+  double min_share(const NodeStatistics& stats) const {
+    return std::max(min_weight, stats.min_hessian) / stats.weight() - weight_tolerance;
+  }
 };
 
 /// Gains as shares of the node's weight, at `bin * lanes + lane`.
@@ -52,7 +56,17 @@ class Scorer {
     scan_.channels = channels_.data();
     counted_ = stats.counted;
     scan_.min_rows = rules.min_rows;
-    min_share_ = rules.min_share(weight);
+    // The scan itself sees to the least share where it has a side's whole weight at hand.
+    const bool one_output = stats.kind == Channels::gradients && scan_.n_channels == 2;
+    scan_.min_share = min_share_ = rules.min_share(stats);
+    (one_output ? min_share_ : scan_.min_share) = 0;
+    scan_.l2 = stats.l2 / weight;
+
+    directions_ = rules.directions;
+    std::ranges::fill(scan_.direction, 0);
+    scan_.lower = (rules.range.lower - stats.origin) / stats.response_scale;
+    scan_.upper = (rules.range.upper - stats.origin) / stats.response_scale;
+    has_range_ = !rules.range.is_everything();
   }
 
   /// The caller sets `cells` and `start` for each sum of the statistics, and for bounds each plane.
@@ -60,6 +74,11 @@ class Scorer {
 
   /// Until the next `bind`, this bin of the lane gets no bound.
   void close(std::size_t lane, std::int64_t bin) { scan_.closed[lane] = bin; }
+
+  /// Says which column a lane holds, for its monotonic constraint.
+  void direct(std::size_t lane, std::size_t column) {
+    if (!directions_.empty()) scan_.direction[lane] = directions_[column];
+  }
 
   /// `bounds_alone` ignores the least size of a leaf, for cells that have no true count of rows.
   enum Outputs { gains, gains_and_bounds, bounds_alone };
@@ -73,6 +92,9 @@ class Scorer {
     scan_.bound = outputs != gains ? out.bound.reserve(bins * lanes) : nullptr;
     scan_.best_gain = out.best_gain;
     scan_.best_bound = out.best_bound;
+    scan_.constrained =
+        !directions_.empty() && outputs != bounds_alone &&
+        (has_range_ || std::ranges::any_of(scan_.direction, [](double sign) { return sign != 0; }));
     kernels().scan(scan_);
     if (min_share_ <= 0 || outputs == bounds_alone) return;
     for (std::size_t lane = 0; lane < lanes; ++lane)
@@ -105,7 +127,8 @@ class Scorer {
   std::vector<ScanChannel> channels_;
   Buffer<double> scratch_;
   Scan scan_{};
-  bool counted_ = false;
+  std::span<const int> directions_;
+  bool counted_ = false, has_range_ = false;
   double min_share_ = 0;  ///< Of the node's weight, on each side.
 };
 

@@ -4,6 +4,14 @@
 
 namespace adaboost_cpp {
 
+CodeRange::CodeRange(const Split& split, const Feature& feature) : first(!split.missing_left) {
+  const std::vector<Bin>& bins = feature.bins;
+  const auto beyond =
+      std::ranges::upper_bound(bins.begin() + 1, bins.end(), split.threshold, {}, &Bin::high);
+  last = static_cast<Code>(beyond - bins.begin() - 1);
+  cuts_bin = beyond != bins.end() && beyond->low <= split.threshold;
+}
+
 void SideMarker::mark(const Split& split, Rows rows, std::uint64_t* mask) {
   std::fill_n(mask, ceil_div(rows.size(), 64), 0);
   const auto slot = binned_.slot_of(split.feature);
@@ -27,13 +35,10 @@ void SideMarker::mark(const Split& split, Rows rows, std::uint64_t* mask) {
     if (known < split.categories.size()) mark_by_value(split, rows, codes, 0, mask);
     return;
   }
-  const auto beyond =
-      std::ranges::upper_bound(bins.begin() + 1, bins.end(), split.threshold, {}, &Bin::high);
-  const auto last = static_cast<Code>(beyond - bins.begin() - 1);
-  const Code first = split.missing_left ? 0 : 1;
-  if (first <= last) kernels().mask_codes(codes, rows.size(), first, last, mask);
-  if (beyond != bins.end() && beyond->low <= split.threshold)
-    mark_by_value(split, rows, codes, static_cast<Code>(last + 1), mask);
+  const CodeRange left(split, binned_.features()[*slot]);
+  if (left.first <= left.last)
+    kernels().mask_codes(codes, rows.size(), left.first, left.last, mask);
+  if (left.cuts_bin) mark_by_value(split, rows, codes, static_cast<Code>(left.last + 1), mask);
 }
 
 void SideMarker::mark_by_value(const Split& split, Rows rows, const Code* codes, Code bin,

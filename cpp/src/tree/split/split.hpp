@@ -25,14 +25,16 @@ struct Split {
   }
 };
 
-/// For a split on categories. `left` has the left-hand sums of the node's statistics.
-inline void swap_sides(Split& split, const NodeStatistics& stats, std::vector<Fixed>& left) {
-  split.categories.swap(split.other_categories);
-  for (std::size_t k = 0; k < left.size(); ++k) left[k] = stats.sums[k].fixed - left[k];
-}
+/// The codes that a threshold sends left: none if `first` is above `last`.
+struct CodeRange {
+  CodeRange(const Split& split, const Feature& feature);
+
+  Code first, last;
+  bool cuts_bin;  ///< The threshold lies inside the bin after `last`.
+};
 
 /// Decides by code wherever a whole bin goes one way, and by value elsewhere.
-class SideMarker {
+class alignas(64) SideMarker {
  public:
   explicit SideMarker(const Binned& binned) : binned_(binned) {}
 

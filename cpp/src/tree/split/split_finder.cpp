@@ -7,7 +7,7 @@
 
 namespace adaboost_cpp {
 
-SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& threads)
+SplitFinder::SplitFinder(const Binned& binned, const TreeOptions& options, Threads& threads)
     : binned_(binned),
       options_(options),
       threads_(threads),
@@ -15,8 +15,9 @@ SplitFinder::SplitFinder(const Binned& binned, const Options& options, Threads& 
       small_(binned, options.splitter == Splitter::exact, threads),
       drawn_features_(binned),
       drawn_(std::min(binned.features().size(),
-                      options.max_features ? std::size_t(options.max_features) : max_columns)),
+                      options.max_features ? options.max_features : max_columns)),
       methods_(binned, options, drawn_),
+      interactions_(binned, options),
       feature_order_(binned.slots_by_column()),
       allowed_(feature_order_.size()) {
   if (options.splitter == Splitter::exact) refiner_.emplace(binned, threads);
@@ -27,15 +28,18 @@ void SplitFinder::start_tree(const RowStatistics& statistics, double root_weight
   if (methods_.presorts() && !presorted_) presorted_.emplace(binned_, options_, threads_);
   root_ = std::move(root);
   statistics_ = &statistics;
-  rules_ = {options_.criterion, options_.min_samples_leaf,
-            options_.min_weight_fraction_leaf * root_weight};
+  rules_ = {options_.criterion, static_cast<Fixed>(options_.min_samples_leaf),
+            options_.min_weight_fraction_leaf * root_weight, options_.directions};
   random_ = random;
   if (drawn_ < feature_order_.size()) feature_order_ = binned_.slots_by_column();
 }
 
-std::optional<FoundSplit> SplitFinder::find(const NodeStatistics& stats, Rows rows,
-                                            const Histogram& histogram, bool last_level) {
-  if (drawn_ == feature_order_.size())
+std::optional<FoundSplit> SplitFinder::find(const Node& node, Rows rows, const Histogram& histogram,
+                                            bool last_level) {
+  const NodeStatistics& stats = node.stats;
+  rules_.range = node.limits.range;
+  if (options_.limits_interactions()) interactions_.allowed_slots(node.limits, feature_order_);
+  if (drawn_ == allowed_.size())
     return find_among(feature_order_, stats, rows, histogram, last_level);
   // Features are drawn again for as long as none of them can split the node.
   for (std::size_t begin = 0; begin < feature_order_.size(); begin += drawn_) {
@@ -52,7 +56,7 @@ std::optional<FoundSplit> SplitFinder::find(const NodeStatistics& stats, Rows ro
 std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatistics& stats,
                                                   Rows rows, const Histogram& inherited,
                                                   bool last_level) {
-  const bool all = slots.size() == feature_order_.size();
+  const bool all = slots.size() == allowed_.size();
   const std::uint8_t* allowed = all ? nullptr : allowed_.data();
   const auto allow = [&](bool value) {
     for (std::size_t k = 0; !all && k < slots.size(); ++k) allowed_[slots[k]] = value;
@@ -60,9 +64,8 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatist
   allow(true);
   // Small nodes tie all the time. If the lowest feature won, a forest's trees would be more alike,
   // and the first columns would seem more important.
-  const auto shuffle =
-      static_cast<std::uint32_t>(is_forest(options_.algorithm) ? random_.bits() : 0);
-  const Method method = inherited.empty() ? methods_.of(stats) : Method::table;
+  const auto shuffle = static_cast<std::uint32_t>(options_.independent ? random_.bits() : 0);
+  const SplitMethod method = inherited.empty() ? methods_.of(stats) : SplitMethod::histogram;
   OwnBins* own = make_own_bins(method, slots, allowed, stats, rows);
   const bool drawn = !own && inherited.empty();
   if (drawn) drawn_features_.build(*statistics_, stats, rows, slots);
@@ -92,12 +95,12 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatist
   return FoundSplit{std::move(split), gain, ties.tolerance(gain), std::move(choice->left)};
 }
 
-OwnBins* SplitFinder::make_own_bins(Method method, Slots slots, const std::uint8_t* allowed,
+OwnBins* SplitFinder::make_own_bins(SplitMethod method, Slots slots, const std::uint8_t* allowed,
                                     const NodeStatistics& stats, Rows rows) {
-  if (method == Method::presorted &&
+  if (method == SplitMethod::presorted &&
       presorted_->build(rules_, *statistics_, stats, rows, slots, allowed))
     return &*presorted_;
-  if (method != Method::small) return nullptr;
+  if (method != SplitMethod::small_node) return nullptr;
   small_.build(*statistics_, stats, rows,
                binned_.table().sparse() ? with_non_zeros(rows, allowed) : slots);
   return &small_;
@@ -168,7 +171,10 @@ Split SplitFinder::describe_categories(const NodeCells& node, Choice& choice, Ow
   const std::span<const Code> left = std::span(order).first(where.bin + 1u);
   Split split{feature.index, 0, false, categories_in(left)};
   split.other_categories = categories_in(std::span(order).subspan(left.size()));
-  if (std::ranges::count(left, 0) > 0) swap_sides(split, node.stats, choice.left);
+  if (std::ranges::count(left, 0) == 0) return split;
+  split.categories.swap(split.other_categories);
+  for (std::size_t k = 0; k < choice.left.size(); ++k)
+    choice.left[k] = node.stats.sums[k].fixed - choice.left[k];
   return split;
 }
 

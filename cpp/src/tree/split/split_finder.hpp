@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/random.hpp"
+#include "tree/constraints.hpp"
 #include "tree/histogram/drawn_features.hpp"
 #include "tree/histogram/small_node.hpp"
 #include "tree/split/methods.hpp"
@@ -24,15 +25,15 @@ struct FoundSplit {
 
 class SplitFinder {
  public:
-  SplitFinder(const Binned& binned, const Options& options, Threads& threads);
+  SplitFinder(const Binned& binned, const TreeOptions& options, Threads& threads);
 
   void start_tree(const RowStatistics& statistics, double root_weight, CarriedRoot root,
                   Random random);
   bool needs_histogram(const NodeStatistics& stats) const {
-    return methods_.of(stats) == Method::table;
+    return methods_.of(stats) == SplitMethod::histogram;
   }
   /// The histogram is empty if the node needs none.
-  std::optional<FoundSplit> find(const NodeStatistics& stats, Rows rows, const Histogram& histogram,
+  std::optional<FoundSplit> find(const Node& node, Rows rows, const Histogram& histogram,
                                  bool last_level);
 
  private:
@@ -40,14 +41,14 @@ class SplitFinder {
 
   std::optional<FoundSplit> find_among(Slots slots, const NodeStatistics& stats, Rows rows,
                                        const Histogram& histogram, bool last_level);
-  OwnBins* make_own_bins(Method method, Slots slots, const std::uint8_t* allowed,
+  OwnBins* make_own_bins(SplitMethod method, Slots slots, const std::uint8_t* allowed,
                          const NodeStatistics& stats, Rows rows);
   Slots with_non_zeros(Rows rows, const std::uint8_t* allowed);
   Split describe_threshold(const NodeCells& node, Choice& choice, OwnBins* own);
   Split describe_categories(const NodeCells& node, Choice& choice, OwnBins* own);
 
   const Binned& binned_;
-  const Options& options_;
+  const TreeOptions& options_;
   Threads& threads_;
   Search search_;
   Categories categories_;
@@ -57,6 +58,7 @@ class SplitFinder {
   std::optional<PresortedSearch> presorted_;
   std::size_t drawn_;  ///< Features per draw.
   Methods methods_;
+  Interactions interactions_;
 
   const RowStatistics* statistics_ = nullptr;
   CarriedRoot root_;

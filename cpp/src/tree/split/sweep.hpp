@@ -1,5 +1,5 @@
-// One thread's part of sifting a node: it passes along features, and lists the thresholds whose
-// gain may tie with the best.
+// One thread's part of the presorted search: it passes along features, and lists the thresholds
+// whose gain may tie with the best.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// Reading the weights: ticks, statistics and sums. reweighting.cpp changes them.
+// The members of ClassWeights that read the weights. reweighting.cpp changes them.
 #include "tree/statistics/class_weights.hpp"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ ClassWeights::ClassWeights(const Examples& examples, std::size_t columns, bool c
       factors_(columns == 1 ? examples.classes.size() : 2 * columns),
       sums_(factors_.size()),
       changes_(factors_.size() + 1),
-      steps_(factors_.size()) {}
+      increments_(factors_.size()) {}
 
 std::array<RowRange, 2> ClassWeights::ranges(std::size_t channel) const {
   const auto end = static_cast<Row>(size_);
@@ -31,7 +31,7 @@ std::array<RowRange, 2> ClassWeights::ranges(std::size_t channel) const {
   return {{{start[0], start[1]}, {end, end}}};
 }
 
-// Calls `body` with the function from a row to its ticks before rounding.
+// Calls `body` with the function from a row to its fixed-point value before rounding.
 template <class Body>
 auto ClassWeights::with_amounts(const Sum& sum, Body body) const {
   if (sum.channel == channels()) return body([](Row) { return 1.0; });
@@ -64,7 +64,7 @@ double ClassWeights::add_amounts(const Sum& sum, Rows rows) const {
   });
 }
 
-// Scales the sum so that `total` is just under 2^60 ticks, and counts those of the rows.
+// Scales the sum so that `total` is just under 2^60 in fixed point, and adds up the rows.
 void ClassWeights::choose_scale(Sum& sum, double total, Rows rows) const {
   if (total > 0) {
     const double scale = std::ldexp(1, std::min(59 - std::ilogb(total), 1000));
@@ -98,7 +98,7 @@ NodeStatistics ClassWeights::measure(Rows rows) const {
 }
 
 NodeStatistics ClassWeights::requantize(RowPartition& nodes, std::size_t node) {
-  return examples_.reducer ? measure_everywhere(nodes, {&node, 1})[0] : measure(nodes.rows(node));
+  return measure(nodes, {&node, 1})[0];
 }
 
 bool ClassWeights::is_impure(const NodeStatistics& stats, RowPartition&, std::size_t) const {
@@ -191,6 +191,14 @@ double ClassWeights::weight_of(Row row, std::size_t column) const {
   const std::size_t label = examples_.class_of(row);
   const std::size_t channel = one_vs_rest() ? 2 * column + (label == column) : label;
   return stored_[column * size_ + row] * factors_[channel];
+}
+
+void ClassWeights::write_influence(RowRange rows, std::size_t step, double* out) const {
+  for (std::size_t row = rows.begin; row < rows.end; row += step, ++out) {
+    *out = weight_of(static_cast<Row>(row), 0);
+    for (std::size_t column = 1; column < columns_; ++column)
+      *out += weight_of(static_cast<Row>(row), column);
+  }
 }
 
 void ClassWeights::write_shares(double* out) const {

@@ -1,8 +1,10 @@
-// The rows' boosting weights, as the channels that the tree grower adds up.
+// The rows' boosting weights, as the channels that the tree grower adds up, carried between rounds.
 //
-// A round multiplies all weights of one channel in one leaf by one factor. The factor of the
-// largest such group goes into a lazy factor of the channel; only the other rows are rewritten,
-// and their differences are all that the root's histogram needs for the next round.
+// A round multiplies all weights of one class in one leaf by one factor. The factor of the largest
+// such group goes into a lazy factor of the whole class. Only the other rows are rewritten, and
+// adding their differences brings the root's histogram up to date for the next round. If a stump
+// gets 300 of a class's 1,000 rows wrong, say, 300 rows are touched and not 1,000. The sums are
+// integers, so the histogram is exactly the one that a fresh pass would give.
 #pragma once
 
 #include <array>
@@ -56,7 +58,7 @@ class ClassWeights final : public RowStatistics {
   double drift() const { return drift_; }
   Change& change(std::size_t channel) { return changes_[channel]; }
 
-  /// A statistics in ticks that suit these rows.
+  /// The sums of these rows, in a fixed point that suits them.
   NodeStatistics measure(Rows rows) const;
   /// The weight of rows that the channel holds, in full precision.
   double precise_weight(std::size_t channel, Rows rows) const;
@@ -64,7 +66,8 @@ class ClassWeights final : public RowStatistics {
   double weight_of(Row row, std::size_t column) const;
 
   void write_shares(double* out) const override;
-  RowStatistics& sample(Rows rows, const double* multipliers) override;
+  void write_influence(RowRange rows, std::size_t step, double* out) const override;
+  RowStatistics& sample(Rows rows, const double* multipliers, bool by_shares) override;
   const NodeStatistics& start_tree() override { return root_; }
   bool is_impure(const NodeStatistics& stats, RowPartition& nodes, std::size_t node) const override;
   using RowStatistics::is_too_coarse;
@@ -78,22 +81,21 @@ class ClassWeights final : public RowStatistics {
   /// Roughly how far rounding to fixed point moves a channel's sum over a node's rows.
   static double rounding(const Sum& sum, std::size_t rows);
 
-  // On a shard, statistics cover the rows of all shards, and these stand in for what reads rows.
+  /// The same for some nodes, over the rows of all shards.
+  std::vector<NodeStatistics> measure(RowPartition& nodes,
+                                      std::span<const std::size_t> which) const;
 
-  /// The nodes' global count must be taken or queued.
-  std::vector<NodeStatistics> measure_everywhere(RowPartition& nodes,
-                                                 std::span<const std::size_t> which) const;
   /// Lets the root's next histogram travel with the totals that `multiply` has to exchange.
   void on_multiply(std::function<void()> queue_root) { queue_root_ = std::move(queue_root); }
-  /// Whether it did, and still holds.
+  /// Whether the shards have added up the root's histogram since the weights last changed.
   bool root_is_reduced() const { return root_is_reduced_; }
 
  private:
-  // What multiplying has added to a channel's ticks.
-  struct Step {
+  // What multiplying has added to a channel's fixed-point total.
+  struct Increment {
     Fixed fixed;      ///< Modulo 2^64.
     double estimate;  ///< Cannot overflow.
-    bool fits;        ///< No sum of the new ticks can.
+    bool fits;        ///< Whether sums of the new values cannot overflow either.
   };
 
   std::size_t column_of(std::size_t channel) const { return one_vs_rest() ? channel / 2 : 0; }
@@ -110,16 +112,16 @@ class ClassWeights final : public RowStatistics {
   void recentre(std::size_t channel);
   double common_factor(std::size_t channel, const RowPartition& nodes,
                        std::vector<Factor>& groups) const;
-  Step multiply_channel(std::size_t channel, const RowPartition& nodes,
-                        std::vector<Factor>& groups);
-  void take_steps();
+  Increment multiply_channel(std::size_t channel, const RowPartition& nodes,
+                             std::vector<Factor>& groups);
+  void apply_increments();
   double normalize();
 
   /// Equally many of the sums, whose channels are set, belong to each list of rows.
-  void measure_everywhere(std::span<Sum> sums, std::span<const Rows> rows) const;
+  void measure_sums(std::span<Sum> sums, std::span<const Rows> rows) const;
   std::size_t count_everywhere(const RowPartition& nodes, std::size_t node,
                                std::size_t channel) const;
-  void share_steps();
+  void reduce_increments();
 
   const Examples& examples_;
   Threads& threads_;
@@ -132,7 +134,7 @@ class ClassWeights final : public RowStatistics {
   std::vector<Sum> sums_;        ///< The root's, for every channel.
   NodeStatistics root_;
   std::vector<Change> changes_;
-  std::vector<Step> steps_;
+  std::vector<Increment> increments_;
   std::function<void()> queue_root_;
   bool root_is_reduced_ = false;
   std::unique_ptr<ClassWeights> sample_;

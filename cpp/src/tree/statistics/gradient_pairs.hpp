@@ -4,10 +4,18 @@
 // Hastie and Tibshirani 2000); for squared error those are the row's weight and its target. Once a
 // tree they become fixed-point pairs (h, h (z - origin)). No gain depends on the origin, but one
 // near the responses' mean keeps the most significant bits.
+//
+// A pair has 64 bits for each half, or else both are packed into one word with a count (see
+// `Packed`), so that a histogram's cell takes one addition. A node whose rows are too light for the
+// fixed point that it inherits gets wide pairs of its own.
 #pragma once
 
+#include <array>
 #include <memory>
+#include <span>
+#include <vector>
 
+#include "runtime/buffer.hpp"
 #include "runtime/threads.hpp"
 #include "tree/statistics/row_statistics.hpp"
 
@@ -21,6 +29,11 @@ class GradientPairs final : public RowStatistics {
     bool bounded;           ///< Histograms can bound the gains inside a bin.
     double origin = 0;      ///< For the root.
     double resolution = 0;  ///< Responses this close to each other differ by rounding alone.
+    double l2 = 0, min_hessian = 0;  ///< In the unit of the hessians.
+    bool packed = false;             ///< For one output, without bounds.
+    /// Whether whole weights stand for repeated rows, and so must round as those would.
+    bool repeats = false;
+    bool borrowed = false;  ///< The objective keeps the hessians and responses; see `borrow`.
   };
   struct Moments {
     double mean, deviation;
@@ -30,25 +43,41 @@ class GradientPairs final : public RowStatistics {
 
   std::size_t outputs() const { return settings_.outputs; }
   /// For the objective to fill before each tree. Hessians must be positive.
-  std::span<double> hessians(std::size_t k) { return {hessians_.data() + k * size_, size_}; }
+  std::span<double> hessians(std::size_t k) { return {hessians_ + k * size_, size_}; }
   std::span<double> responses(std::size_t k) { return {responses_ + k * size_, size_}; }
+  void borrow(double* hessians, double* responses) {
+    hessians_ = hessians;
+    responses_ = responses;
+  }
 
   /// Of an output's responses on some rows, weighted by their hessians, in full precision.
   double mean(std::size_t output, Rows rows) const;
   Moments moments(std::size_t output, Rows rows) const;
   double hessian(std::size_t output, Rows rows) const;
+  /// Of the last tree's root, in the objective's unit.
+  double root_hessian() const { return root_hessian_ / hessian_scale_; }
 
-  /// An output's pairs, by row.
+  /// By row. A node's statistics say which of the two its rows have.
   const GradientPair* pairs(std::size_t output) const { return pairs_.data() + output * size_; }
+  const Fixed* packed() const { return packed_.data(); }
+  /// So many packed words can be added up without overflow, whatever their rows.
+  std::size_t packed_group() const { return settings_.repeats ? 8 : Packed::group; }
   /// g^2 / h, rounded up.
   static Fixed square(GradientPair pair, double scale) {
     return static_cast<Fixed>(unscaled_square(pair) * scale) + 1;
   }
+  static double unscaled_square(GradientPair pair) {
+    const auto gradient = static_cast<double>(pair.gradient);
+    return gradient * gradient / static_cast<double>(pair.hessian);
+  }
 
   void write_shares(double* out) const override;
-  RowStatistics& sample(Rows rows, const double* multipliers) override;
+  void write_influence(RowRange rows, std::size_t step, double* out) const override;
+  RowStatistics& sample(Rows rows, const double* multipliers, bool by_shares) override;
   const NodeStatistics& start_tree() override;
   bool is_impure(const NodeStatistics& stats, RowPartition& nodes, std::size_t node) const override;
+  void queue_purity(RowPartition& nodes, std::span<const std::size_t> which) override;
+  void swap_siblings(std::size_t left) override;
   using RowStatistics::is_too_coarse;
   bool is_too_coarse(const NodeStatistics& stats, std::span<const Fixed> left,
                      double gain) const override;
@@ -59,24 +88,33 @@ class GradientPairs final : public RowStatistics {
                 Fixed* out) const override;
 
  private:
-  static double unscaled_square(GradientPair pair) {
-    const auto gradient = static_cast<double>(pair.gradient);
-    return gradient * gradient / static_cast<double>(pair.hessian);
-  }
+  using Extremes = std::array<double, 2>;  ///< The greatest response, and the negated least.
 
   double total_hessian() const;
-  /// Overwrites the rows' pairs. Without `threads`, on the calling thread.
-  NodeStatistics make_pairs(Rows rows, bool centred, Threads* threads);
+  Extremes extremes(std::size_t output, Rows rows) const;
+
+  // These are in quantizing.cpp. Without `threads`, they run on the calling thread.
+  struct Magnitudes;
+  NodeStatistics make_pairs(Rows rows, std::size_t global_rows, bool is_root, Threads* threads);
+  Magnitudes measure(std::size_t output, Rows rows, double origin, Threads* threads) const;
+  bool pack(Rows rows, const Magnitudes& sizes, std::span<Sum> sums);
+  void widen(std::size_t output, Rows rows, const Magnitudes& sizes, double origin,
+             std::span<Sum> sums, Threads* threads);
+  template <class Body>
+  auto with_repeats(Body body) const;
 
   const Examples& examples_;
   Threads& threads_;
   Settings settings_;
   std::size_t size_;
-  Buffer<double> hessians_, own_responses_;
-  double* responses_;  ///< A sample reads those of the whole.
+  Buffer<double> own_hessians_, own_responses_;
+  double *hessians_, *responses_;
+  double hessian_scale_ = 1;  ///< A sample's hessians over the objective's.
   Buffer<GradientPair> pairs_;
+  Buffer<Fixed> packed_;
   double root_hessian_ = 1;
   NodeStatistics root_;
+  std::vector<Extremes> global_extremes_;  ///< On a shard, by node.
   std::unique_ptr<GradientPairs> sample_;
 };
 

@@ -2,6 +2,8 @@
 // weight of a class, a hessian, a gradient, or the count of rows.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -16,6 +18,13 @@ inline constexpr double weight_tolerance = 1e-12;
 /// Odd, so that no row's weight becomes zero, and truncation has no bias.
 inline Fixed to_fixed(double amount) { return static_cast<Fixed>(amount) | 1; }
 
+struct Interval {
+  double lower = -HUGE_VAL, upper = HUGE_VAL;
+
+  double clamp(double value) const { return std::min(std::max(value, lower), upper); }
+  bool is_everything() const { return lower == -HUGE_VAL && upper == HUGE_VAL; }
+};
+
 struct Sum {
   std::size_t channel;
   Fixed fixed;  ///< For a weight, zero means no rows.
@@ -24,6 +33,7 @@ struct Sum {
   double scale = 0;
   double unit = 0;  ///< The weight that a fixed-point 1 stands for; 0 for gradients and counts.
   double gradient_unit = 0;  ///< Likewise the gradient, over `NodeStatistics::response_scale`.
+  bool packed = false;       ///< The rows' values are halves of packed words.
 
   double weight() const { return static_cast<double>(fixed) * unit; }
 };
@@ -38,6 +48,9 @@ struct NodeStatistics {
   bool has_squares = false;   ///< Histograms have a plane of g^2 / h per output, for bounds.
   bool finest = false;        ///< The pairs were quantised for this very node.
   double response_scale = 1;  ///< Gains are in squares of this.
+  double origin = 0;          ///< The response that a gradient of 0 stands for.
+  double l2 = 0;              ///< The penalty on a leaf's value, as a weight.
+  double min_hessian = 0;     ///< The least weight of a leaf.
 
   /// The sums without the count of rows.
   std::span<const Sum> weights() const { return {sums.data(), sums.size() - counted}; }
@@ -46,6 +59,14 @@ struct NodeStatistics {
     double total = 0;
     for (const Sum& sum : sums) total += sum.weight();
     return total;
+  }
+
+  /// The mean response of the first output, or the share of the second of two classes.
+  double mean() const {
+    if (kind != Channels::gradients)
+      return weights().back().channel == 1 ? weights().back().weight() / (weight() + 1e-300) : 0;
+    const double gradient = static_cast<double>(sums[1].fixed) * sums[1].gradient_unit;
+    return origin + gradient / (sums[0].weight() + l2 + 1e-300) * response_scale;
   }
 
   /// How the scan reads the channels. Two classes alone in a node are one two-class problem.

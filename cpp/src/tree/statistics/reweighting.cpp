@@ -8,7 +8,7 @@
 namespace adaboost_cpp {
 namespace {
 
-// A channel's total starts just under 2^60 ticks, and gets new ticks when it leaves this range.
+// A channel's total starts just under 2^60, and is quantised afresh when it leaves this range.
 constexpr double least_total = 0x1p56;
 constexpr double greatest_total = 0x1p62;
 
@@ -23,7 +23,7 @@ double ClassWeights::restart() {
   return normalize();
 }
 
-RowStatistics& ClassWeights::sample(Rows rows, const double* multipliers) {
+RowStatistics& ClassWeights::sample(Rows rows, const double* multipliers, bool) {
   if (!sample_) sample_ = std::make_unique<ClassWeights>(examples_, columns_, counted_, threads_);
   sample_->rows_ = rows;
   for (std::size_t k = 0; k < columns_; ++k)
@@ -37,9 +37,9 @@ RowStatistics& ClassWeights::sample(Rows rows, const double* multipliers) {
 double ClassWeights::multiply(const RowPartition& nodes,
                               std::span<std::vector<Factor>> by_channel) {
   threads_.run(channels(), size_ * columns_ / 3, [&](std::size_t channel, std::size_t) {
-    steps_[channel] = multiply_channel(channel, nodes, by_channel[channel]);
+    increments_[channel] = multiply_channel(channel, nodes, by_channel[channel]);
   });
-  take_steps();
+  apply_increments();
   // Factors that differ by the ratio r move a share by at most ln(r) / 4, and so by (r - 1) / 4.
   TwoLargest<double> shifts;
   for (const std::vector<Factor>& groups : by_channel) {
@@ -61,7 +61,8 @@ double ClassWeights::common_factor(std::size_t channel, const RowPartition& node
     Factor& group = groups[i];
     group.rows = nodes.count(group.node, held[0]) + nodes.count(group.node, held[1]);
     if (i == 0 || group.factor != groups[i - 1].factor) run = 0;
-    run += examples_.reducer ? count_everywhere(nodes, group.node, channel) : group.rows;
+    run +=
+        examples_.reducer.distributed() ? count_everywhere(nodes, group.node, channel) : group.rows;
     if (run > most) {
       most = run;
       common = group.factor;
@@ -70,8 +71,9 @@ double ClassWeights::common_factor(std::size_t channel, const RowPartition& node
   return common;
 }
 
-ClassWeights::Step ClassWeights::multiply_channel(std::size_t channel, const RowPartition& nodes,
-                                                  std::vector<Factor>& groups) {
+ClassWeights::Increment ClassWeights::multiply_channel(std::size_t channel,
+                                                       const RowPartition& nodes,
+                                                       std::vector<Factor>& groups) {
   const std::array<RowRange, 2> held = ranges(channel);
   const double common = common_factor(channel, nodes, groups);
   std::size_t all = 0;
@@ -118,16 +120,16 @@ ClassWeights::Step ClassWeights::multiply_channel(std::size_t channel, const Row
           static_cast<double>(sum.fixed) * growth < 1.9 * greatest_total};
 }
 
-void ClassWeights::take_steps() {
-  if (examples_.reducer) share_steps();
+void ClassWeights::apply_increments() {
+  reduce_increments();
   std::vector<std::size_t> strays;
   for (Sum& sum : sums_) {
-    const Step& step = steps_[sum.channel];
-    const double estimate = static_cast<double>(sum.fixed) + step.estimate;
+    const Increment& increment = increments_[sum.channel];
+    const double estimate = static_cast<double>(sum.fixed) + increment.estimate;
     if (estimate < least_total || estimate > greatest_total)
       strays.push_back(sum.channel);
     else
-      sum.fixed += step.fixed;
+      sum.fixed += increment.fixed;
   }
   if (strays.empty()) return;
   remeasure(strays);
@@ -137,12 +139,7 @@ void ClassWeights::take_steps() {
 void ClassWeights::remeasure(std::span<const std::size_t> which) {
   std::vector<Sum> sums;
   for (const std::size_t channel : which) sums.push_back({channel, 0});
-  if (examples_.reducer) {
-    measure_everywhere(sums, {&rows_, 1});
-  } else {
-    threads_.run(sums.size(), rows_.size() * columns_ * 3 * sums.size() / channels(),
-                 [&](std::size_t k, std::size_t) { sums[k] = measure_channel(which[k], rows_); });
-  }
+  measure_sums(sums, {&rows_, 1});
   for (const Sum& sum : sums) {
     sums_[sum.channel] = sum;
     changes_[sum.channel].wholly = true;

@@ -23,15 +23,21 @@ class RowStatistics {
   Rows rows() const { return rows_; }
   /// Writes each of those rows' share of the weight to `out[row]`.
   virtual void write_shares(double* out) const = 0;
-  /// These statistics on some ascending rows, with each row's share of the weight times
-  /// `multipliers[row]`. The result lasts until the next call.
-  virtual RowStatistics& sample(Rows rows, const double* multipliers) = 0;
+  /// How much every `step`-th row of a range matters to the choice of splits, in any unit.
+  virtual void write_influence(RowRange rows, std::size_t step, double* out) const = 0;
+  /// These statistics on some ascending rows, with each row's weight, or its share of the weight if
+  /// `by_shares`, times `multipliers[row]`. The result lasts until the next call.
+  virtual RowStatistics& sample(Rows rows, const double* multipliers, bool by_shares) = 0;
 
   /// Readies the fixed-point values for a tree, and returns its root's sums.
   virtual const NodeStatistics& start_tree() = 0;
   /// Whether the node's rows differ in class or response.
   virtual bool is_impure(const NodeStatistics& stats, RowPartition& nodes,
                          std::size_t node) const = 0;
+
+  /// On a shard, `is_impure` knows these nodes only after this and an exchange.
+  virtual void queue_purity(RowPartition&, std::span<const std::size_t> /*nodes*/) {}
+  virtual void swap_siblings(std::size_t /*left*/) {}
 
   // A node that has a small part of its parent's weight has few significant bits in its parent's
   // fixed point. Class weights can tell that from the sums, and gradients only from the split

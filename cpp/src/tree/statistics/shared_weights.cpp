@@ -1,15 +1,13 @@
-// The members of Weights that reach other shards. Fixed add up exactly only if every shard makes
-// them at the same scale, so measuring takes two exchanges: for the totals, and for the ticks.
-#include <algorithm>
-
+// The members of ClassWeights that sum over all shards. Fixed-point values add up only if every
+// shard makes them at one scale, so measuring takes two exchanges: for the scale, and for the sums.
 #include "tree/statistics/class_weights.hpp"
 
 namespace adaboost_cpp {
 
-void ClassWeights::measure_everywhere(std::span<Sum> sums, std::span<const Rows> rows) const {
-  Reducer& reducer = *examples_.reducer;
+void ClassWeights::measure_sums(std::span<Sum> sums, std::span<const Rows> rows) const {
+  Reducer& reducer = examples_.reducer;
   const std::size_t each = sums.size() / rows.size();
-  const std::size_t cost = columns_ * rows.front().size() * 2;
+  const std::size_t cost = columns_ * rows.front().size() * 2 * sums.size() / channels();
   std::vector<double> totals(sums.size());
   threads_.run(sums.size(), cost, [&](std::size_t k, std::size_t) {
     sums[k] = {sums[k].channel, 0, 1};
@@ -24,39 +22,43 @@ void ClassWeights::measure_everywhere(std::span<Sum> sums, std::span<const Rows>
   reducer.exchange();
 }
 
-std::vector<NodeStatistics> ClassWeights::measure_everywhere(
-    RowPartition& nodes, std::span<const std::size_t> which) const {
+std::vector<NodeStatistics> ClassWeights::measure(RowPartition& nodes,
+                                                  std::span<const std::size_t> which) const {
+  std::vector<NodeStatistics> results;
+  // One machine can skip the classes that a node lacks, but all shards must send the same sums.
+  if (!examples_.reducer.distributed()) {
+    for (const std::size_t node : which) results.push_back(measure(nodes.rows(node)));
+    return results;
+  }
   std::vector<Rows> rows;
   std::vector<Sum> sums;
   for (const std::size_t node : which) {
     rows.push_back(nodes.rows(node));
     for (std::size_t channel = 0; channel < channels(); ++channel) sums.push_back({channel, 0});
   }
-  measure_everywhere(sums, rows);
-  std::vector<NodeStatistics> all_stats;
+  measure_sums(sums, rows);
   for (std::size_t k = 0; k < which.size(); ++k) {
     const Sum* first = sums.data() + k * channels();
-    all_stats.push_back(
-        assemble({first, first + channels()}, nodes.global_counts().rows(which[k])));
+    results.push_back(assemble({first, first + channels()}, nodes.global_size(which[k])));
   }
-  return all_stats;
+  return results;
 }
 
 std::size_t ClassWeights::count_everywhere(const RowPartition& nodes, std::size_t node,
                                            std::size_t channel) const {
-  // A root that is a leaf has had no global count, and its one group needs no true count.
+  // A root that is a leaf has not been counted, and its one group needs no true count.
   if (node == 0) return 1;
   const std::size_t own = nodes.global_counts().rows(node, one_vs_rest() ? channel / 2 : channel);
-  return one_vs_rest() && channel % 2 == 0 ? nodes.global_counts().rows(node) - own : own;
+  return one_vs_rest() && channel % 2 == 0 ? nodes.global_size(node) - own : own;
 }
 
-void ClassWeights::share_steps() {
-  Reducer& reducer = *examples_.reducer;
-  for (Step& step : steps_) {
-    reducer.add({&step.fixed, 1});
-    reducer.add({&step.estimate, 1});
+void ClassWeights::reduce_increments() {
+  Reducer& reducer = examples_.reducer;
+  for (Increment& increment : increments_) {
+    reducer.add({&increment.fixed, 1});
+    reducer.add({&increment.estimate, 1});
   }
-  root_is_reduced_ = queue_root_ && std::ranges::all_of(steps_, &Step::fits);
+  root_is_reduced_ = queue_root_ && std::ranges::all_of(increments_, &Increment::fits);
   if (root_is_reduced_) queue_root_();
   reducer.exchange();
 }

@@ -1,0 +1,68 @@
+// The members of GradientBoosting that give a tree's leaves their values.
+#include <numeric>
+
+#include "objective/gradient_boosting.hpp"
+#include "runtime/strips.hpp"
+
+namespace adaboost_cpp {
+namespace {
+
+// By node: the negative gradient, then the hessian.
+struct LeafSums {
+  std::vector<double> sums;
+  void operator+=(const LeafSums& other) {
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += other.sums[k];
+  }
+};
+
+}  // namespace
+
+void GradientBoosting::take_newton_steps(Fitted& tree, Rows rows) const {
+  const std::size_t nodes = tree.values.size(), first = tree.output * size_;
+  const double* residuals = residuals_.data() + first;
+  const double* curvatures = loss_->has_curvature() ? curvatures_.data() + first : nullptr;
+  const auto add_up = [&, leaf_of = tree.leaf_of](auto weight_of, auto hessian_of) {
+    return sum_strips(rows.size(), std::max<std::size_t>(8192, 64 * nodes), 1, tree.threads,
+                      [&](std::size_t begin, std::size_t end, std::size_t) {
+                        LeafSums own{std::vector<double>(2 * nodes)};
+                        double* __restrict sums = own.sums.data();
+                        for (const Row row : rows.subspan(begin, end - begin)) {
+                          double* pair = sums + 2 * std::size_t{leaf_of[row]};
+                          pair[0] += weight_of(row) * residuals[row];
+                          pair[1] += hessian_of(row);
+                        }
+                        return own;
+                      });
+  };
+  const auto weight = [own = weights_.data()](Row row) { return own[row]; };
+  const auto curvature = [=](Row row) { return curvatures[row]; };
+  LeafSums total = uses_hessians() ? add_up(curvature, curvature)
+                   : curvatures
+                       ? add_up(weight, [=](Row row) { return weight(row) * curvature(row); })
+                       : add_up(weight, weight);
+  examples_.reducer.add(total.sums);
+  examples_.reducer.exchange();
+
+  const double l2 = options_.l2_regularization / examples_.weight_unit / scale_.curvature_unit();
+  for (const Leaf& leaf : tree.leaves) {
+    const double gradient = total.sums[2 * leaf.node], hessian = total.sums[2 * leaf.node + 1] + l2;
+    const double step = hessian > 1e-150 ? loss_->safe_step(gradient / hessian) : 0;
+    tree.values[leaf.node] = std::clamp(step, -1e90, 1e90);
+  }
+}
+
+void GradientBoosting::search_lines(Fitted& tree, Rows rows) {
+  std::vector<std::size_t> start(tree.values.size() + 2);
+  for (const Row row : rows) ++start[tree.leaf_of[row] + 2];
+  std::partial_sum(start.begin(), start.end(), start.begin());
+  errors_.resize(size_);
+  for (const Row row : rows)
+    errors_[start[tree.leaf_of[row] + 1]++] = {targets_[row] - scores_[row], weights_[row]};
+  tree.threads->run(tree.leaves.size(), rows.size() * 8, [&](std::size_t k, std::size_t) {
+    const std::size_t node = tree.leaves[k].node;
+    tree.values[node] = line_search_->best_constant(
+        std::span(errors_).subspan(start[node], start[node + 1] - start[node]));
+  });
+}
+
+}  // namespace adaboost_cpp

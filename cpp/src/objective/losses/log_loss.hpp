@@ -1,0 +1,74 @@
+// The negative log likelihood of the logistic function, or of softmax for many classes.
+#pragma once
+
+#include "objective/losses/loss_function.hpp"
+
+namespace adaboost_cpp {
+
+class LogLoss final : public LossFunction {
+ public:
+  Link link() const override { return Link::logit; }
+  bool has_curvature() const override { return true; }
+
+  void evaluate(const LossRows& rows) const override {
+    rows.outputs == 1 ? two_classes(rows) : many_classes(rows);
+  }
+
+ private:
+  // From the odds of the less likely class, which keep their digits however small they are.
+  static void two_classes(const LossRows& rows) {
+    const std::size_t count = rows.count;
+    double odds[LossRows::most_rows], logs[LossRows::most_rows];
+    for (std::size_t i = 0; i < count; ++i) odds[i] = -std::abs(rows.scores[i]);
+    kernels().exp(odds, count);
+    for (std::size_t i = 0; i < count; ++i) logs[i] = 1 + odds[i];
+    kernels().log(logs, count);
+    const double *targets = rows.targets, *scores = rows.scores;
+    double* __restrict residuals = rows.residuals, * __restrict curvatures = rows.curvatures;
+    double* __restrict losses = rows.losses;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double sign = 2 * targets[i] - 1, margin = sign * scores[i];
+      const double likelier = 1 / (1 + odds[i]), other = odds[i] * likelier;
+      residuals[i] = sign * (margin > 0 ? other : likelier);
+      curvatures[i] = other * likelier;
+      losses[i] = logs[i] + (margin > 0 ? 0 : -margin);
+    }
+  }
+
+  // The factor K / (K - 1) is Friedman's: the K trees of a round each step as if alone.
+  static void many_classes(const LossRows& rows) {
+    const std::size_t count = rows.count;
+    double top[LossRows::most_rows], total[LossRows::most_rows];
+    std::copy_n(rows.scores, count, top);
+    for (std::size_t k = 1; k < rows.outputs; ++k)
+      for (std::size_t i = 0; i < count; ++i)
+        top[i] = std::max(top[i], rows.scores[k * rows.stride + i]);
+    std::fill_n(total, count, 0);
+    for (std::size_t k = 0; k < rows.outputs; ++k) {
+      double* odds = rows.residuals + k * rows.stride;
+      for (std::size_t i = 0; i < count; ++i) odds[i] = rows.scores[k * rows.stride + i] - top[i];
+      kernels().exp(odds, count);
+      for (std::size_t i = 0; i < count; ++i) total[i] += odds[i];
+    }
+    std::copy_n(total, count, rows.losses);
+    kernels().log(rows.losses, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto own = static_cast<std::size_t>(static_cast<int>(rows.targets[i]));
+      rows.losses[i] += top[i] - rows.scores[own * rows.stride + i];
+      total[i] = 1 / total[i];
+    }
+    const auto classes = static_cast<double>(rows.outputs);
+    for (std::size_t k = 0; k < rows.outputs; ++k) {
+      double* __restrict residuals = rows.residuals + k * rows.stride;
+      double* __restrict curvatures = rows.curvatures + k * rows.stride;
+      const double label = static_cast<double>(k), factor = classes / (classes - 1);
+      for (std::size_t i = 0; i < count; ++i) {
+        const double chance = residuals[i] * total[i];
+        residuals[i] = (rows.targets[i] == label ? 1.0 : 0.0) - chance;
+        curvatures[i] = factor * chance * (1 - chance);
+      }
+    }
+  }
+};
+
+}  // namespace adaboost_cpp
