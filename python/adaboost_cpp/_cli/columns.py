@@ -68,7 +68,7 @@ class Reader:
         numerals = self.values
         is_plain = self.notation.plain_mark == "." or not has_any(pc.match_substring(numerals, "."))
         numbers = cast(numerals, pa.float64()) if is_plain else None
-        if numbers is None and pc.all(matches(numerals[:64], r"(?i)\pN|inf"), min_count=0).as_py():
+        if numbers is None and self.notation.may_be_numerals(numerals[:64]):
             numerals, bad = self._numerals
             numbers = None if has_any(bad) else cast(numerals, pa.float64())
         if numbers is None:
@@ -78,8 +78,9 @@ class Reader:
         return self._unmarked(whole or numbers)
 
     def _if_truth_values(self) -> Cells | None:
-        known = matches(pc.unique(self.values), "(?i)^(true|false)$")
-        return self.values.cast(pa.bool_()) if pc.all(known).as_py() else None
+        truth = cast(self.values, pa.bool_())
+        # pyarrow also takes 0 and 1.
+        return None if truth is None or has_any(matches(self.values, "^[01]")) else truth
 
     def _if_times(self, rows: int | None = None, *, expected: bool = False) -> Cells | None:
         return self._asking(self.notation.times, self.values[:rows], expected=expected)

@@ -1,10 +1,9 @@
 """A file's rows in the form that a trained model takes."""
 
 import argparse
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -102,9 +101,7 @@ def read_like(
             raise ValueError(f"The model takes durations, which {path} cannot hold. Use Parquet.")
         return reader.times() if kind == "datetime" else reader.numbers()
 
-    columns = convert_all(convert, list(features), sheet)
-    for k in numbers:
-        del sheet.columns[k]
+    columns = convert_all(convert, features, sheet, texts)
     if schema.takes_numbers and all(cells.type == pa.float64() for cells in columns.values()):
         return replace(data, X=into_matrix(columns, schema.count))
     gap = pa.array(np.zeros(sheet.rows))
@@ -113,12 +110,23 @@ def read_like(
 
 
 def convert_all(
-    convert: Callable[[int], Any], items: Sequence[int], sheet: Sheet
-) -> dict[int, Any]:
+    convert: Callable[[int], Cells],
+    features: dict[int, int],
+    sheet: Sheet,
+    kept: Collection[int] = (),
+) -> dict[int, Cells]:
+    """`features` gives each one's column, which the sheet then forgets unless it is `kept`."""
+
+    def replace_text(own: int) -> Cells:
+        cells = convert(own)
+        if features[own] not in kept:
+            del sheet.columns[features[own]]
+        return cells
+
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return dict(
-            zip(items, (map if sheet.rows < 10_000 else pool.map)(convert, items), strict=True)
-        )
+        converted = list((map if sheet.rows < 10_000 else pool.map)(replace_text, features))
+    pa.default_memory_pool().release_unused()
+    return dict(zip(features, converted, strict=True))
 
 
 def into_matrix(columns: dict[int, Cells], count: int) -> Array:

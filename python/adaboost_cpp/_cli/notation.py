@@ -102,6 +102,12 @@ class Notation:
         whole = "|".join([r"\d+", *grouped])
         return rf"(?i)^[-+]?((({whole})([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 
+    def may_be_numerals(self, cells: Cells) -> bool:
+        try:
+            return not has_any(self.numerals(cells)[1])
+        except Ambiguous:
+            return True
+
     def numerals(self, cells: Cells) -> tuple[Cells, Cells]:
         """The cells as pyarrow reads numbers, and a mask of those that are none."""
         # Wide digits and narrow spaces become plain ones, but 2² must not become 22.
@@ -120,7 +126,7 @@ class Notation:
         faults = {mark: pc.sum(bad, min_count=0).as_py() for mark, (_, bad) in readings.items()}
         best = [mark for mark in faults if faults[mark] == min(faults.values())]
         if len(best) == 1:
-            self._seen.update(best)
+            self._seen.update(mark for mark in best if not faults[mark])
         elif not faults["."] and has_any(marked := matches(cells, "[.,]")):
             own = "," if has_any(matches(cells, ",")) else "."
             is_usual = self.sheet.delimiter == ";" and pc.all(marked).as_py()
@@ -136,7 +142,7 @@ class Notation:
     def times(self, cells: Cells, *, expected: bool = False) -> Cells | None:
         """None unless one format fits all cells. Bare digits count only where `expected`."""
         given = self.options.date_format
-        found = self._read_times(cells, given) if given else None
+        found = _read_times(cells, given) if given else None
         if found is not None:
             self.date_formats.add(given)
             return found
@@ -148,7 +154,7 @@ class Notation:
             return None
         day = pc.extract_regex(first, _DAY_AND_CLOCK)[0].as_py() or {"day": ""}
         fit = [f for f in forms if _iso(f, day["day"]) or _iso(f, first[0].as_py())]
-        readings = {f: times for f in fit if (times := self._read_times(cells, f)) is not None}
+        readings = {f: times for f in fit if (times := _read_times(cells, f)) is not None}
         if not readings:
             return None
         form = (
@@ -172,18 +178,28 @@ class Notation:
         choices = " or ".join(f"--date-format {form}" for form in forms)
         raise Ambiguous(where, f"and the dates there can be read in several ways. Pass {choices}")
 
-    @staticmethod
-    def _read_times(cells: Cells, form: str) -> Cells | None:
-        # Python's strptime is strict but slow, so it sees each day once, without the clock.
-        day_form = re.sub(r"[ T]%H:%M(:%S)?$", "", form)
-        if re.search("%[HIXcz]", day_form):
-            return _from_iso(_each_distinct(cells, partial(_iso, form, whole=True)))
-        parts = pc.extract_regex(cells, _DAY_AND_CLOCK)
-        if parts.null_count > cells.null_count:
-            return None
-        days = _each_distinct(pc.struct_field(parts, "day"), partial(_iso, day_form))
-        clocks = _each_distinct(pc.struct_field(parts, "clock"), _iso_clock)
-        return _from_iso(pc.binary_join_element_wise(days, clocks, ""))
+
+def _read_times(cells: Cells, form: str) -> Cells | None:
+    if re.fullmatch(r"(%[YmdHMS]|[-/.: T])+", form) and "%Y" in form:
+        # pyarrow is quick, but takes 30 February for 1 March, and 22 for a year in antiquity.
+        times = pc.strptime(cells, form, "us", error_is_null=True)
+        if times.null_count == cells.null_count:
+            doubtful = pc.or_(pc.less(pc.day(times), 4), pc.less(pc.year(times), 1000))
+            return None if _read_strictly(cells.filter(doubtful), form) is None else times
+    return _read_strictly(cells, form)
+
+
+def _read_strictly(cells: Cells, form: str) -> Cells | None:
+    # Python's strptime is slow, so it sees each day once, without the clock.
+    day_form = re.sub(r"[ T]%H:%M(:%S)?$", "", form)
+    if re.search("%[HIXcz]", day_form):
+        return _from_iso(_each_distinct(cells, partial(_iso, form, whole=True)))
+    parts = pc.extract_regex(cells, _DAY_AND_CLOCK)
+    if parts.null_count > cells.null_count:
+        return None
+    days = _each_distinct(pc.struct_field(parts, "day"), partial(_iso, day_form))
+    clocks = _each_distinct(pc.struct_field(parts, "clock"), _iso_clock)
+    return _from_iso(pc.binary_join_element_wise(days, clocks, ""))
 
 
 def _iso(form: str, text: str, *, whole: bool = False) -> str:

@@ -63,6 +63,8 @@ def run(options: argparse.Namespace) -> None:
         given["class_weight"] = _class_weights(given["class_weight"], np.unique(y))
     estimator = parameters.estimators_for(options)[task](**given)
     validation = {} if options.validation is None else _validation(data, y, options)
+    sheet.columns.clear()
+    pa.default_memory_pool().release_unused()
     try:
         estimator.set_params(verbose=int(sys.stderr.isatty() and not options.quiet))
         estimator.fit(data.X, y, data.weights, **validation).set_params(verbose=0)
@@ -116,9 +118,7 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
         reader = Reader(notation, k)
         return reader.new_categories() if k in categorical else reader.guess()
 
-    columns = dataset.convert_all(convert, range(len(features)), sheet)
-    for k in features:
-        del sheet.columns[k]
+    columns = dataset.convert_all(convert, dict(enumerate(features)), sheet)
     is_matrix = not categorical and all(cells.type == pa.float64() for cells in columns.values())
     return _Training(
         dataset.into_matrix(columns, len(features))
