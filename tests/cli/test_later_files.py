@@ -142,7 +142,7 @@ def test_a_workbook_gives_the_result_of_its_table(run):
         frame.to_excel(book, sheet_name="rows", index=False, startrow=3, startcol=2)
         book.sheets["rows"]["C1"] = "Customers"
         book.book.create_sheet("empty")
-    for options in ([], ["--decimal=,"]):
+    for options in ([], ["--thousands=."]):
         run("train", "data.xlsx", "-o", "model.json", *options)
         assert_identical(load("model.json"), expected)
     with pd.ExcelWriter("data.xlsx", mode="a") as book:

@@ -39,8 +39,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         if name in arguments[:1]:
             add_options(command)
     options = parser.parse_args(arguments)
-    if vars(options).get("thousands") and options.thousands == options.decimal:
-        parser.error(f"--thousands and --decimal are both {options.decimal!r}")
+    if thousands := vars(options).get("thousands"):
+        options.decimal = options.decimal or {",": ".", ".": ","}.get(thousands)
+        if thousands == options.decimal:
+            parser.error(f"--thousands and --decimal are both {thousands!r}")
     return options
 
 

@@ -114,17 +114,20 @@ def read_delimited(text: Text, options: argparse.Namespace, expected: Expected) 
 def _sniff(text: Text, expected: Expected) -> str:
     sample = text.content[text.start : text.start + _HEAD_BYTES].decode(errors="ignore")
     first = re.split(r"[\r\n]", sample)[0].strip('"')
-    bare = re.sub(r'(?m)"[^"\n]*"|^#[^\r\n]*', "", sample)
+    # Quoted text, comments and apostrophes would only mislead the sniffer.
+    bare = re.sub(r"(?m)'|^#[^\r\n]*", "", re.sub(r'("[^"\n]*")+', "x", sample))
     found = [each for each in ",;\t|" if each in bare]
+    if len(found) > 1 and "," not in (whole := re.sub(r"(?<=\d),(?=\d)", "", bare)):
+        bare, found = whole, [each for each in found if each != ","]
     if expected.words is not None and [*map(folded, expected.names)] == [folded(first)]:
         # The model's one column, so a comma below is a decimal mark.
-        return ";" if "," in bare else expected.delimiter
+        return ";" if "," in sample else expected.delimiter
     if len(found) < 2:
         # Spaces make a table only if they set numbers apart.
         return "".join(found) or (" " if _SPACED.search(bare) else expected.delimiter)
     from clevercsv import Sniffer
 
-    dialect = Sniffer().sniff(sample, delimiters=found)
+    dialect = Sniffer().sniff(bare, delimiters=found)
     return str((dialect and dialect.delimiter) or found[0])
 
 

@@ -1,7 +1,8 @@
 """How a file writes its numbers and dates.
 
 A column that reads only one way is read so. Where it reads two ways, as 1.234 and 01/02/2024 do,
-an option decides, or else other cells of the file, or else the training file. Nothing is guessed.
+an option decides, or else other cells of the file, or else the training file. Failing that, the
+reader asks, unless the mark is the usual one: a point, or a comma between semicolons.
 """
 
 import argparse
@@ -41,7 +42,6 @@ class Notation:
         self.case_sensitive: bool = options.case_sensitive or trained.case_sensitive
         self.date_formats: set[str] = set()
         """Those that columns were read with."""
-        self._given = options.decimal or {",": ".", ".": ","}.get(options.thousands)
         self._seen: set[str] = set()
 
     @cached_property
@@ -50,9 +50,9 @@ class Notation:
 
     @cached_property
     def _settled(self) -> str | None:
-        """The decimal mark, if more than one column's cells tell it."""
-        if self._given or self.sheet.delimiter == "":
-            return str(self._given or ".")
+        """The decimal mark, as an option, the first rows or the training file tell it."""
+        if self.options.decimal or self.sheet.delimiter == "":
+            return str(self.options.decimal or ".")
         point, comma = (matches(self._head, self._pattern(mark)) for mark in ".,")
         only = {".": has_any(pc.and_not(point, comma)), ",": has_any(pc.and_not(comma, point))}
         if only["."] != only[","]:
@@ -119,7 +119,7 @@ class Notation:
                 cells = pc.replace_substring_regex(cells, f" ?[{_CURRENCY}] ?", "")
             cells = pc.replace_substring_regex(cells, r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2")
         readings = {}
-        for mark in self._given or ".,":
+        for mark in self.options.decimal or ".,":
             bad = pc.invert(matches(cells, self._pattern(mark)))
             bare = pc.replace_substring_regex(cells, rf"[^-+\w{mark}]", "")
             readings[mark] = pc.replace_substring(bare, ",", "."), bad
@@ -157,10 +157,9 @@ class Notation:
         readings = {f: times for f in fit if (times := _read_times(cells, f)) is not None}
         if not readings:
             return None
-        form = (
-            self._choose(list(readings), cells.is_valid()) if _differ(readings.values()) else None
-        )
-        form = form or next(iter(readings))
+        form = next(iter(readings))
+        if not all(map(readings[form].equals, readings.values())):
+            form = self._choose(list(readings), cells.is_valid())
         # Python's 55 is 2055, and a spreadsheet's is 1955.
         late = pc.greater_equal(pc.year(readings[form].cast(_TIMES[0], safe=False)), 2050)
         if "%y" in form and form not in self._trained.date_formats and has_any(late):
@@ -227,10 +226,6 @@ def _each_distinct(cells: Cells, convert: Callable[[str], str]) -> Cells:
 
 def _from_iso(cells: Cells) -> Cells | None:
     return next((times for kind in _TIMES if (times := cast(cells, kind)) is not None), None)
-
-
-def _differ(readings: Collection[Cells]) -> bool:
-    return not all(map(next(iter(readings)).equals, readings))
 
 
 def matches(cells: Cells, pattern: str) -> Cells:

@@ -24,8 +24,8 @@ _COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 _SUFFIXES = {".parquet": "parquet", ".libsvm": "libsvm", ".svm": "libsvm", ".svmlight": "libsvm"}
 _STARTS = {b"PAR1\x15": "parquet", b"PK\3\4": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
 _LIBSVM_LINE = re.compile(rb"^[-+.\deE]+(?:[ \t]+(?:qid|\d+):[-+.\w]+)+\s*(?:#.*)?$", re.M)
-# The few words of a table do not tell code pages of one byte apart, so only the commonest is here.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp932 cp949 gb18030"
+# The few words of a table do not tell code pages apart, so only the commonest is on offer.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 
 
 def read_file(path: str, options: argparse.Namespace, expected: Expected) -> Sheet | SparseRows:
@@ -75,7 +75,7 @@ def _to_utf8(path: str, content: bytes, given: str | None) -> bytes:
         raise ValueError(f"{path} has NUL bytes, so it is no text, or UTF-16. {advice}")
     if not given and encoding and not encoding.lower().startswith("utf"):
         # No Western word has four accents in a row, as Cyrillic would. Ã© is UTF-8's é.
-        if word := re.search("[\xc0-\xff]{4,20}|Ã[\xa0-\xbf]", text):
+        if word := re.search(r"[^\0-\x7f]{4,20}|Ã[\xa0-\xbf]", text):
             raise ValueError(f"{path} has {word[0]!r} if it is read as {encoding}. {advice}")
         tell(f"note: {path} is read as {encoding}; --encoding overrides.")
     return (
