@@ -14,7 +14,7 @@ MISSING = [
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 # A number that has been dressed up for a reader.
 NUMERAL = (
-    "^[-+\u2212(]*[$€£¥]?[ \u00a0]*-?[.,]?\\d[\\d.,'\u2019_ \u00a0\u202f]*([eE][-+]?\\d+)?"
+    "^[-+\u2212(]*[$€£¥]?[ \u00a0]*-?[.,]?\\d[\\d.,'\uff0e\u2019_ \u00a0\u202f]*([eE][-+]?\\d+)?"
     "[ \u00a0]*[-%$€£¥)]*$"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
