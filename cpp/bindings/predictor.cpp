@@ -142,12 +142,13 @@ class StageIterator {
   Buffer<PyObject*> objects_;
 };
 
-// For learners that are not the core's: an output from the sums of their first rounds' votes.
+// For learners that are not the core's: an output from the sums of their first rounds' outputs.
 py::array output_of_sums(const History& history, std::size_t rounds, int output,
                          const Array<double>& sums) {
   const auto rows = static_cast<std::size_t>(sums.shape(0));
   if (static_cast<std::size_t>(sums.size()) != rows * history.outputs() || rounds == 0 ||
-      rounds > std::min(history.rounds(), history.temperature.size()) || history.classes.empty())
+      rounds > history.rounds() ||
+      (!history.temperature.empty() && rounds > history.temperature.size()))
     throw py::value_error("The sums do not fit the history.");
   const double total = std::accumulate(history.alpha.data(), history.alpha.data() + rounds, 0.0);
   const Stage stage{history, rounds, total * score_tolerance, total};

@@ -5,6 +5,7 @@
 #include "adaboost_cpp/replay.hpp"
 #include "adaboost_cpp/train.hpp"
 #include "bindings.hpp"
+#include "objective/losses/loss_function.hpp"
 #include "train/best_prefix.hpp"
 
 namespace adaboost_cpp::bindings {
@@ -123,6 +124,9 @@ void bind_training(py::module_& module) {
       losses[loss.name] = py::make_tuple(name_of(loss.task), loss.distributable);
     return losses;
   });
+
+  module.def("link_of_loss",
+             [](const std::string& name) { return name_of(make_loss(name, {})->link()); });
 
   bind_replay(module);
 

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     from adaboost_cpp._classifier import AdaBoostClassifier as AdaBoostClassifier
     from adaboost_cpp._forest import RandomForestClassifier as RandomForestClassifier
     from adaboost_cpp._forest import RandomForestRegressor as RandomForestRegressor
+    from adaboost_cpp._gradient_boosting import (
+        GradientBoostingClassifier as GradientBoostingClassifier,
+    )
+    from adaboost_cpp._gradient_boosting import (
+        GradientBoostingRegressor as GradientBoostingRegressor,
+    )
     from adaboost_cpp._loading import load as load
     from adaboost_cpp._regressor import AdaBoostRegressor as AdaBoostRegressor
     from adaboost_cpp._voting import MajorityVoteClassifier as MajorityVoteClassifier
@@ -29,6 +35,8 @@ if TYPE_CHECKING:
 _LAZY = {
     "AdaBoostClassifier": "_classifier",
     "AdaBoostRegressor": "_regressor",
+    "GradientBoostingClassifier": "_gradient_boosting",
+    "GradientBoostingRegressor": "_gradient_boosting",
     "MajorityVoteClassifier": "_voting",
     "RandomForestClassifier": "_forest",
     "RandomForestRegressor": "_forest",

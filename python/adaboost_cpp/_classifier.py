@@ -49,10 +49,18 @@ class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
     categorical_features : "from_dtype", None or list, default="from_dtype"
         A data frame's text, category and enum columns are split on subsets of their values. A
         list of names, positions or flags adds other columns. None makes no column categorical.
+    monotonic_cst : list or dict, default=None
+        For each feature, or by name or position: 1 if the prediction must not fall as the feature
+        rises, -1 if it must not rise, or 0. With two classes, that is the second's probability.
+    interaction_cst : list of groups, "pairwise" or "no_interactions", default=None
+        The features on a path through a tree must share a group of names or positions. Those in
+        no group form one more. The words allow any two features on a path, or only one.
     class_weight : "balanced" or dict, default=None
         Multiplies the rows' first weights.
-    sampling : {"bootstrap", "balanced"}, default=None
+    sampling : {"bootstrap", "balanced", "gradient"}, default=None
         Fit each learner on rows drawn by weight, or on equally many of each class (RUSBoost).
+        "gradient" only chooses the splits on rows drawn by weight, which is faster on large
+        tables; `subsample` is their share, and at 1.0 it is chosen from the table's size.
     subsample : float, default=1.0
         The fraction of rows that each learner sees.
     early_stopping : bool, default=False
@@ -125,6 +133,8 @@ class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
         categorical_features: str | Collection[Any] | None = "from_dtype",
+        monotonic_cst: Collection[Any] | None = None,
+        interaction_cst: str | Collection[Collection[int | str]] | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         sampling: str | None = None,
         subsample: float = 1.0,
@@ -153,6 +163,8 @@ class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.categorical_features = categorical_features
+        self.monotonic_cst = monotonic_cst
+        self.interaction_cst = interaction_cst
         self.class_weight = class_weight
         self.sampling = sampling
         self.subsample = subsample

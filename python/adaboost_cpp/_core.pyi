@@ -27,6 +27,10 @@ class Options:
     n_estimators: int
     learning_rate: float
     loss: str
+    gradient_loss: str
+    quantile: float
+    tweedie_power: float
+    l2_regularization: float
     criterion: str
     splitter: str
     max_bins: int
@@ -37,6 +41,11 @@ class Options:
     min_weight_fraction_leaf: float
     min_samples_split: int
     max_features: int
+    min_impurity_decrease: float
+    ccp_alpha: float
+    monotonic_cst: list[int]
+    interaction_cst: list[list[int]]
+    max_interacting: int
     categorical_features: list[int]
     sampling: str
     subsample: float
@@ -44,6 +53,8 @@ class Options:
     early_stopping: bool
     n_iter_no_change: int
     scoring: str
+    tol: float
+    keep_late_rounds: bool
     stop_at_zero_error: bool
     calibration: str
     n_jobs: int
@@ -142,6 +153,7 @@ class Data:
         labels: Array | None = None,
         targets: Array | None = None,
         weights: Array | None = None,
+        initial_scores: Array | None = None,
     ) -> None: ...
 
 def train(
@@ -150,8 +162,11 @@ def train(
     validation: Data | None,
     warm_start: Model | None,
     on_round: Callable[[], object] | None,
+    should_stop: Callable[[History], bool] | None = None,
     /,
 ) -> Model: ...
+def gradient_losses() -> dict[str, tuple[str, bool]]: ...
+def link_of_loss(name: str, /) -> str: ...
 def replay(
     data: Data, model: Model, options: Options, watch: Callable[[int, Floats], None], /
 ) -> bool: ...

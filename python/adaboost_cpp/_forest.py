@@ -26,6 +26,10 @@ class RandomForestClassifier(Classifies, BaseForest):
         The least share of a tree's draws, or weight, in a leaf.
     max_features : int, float, "sqrt", "log2" or None, default="sqrt"
         How many features to draw at each node. With None, the forest is bagged trees.
+    min_impurity_decrease : float, default=0.0
+        The least drop in impurity of a split, times its node's share of the weight.
+    ccp_alpha : float, default=0.0
+        The price of a leaf in cost-complexity pruning, in the same unit.
     bootstrap : bool, default=True
         Grow each tree on rows drawn with replacement, in proportion to their weights. Otherwise
         each tree sees all rows with their weights.
@@ -65,6 +69,8 @@ class RandomForestClassifier(Classifies, BaseForest):
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = "sqrt",
         max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
         bootstrap: bool = True,
         max_samples: float | None = None,
         oob_score: bool | Callable[[Array, Array], float] = False,
@@ -72,6 +78,8 @@ class RandomForestClassifier(Classifies, BaseForest):
         splitter: str = "exact",
         max_bins: int = 255,
         categorical_features: str | Collection[Any] | None = "from_dtype",
+        monotonic_cst: Collection[Any] | None = None,
+        interaction_cst: str | Collection[Collection[int | str]] | None = None,
         random_state: int | np.random.RandomState | None = None,
         warm_start: bool = False,
         n_jobs: int | None = None,
@@ -85,6 +93,8 @@ class RandomForestClassifier(Classifies, BaseForest):
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
         self.bootstrap = bootstrap
         self.max_samples = max_samples
         self.oob_score = oob_score
@@ -92,6 +102,8 @@ class RandomForestClassifier(Classifies, BaseForest):
         self.splitter = splitter
         self.max_bins = max_bins
         self.categorical_features = categorical_features
+        self.monotonic_cst = monotonic_cst
+        self.interaction_cst = interaction_cst
         self.random_state = random_state
         self.warm_start = warm_start
         self.n_jobs = n_jobs
@@ -173,12 +185,16 @@ class RandomForestRegressor(Regresses, BaseForest):
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = 1.0,
         max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float = 0.0,
+        ccp_alpha: float = 0.0,
         bootstrap: bool = True,
         max_samples: float | None = None,
         oob_score: bool | Callable[[Array, Array], float] = False,
         splitter: str = "exact",
         max_bins: int = 255,
         categorical_features: str | Collection[Any] | None = "from_dtype",
+        monotonic_cst: Collection[Any] | None = None,
+        interaction_cst: str | Collection[Collection[int | str]] | None = None,
         random_state: int | np.random.RandomState | None = None,
         warm_start: bool = False,
         n_jobs: int | None = None,
@@ -192,12 +208,16 @@ class RandomForestRegressor(Regresses, BaseForest):
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.max_leaf_nodes = max_leaf_nodes
+        self.min_impurity_decrease = min_impurity_decrease
+        self.ccp_alpha = ccp_alpha
         self.bootstrap = bootstrap
         self.max_samples = max_samples
         self.oob_score = oob_score
         self.splitter = splitter
         self.max_bins = max_bins
         self.categorical_features = categorical_features
+        self.monotonic_cst = monotonic_cst
+        self.interaction_cst = interaction_cst
         self.random_state = random_state
         self.warm_start = warm_start
         self.n_jobs = n_jobs

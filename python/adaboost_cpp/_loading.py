@@ -1,19 +1,30 @@
 """Turns a saved model back into a fitted estimator."""
 
 import operator
+from contextlib import suppress
 from typing import Any
 
+from adaboost_cpp import _core
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._estimator.base import default_parameters
 from adaboost_cpp._estimator.saved_parameters import read_parameters
+from adaboost_cpp._fit.constraints import read_constraints
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp._gradient_boosting import GradientBoostingClassifier, GradientBoostingRegressor
 from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
 from adaboost_cpp._regressor import AdaBoostRegressor
 from adaboost_cpp._support.types import Path
 from adaboost_cpp._support.warnings import warn_caller
 
-Estimator = AdaBoostClassifier | AdaBoostRegressor | RandomForestClassifier | RandomForestRegressor
+Estimator = (
+    AdaBoostClassifier
+    | AdaBoostRegressor
+    | GradientBoostingClassifier
+    | GradientBoostingRegressor
+    | RandomForestClassifier
+    | RandomForestRegressor
+)
 _ESTIMATORS: dict[str, type[Estimator]] = {
     "r2": AdaBoostRegressor,
     "forest": RandomForestClassifier,
@@ -42,10 +53,13 @@ def load(path: Path) -> Estimator:
     saved = model_file.read(path)
     model = Model(saved.core, saved.schema, saved.classes)
     kind = _ESTIMATORS.get(model.algorithm, AdaBoostClassifier)
+    own = {"algorithm": model.algorithm} if kind is AdaBoostClassifier else {}
+    if model.algorithm == "gradient_boosting":
+        kind = GradientBoostingRegressor if saved.classes is None else GradientBoostingClassifier
+        own = {"loss": model._loss} if model._loss in _core.gradient_losses() else {}
     section = saved.estimator
     if section is None:
         # A file that Model.save or C++ wrote has no parameters.
-        own = {"algorithm": model.algorithm} if kind is AdaBoostClassifier else {}
         section = {"parameters": {"n_estimators": model.n_estimators} | own, "seed": 0}
     try:
         given = read_parameters(section["parameters"], regression=saved.classes is None)
@@ -57,6 +71,9 @@ def load(path: Path) -> Estimator:
             f"Cannot load {path}. Its 'estimator' section is damaged: {error}"
         ) from error
     estimator.model_, estimator._seed = model, seed
+    # Parameters that were set after the fit need not suit its features.
+    with suppress(ValueError):
+        estimator._constraints = read_constraints(estimator.get_params(deep=False), saved.schema)
     return estimator
 
 

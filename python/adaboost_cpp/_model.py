@@ -144,6 +144,12 @@ class Model(Ensemble):
             return np.asarray(X)
         return self._schema.encode(read_table(X, "X", check_precision=False), "X")
 
+    def _leaves(self, X: TableLike, n_jobs: int | None) -> Array:
+        """The leaf that each row reaches in each tree."""
+        matrix, trees = self._matrix(X), range(self.n_estimators * self._trees_per_round)
+        leaves = [self._predictor.apply(matrix, tree, n_jobs or 0) for tree in trees]
+        return np.array(leaves, dtype=np.intp).T
+
     def _largest_lead(self) -> float:
         if self._form["leaf"] == "vote":
             return super()._largest_lead()

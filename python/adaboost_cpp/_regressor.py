@@ -29,9 +29,10 @@ class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
         How a row's residual, as a share of the largest, becomes its loss.
     max_depth : int, None or "auto", default="auto"
         "auto" is 3, or no limit if `max_leaf_nodes` is set.
-    sampling : {"auto", "bootstrap"} or None, default="auto"
+    sampling : {"auto", "bootstrap", "gradient"} or None, default="auto"
         "auto" and "bootstrap" fit each tree on rows drawn by weight, as scikit-learn does. None
         fits it on the weights themselves: that involves no chance, but deep trees then overfit.
+        "gradient" is like None, but chooses the splits on a share of the rows.
 
     Examples
     --------
@@ -43,7 +44,7 @@ class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
 
     _auto_depth = 3
     _ranges: ClassVar[ranges.Ranges] = BaseAdaBoost._ranges | {
-        "sampling": (ranges.NONE, ranges.one_of("auto", "bootstrap"))
+        "sampling": (ranges.NONE, ranges.one_of("auto", "bootstrap", "gradient"))
     }
 
     def __init__(
@@ -63,6 +64,8 @@ class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
         min_weight_fraction_leaf: float = 0.0,
         max_features: float | str | None = None,
         categorical_features: str | Collection[Any] | None = "from_dtype",
+        monotonic_cst: Collection[Any] | None = None,
+        interaction_cst: str | Collection[Collection[int | str]] | None = None,
         sampling: str | None = "auto",
         subsample: float = 1.0,
         warm_start: bool = False,
@@ -83,6 +86,8 @@ class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.max_features = max_features
         self.categorical_features = categorical_features
+        self.monotonic_cst = monotonic_cst
+        self.interaction_cst = interaction_cst
         self.sampling = sampling
         self.subsample = subsample
         self.warm_start = warm_start

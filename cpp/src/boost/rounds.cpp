@@ -7,12 +7,12 @@ namespace adaboost_cpp {
 
 namespace {
 
-// A replayed round keeps what was measured when it was fitted.
+// A replayed round keeps what was measured when it was fitted, and has 0 for what was not.
 void copy_figures(const History& earlier, std::size_t round, History& history) {
   for (const auto figures : {&History::error, &History::normalizer, &History::train_loss,
                              &History::oob_loss, &History::oob_improvement})
-    if (round < (earlier.*figures).size() && round < (history.*figures).size())
-      (history.*figures)[round] = (earlier.*figures)[round];
+    if (round < (history.*figures).size())
+      (history.*figures)[round] = round < (earlier.*figures).size() ? (earlier.*figures)[round] : 0;
 }
 
 }  // namespace

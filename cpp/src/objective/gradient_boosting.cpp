@@ -11,6 +11,14 @@ namespace {
 // A row that the model is sure of, rightly or not, still has a finite working response.
 constexpr double least_curvature = 1e-16;
 
+// Weights of 0 and 1 only leave rows out. As in scikit-learn, weights that are all 1 are weights.
+bool is_unweighted(const Dataset& data) {
+  if (!data.weights) return true;
+  const std::span weights(data.weights, data.features.rows);
+  const auto dropped = std::ranges::count(weights, 0.0);
+  return dropped > 0 && dropped + std::ranges::count(weights, 1.0) == std::ssize(weights);
+}
+
 }  // namespace
 
 std::string loss_name(const Options& options, const Dataset& data) {
@@ -77,7 +85,7 @@ void GradientBoosting::start_scores(const Dataset& data, const History& earlier,
     history.base_score = earlier.base_score;
     history.base_score.resize(outputs_);
   } else {
-    for (const double score : base_scores(*loss_, examples_, !data.weights))
+    for (const double score : base_scores(*loss_, examples_, is_unweighted(data)))
       history.base_score.push_back(scale_.callers_score(score));
   }
   scale_.centre_on(scale_.own_score(history.base_score[0]));

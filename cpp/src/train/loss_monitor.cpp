@@ -155,10 +155,12 @@ bool LossMonitor::has_stalled() {
     recent_[last % recent_.size()] = now;
     return false;
   }
-  // The error stands still while no row crosses the threshold. The loss then shows the progress.
   const double best = sign * history_.validation_score[best_round_];
+  // A regression's loss has the target's unit, which must not matter.
+  const double tol = options_.tol * (history_.is_regression() ? std::abs(best) : 1);
+  // The error stands still while no row crosses the threshold. The loss then shows the progress.
   const std::vector<double>& losses = history_.validation_loss;
-  if (now + options_.tol < best ||
+  if (now + tol < best ||
       (options_.scoring != Scoring::loss && now <= best && losses[last] < losses[best_round_]))
     best_round_ = last;
   return last - best_round_ >= std::size_t(options_.n_iter_no_change);

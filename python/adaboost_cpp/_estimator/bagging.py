@@ -64,10 +64,7 @@ class BaseForest(BaseTrees):
         """Return the leaf that each row reaches in each tree."""
         model = self._model_for(X)
         assert isinstance(model, Model)
-        matrix = model._matrix(X)
-        trees = range(model.n_estimators)
-        leaves = [model._predictor.apply(matrix, tree, self.n_jobs or 0) for tree in trees]
-        return np.array(leaves, dtype=np.intp).T
+        return model._leaves(X, self.n_jobs)
 
     def truncate(self: _Self, n_estimators: int) -> _Self:
         """Return a new fitted forest of the first trees, without out-of-bag results."""

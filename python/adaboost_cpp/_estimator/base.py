@@ -18,7 +18,14 @@ from adaboost_cpp._estimator.feature_names import warn_of_names
 from adaboost_cpp._estimator.saved_parameters import write_parameters
 from adaboost_cpp._explain import Explanation
 from adaboost_cpp._fit import foreign, native, parameters, ranges
-from adaboost_cpp._fit.rows import Rows, Supervision, Validation, supervise_classes
+from adaboost_cpp._fit.constraints import Constraints
+from adaboost_cpp._fit.rows import (
+    Rows,
+    Supervision,
+    Validation,
+    supervise_classes,
+    supervise_targets,
+)
 from adaboost_cpp._input import targets
 from adaboost_cpp._inspect import readable
 from adaboost_cpp._io import model_file
@@ -57,6 +64,8 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     model_: Ensemble
     _seed: int
+    _constraints: Constraints | None = None
+    """Those that the fitted trees obey."""
 
     def _defaults(self) -> dict[str, Any]:
         own: type = type(self)
@@ -123,9 +132,8 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         seed: int,
         X: TableLike = None,
     ) -> Supervision:
-        if isinstance(self, ClassifierMixin):
-            return supervise_classes(given, y, weights, rows, validation, seed, X)
-        return Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
+        supervise = supervise_classes if isinstance(self, ClassifierMixin) else supervise_targets
+        return supervise(given, y, weights, rows, validation, seed, X)
 
     def _train(
         self,
@@ -135,6 +143,8 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         X_val: TableLike = None,
         y_val: Any = None,
         sample_weight_val: Any = None,
+        *,
+        native_trainer: Callable[..., native.Trainer] = native.Trainer,
     ) -> Fit:
         given = self._parameters()
         tree = self._tree(given)
@@ -147,7 +157,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         trainer = (
             foreign.Trainer(given["estimator"], X, X_val)
             if tree is None
-            else native.Trainer(tree, given["categorical_features"], X, X_val)
+            else native_trainer(tree, given, X, X_val, self._constraints)
         )
         rows, rows_val = trainer.rows, trainer.rows_val
         weights, validation = targets.read_weights(sample_weight, rows, "sample_weight"), None
@@ -165,7 +175,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, fit: Fit) -> None:
         self.model_ = fit.model._with_all_classes(fit.supervision.all_classes)
-        self._seed = fit.options.random_state
+        self._seed, self._constraints = fit.options.random_state, Constraints.of(fit.options)
 
     def _saved_parameters(self) -> dict[str, Any]:
         return write_parameters(self._parameters())
@@ -360,7 +370,7 @@ def default_parameters(estimator_class: type) -> dict[str, Any]:
 
 
 def _check_continuation(earlier: Ensemble, supervision: Supervision, *, built_in: bool) -> None:
-    if isinstance(earlier, Model) != built_in:
+    if isinstance(earlier, foreign.Committee) == built_in:
         raise ValueError("warm_start cannot mix built-in trees with learners that fit themselves.")
     old, new = earlier._classes, supervision.classes
     if old is not None and new is not None and old.tolist() != new.tolist():

@@ -1,6 +1,6 @@
 """An estimator's parameters as plain JSON values, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,14 @@ def write_parameters(given: dict[str, Any]) -> dict[str, Any]:
     # JSON keys are text, and labels need not be.
     if isinstance(given.get("class_weight"), Mapping):
         saved["class_weight"] = list(given["class_weight"].items())
+    directions, groups = given["monotonic_cst"], given["interaction_cst"]
+    if directions is not None:
+        by_feature = hasattr(directions, "items")
+        saved["monotonic_cst"] = list(directions.items() if by_feature else directions)
+    if not isinstance(groups, str | None):
+        saved["interaction_cst"] = [
+            sorted(group, key=str) if isinstance(group, Set) else list(group) for group in groups
+        ]
     return saved
 
 
@@ -34,4 +42,7 @@ def read_parameters(saved: dict[str, Any], *, regression: bool) -> dict[str, Any
         given["estimator"] = tree_class(**given["estimator"])
     if isinstance(given.get("class_weight"), list):
         given["class_weight"] = dict(given["class_weight"])
+    directions = given.get("monotonic_cst")
+    if isinstance(directions, list) and all(isinstance(pair, list) for pair in directions):
+        given["monotonic_cst"] = dict(directions)
     return given

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from sklearn.model_selection import train_test_split
 
 from adaboost_cpp._fit.copies import first_copies
 from adaboost_cpp._input.table import Table, read_table
@@ -32,6 +33,21 @@ def stratified_sample(
     if not drawn.any():
         raise ValueError("early_stopping needs a class with at least two rows, or X_val and y_val.")
     return np.asarray(rows[drawn if groups is None else drawn[groups]])
+
+
+def sklearn_sample(
+    count: int, codes: Array | None, weights: Floats | None, fraction: float, seed: int
+) -> Array:
+    """The rows that scikit-learn's gradient boosting holds out. A regression has no `codes`."""
+    rows = np.arange(count) if weights is None else np.flatnonzero(weights)
+    strata = None if codes is None else codes[rows].astype(np.float64)
+    kept, held = train_test_split(rows, test_size=fraction, random_state=seed, stratify=strata)
+    if codes is not None and not np.bincount(codes[kept], minlength=codes.max() + 1).all():
+        raise ValueError(
+            "The training data after the early stopping split lacks a class. Lower "
+            "validation_fraction, or pass early_stopping=True, whose split keeps every class."
+        )
+    return np.sort(held)
 
 
 def _group_copies(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:

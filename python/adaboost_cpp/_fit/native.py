@@ -7,6 +7,7 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
+from adaboost_cpp._fit.constraints import Constraints, check_earlier_trees, read_constraints
 from adaboost_cpp._fit.parameters import set_tree_options
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input.schema import Schema, learn_schema
@@ -19,9 +20,17 @@ from adaboost_cpp._support.types import Array, Matrix, TableLike
 
 class Trainer:
     def __init__(
-        self, tree: dict[str, Any], categorical_features: Any, X: TableLike, X_val: TableLike
+        self,
+        tree: dict[str, Any],
+        given: dict[str, Any],
+        X: TableLike,
+        X_val: TableLike,
+        earlier_constraints: Constraints | None,
+        should_stop: Callable[[_core.History], bool] | None = None,
     ) -> None:
-        self._tree, self._categorical_features, self._X = tree, categorical_features, X
+        self._tree, self._given, self._X, self._X_val = tree, given, X, X_val
+        self._categorical_features = given["categorical_features"]
+        self._earlier_constraints, self._should_stop = earlier_constraints, should_stop
         self._table = read_table(X, "X", check_precision=True)
         self.features: TableLike = self._table
         if not self._table.shape[1]:
@@ -39,7 +48,7 @@ class Trainer:
         options: _core.Options,
         earlier: Ensemble | None,
         on_round: Callable[[], object] | None,
-    ) -> Model:
+    ) -> Ensemble:
         set_tree_options(options, self._tree, supervision.training.count(), self._table.shape[1])
         if isinstance(earlier, Model):
             schema = earlier._schema.continued_on(self._table, self._categorical_features)
@@ -47,6 +56,10 @@ class Trainer:
         else:
             schema, start = learn_schema(self._table, self._categorical_features), None
         options.categorical_features = schema.categorical
+        constraints = read_constraints(self._given, schema)
+        if earlier is not None:
+            check_earlier_trees(self._earlier_constraints, constraints)
+        constraints.set_on(options)
         return self.fit_trees(schema, supervision, options, start, on_round)
 
     def fit_trees(
@@ -68,7 +81,8 @@ class Trainer:
             validation = supervision.validation.data(
                 np.asfortranarray(held) if isinstance(held, np.ndarray) else held
             )
-        core = _core.train(supervision.training.data(matrix), options, validation, start, on_round)
+        data = supervision.training.data(matrix)
+        core = _core.train(data, options, validation, start, on_round, self._should_stop)
         return Model(*drop_unused_categories(core, schema), supervision.classes)
 
 

@@ -22,8 +22,13 @@ TREE_PARAMETERS = (
     "min_samples_split",
     "min_weight_fraction_leaf",
     "max_features",
+    "min_impurity_decrease",
+    "ccp_alpha",
 )
-_BINNING_PARAMETERS = ("splitter", "max_bins", "grid_steps", "categorical_features")
+_BUILT_IN_ONLY = (
+    *("splitter", "max_bins", "grid_steps", "categorical_features"),
+    *("monotonic_cst", "interaction_cst"),
+)
 _TREE_DEFAULTS = {
     tree: tree().get_params() for tree in (DecisionTreeClassifier, DecisionTreeRegressor)
 }
@@ -49,7 +54,11 @@ def tree_of_estimator(
             f"algorithm={given['algorithm']!r} needs the built-in trees, which cannot stand in for "
             f"{obstacle}. Pass algorithm='samme', or do without it."
         )
-    for name in TREE_PARAMETERS + (_BINNING_PARAMETERS if native is None else ()):
+    if obstacle and given["sampling"] == "gradient":
+        raise ValueError(
+            f"sampling='gradient' needs the built-in trees, which cannot stand in for {obstacle}."
+        )
+    for name in TREE_PARAMETERS + (_BUILT_IN_ONLY if native is None else ()):
         if name in given and _differs(given[name], defaults[name]):
             raise ValueError(
                 f"{name}={given[name]!r} is for the built-in trees, and would be ignored with "
@@ -90,6 +99,7 @@ def core_options(given: dict[str, Any], algorithm: str, seed: int) -> _core.Opti
     for name in (
         "n_estimators", "learning_rate", "loss", "splitter", "max_bins", "grid_steps", "subsample",
         "early_stopping", "n_iter_no_change", "scoring", "stop_at_zero_error", "calibration",
+        "tweedie_power", "l2_regularization", "tol",
     ):  # fmt: skip
         if name in given:
             setattr(options, name, given[name])
@@ -135,8 +145,9 @@ def set_tree_options(
     options: _core.Options, tree: dict[str, Any], rows: int, features: int
 ) -> None:
     criterion = tree.get("criterion", "gini")
-    # A regression always splits by squared error, for which the core takes its default criterion.
-    options.criterion = {"log_loss": "entropy", "squared_error": "gini"}.get(criterion, criterion)
+    # For squared error, by any of scikit-learn's names, the core takes its default criterion.
+    squared = criterion in ("squared_error", "friedman_mse", "deprecated")
+    options.criterion = "gini" if squared else {"log_loss": "entropy"}.get(criterion, criterion)
     options.max_depth = min(tree["max_depth"] or 0, LARGEST)
     options.max_leaf_nodes = min(tree["max_leaf_nodes"] or 0, LARGEST)
     least = tree["min_samples_leaf"]
@@ -145,9 +156,16 @@ def set_tree_options(
     least = int(least) if isinstance(least, Integral) else math.ceil(least * rows)
     options.min_samples_split = min(max(2, least), LARGEST)
     options.min_weight_fraction_leaf = tree.get("min_weight_fraction_leaf", 0.0)
-    drawn = tree["max_features"]
-    if isinstance(drawn, str):
-        drawn = max(1, int(math.sqrt(features) if drawn == "sqrt" else math.log2(features)))
-    elif drawn is not None and not isinstance(drawn, Integral):
-        drawn = max(1, int(drawn * features))
-    options.max_features = 0 if drawn is None or drawn >= features else int(drawn)
+    options.min_impurity_decrease = tree.get("min_impurity_decrease", 0.0)
+    options.ccp_alpha = tree.get("ccp_alpha", 0.0)
+    drawn = count_features(tree["max_features"], features)
+    options.max_features = 0 if drawn >= features else drawn
+
+
+def count_features(max_features: Any, features: int) -> int:
+    """How many features a node draws."""
+    if max_features is None or isinstance(max_features, Integral):
+        return int(max_features or features)
+    if isinstance(max_features, str):
+        return max(1, int(math.sqrt(features) if max_features == "sqrt" else math.log2(features)))
+    return max(1, int(max_features * features))

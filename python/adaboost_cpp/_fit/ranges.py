@@ -1,6 +1,6 @@
 """The values that each parameter may take."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -33,23 +33,23 @@ def one_of(*names: str) -> Range:
     return Range(f"one of {listed}" if names[1:] else listed, str, names.__contains__)
 
 
+def with_methods(*names: str) -> Range:
+    return Range(
+        f"an object with {' and '.join(names)}",
+        object,
+        lambda value: all(hasattr(value, name) for name in names) and not isinstance(value, type),
+    )
+
+
 NONE = Range("None", type(None))
 _FLAG = Range("True or False", bool | np.bool_)
 _FRACTION = Range("a fraction between 0 and 1", Real, lambda value: 0 < value < 1)
 _SHARE = Range("a fraction above 0, up to 1", Real, lambda value: 0 < value <= 1)
+_NOT_NEGATIVE = Range("a finite number of at least 0", Real, lambda value: 0 <= value < np.inf)
 _ALGORITHM = one_of("samme", "real", "gentle", "logit", "samme.r")
 
 SHARED: Ranges = {
-    "estimator": (
-        NONE,
-        Range(
-            "an object with fit and predict",
-            object,
-            lambda value: (
-                hasattr(value, "fit") and hasattr(value, "predict") and not isinstance(value, type)
-            ),
-        ),
-    ),
+    "estimator": (NONE, with_methods("fit", "predict")),
     "n_estimators": (integer(1, LARGEST),),
     "learning_rate": (
         Range(
@@ -80,8 +80,33 @@ SHARED: Ranges = {
             lambda value: not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) == 1,
         ),
     ),
+    "monotonic_cst": (
+        NONE,
+        Range(
+            "a list of -1, 0 or 1 for each feature, or a dict of them by feature",
+            Collection,
+            lambda value: (
+                not isinstance(value, str | bytes | Set) and getattr(value, "ndim", 1) == 1
+            ),
+        ),
+    ),
+    "interaction_cst": (
+        NONE,
+        one_of("pairwise", "no_interactions"),
+        Range(
+            "a list of groups of features",
+            Collection,
+            lambda value: not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) > 0,
+        ),
+    ),
+    "min_impurity_decrease": (_NOT_NEGATIVE,),
+    "ccp_alpha": (_NOT_NEGATIVE,),
+    "l2_regularization": (_NOT_NEGATIVE,),
+    "tol": (_NOT_NEGATIVE,),
+    "alpha": (_FRACTION,),
+    "tweedie_power": (Range("a number from 1 to 2", Real, lambda value: 1 <= value <= 2),),
     "class_weight": (NONE, one_of("balanced"), Range("a dict from label to weight", Mapping)),
-    "sampling": (NONE, one_of("bootstrap", "balanced")),
+    "sampling": (NONE, one_of("bootstrap", "balanced", "gradient")),
     "subsample": (_SHARE,),
     "bootstrap": (_FLAG,),
     "oob_score": (_FLAG, Range("a function of y and the predictions", Callable)),

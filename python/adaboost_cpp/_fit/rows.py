@@ -1,7 +1,7 @@
 """Which rows train and which validate, with what targets and weights."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -21,15 +21,15 @@ class Rows:
     y: Array
     """Positions in the classes, or a regression's targets."""
     weights: Floats | None
+    initial_scores: Floats | None = None
 
     def count(self) -> int:
         """The number of rows that have weight."""
         return len(self.y) if self.weights is None else int(np.count_nonzero(self.weights))
 
     def data(self, x: Matrix | int) -> _core.Data:
-        if self.y.dtype.kind == "f":
-            return _core.Data(x, targets=self.y, weights=self.weights)
-        return _core.Data(x, labels=self.y, weights=self.weights)
+        y = {"targets" if self.y.dtype.kind == "f" else "labels": self.y}
+        return _core.Data(x, **y, weights=self.weights, initial_scores=self.initial_scores)
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,37 @@ class Supervision:
     """If the validation rows are some of X: which. Their training weight is zero."""
     all_classes: Array | None = None
     """Those in y, with or without weight."""
+
+    def holding_out(self, rows: Array) -> "Supervision":
+        y, weights = self.training.y, self.training.weights
+        remaining = np.ones(len(y)) if weights is None else weights.copy()
+        remaining[rows] = 0
+        validation = Rows(y[rows], None if weights is None else weights[rows])
+        return replace(self, training=Rows(y, remaining), validation=validation, held_out=rows)
+
+
+def supervise_targets(
+    given: dict[str, Any],
+    y: Any,
+    weights: Floats | None,
+    rows: int,
+    validation: Validation | None,
+    seed: int,
+    X: TableLike = None,
+) -> Supervision:
+    whole = Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
+    if validation is not None:
+        y_val, weights_val, rows_val = validation
+        held = Rows(targets.read_targets(y_val, rows_val, "y_val"), weights_val)
+        return replace(whole, validation=held)
+    if not given.get("early_stopping"):
+        return whole
+    if whole.training.count() < 2:
+        raise ValueError("early_stopping needs more than 1 sample, or X_val and y_val.")
+    one_class = np.zeros(rows, np.int32)
+    return whole.holding_out(
+        stratified_sample(X, one_class, weights, given["validation_fraction"], seed)
+    )
 
 
 def supervise_classes(
@@ -69,20 +100,14 @@ def supervise_classes(
                 np.maximum(np.cumsum(present, dtype=np.int32) - 1, 0)[codes],
             )
 
+    whole = Supervision(Rows(codes, weights), classes, all_classes=labels.classes)
     if validation is not None:
-        validating = _validation_rows(validation, labels.classes, classes, factors)
-        return Supervision(Rows(codes, weights), classes, validating, all_classes=labels.classes)
+        held = _validation_rows(validation, labels.classes, classes, factors)
+        return replace(whole, validation=held)
     if not given.get("early_stopping"):
-        return Supervision(Rows(codes, weights), classes, all_classes=labels.classes)
-    held_out = stratified_sample(X, codes, weights, given["validation_fraction"], seed)
-    remaining = np.ones(rows) if weights is None else weights.copy()
-    remaining[held_out] = 0
-    return Supervision(
-        Rows(codes, remaining),
-        classes,
-        Rows(codes[held_out], None if weights is None else weights[held_out]),
-        held_out,
-        labels.classes,
+        return whole
+    return whole.holding_out(
+        stratified_sample(X, codes, weights, given["validation_fraction"], seed)
     )
 
 

@@ -1,0 +1,213 @@
+"""What gradient boosting's classifier and regressor share."""
+
+import copy
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+from adaboost_cpp import _core, _views
+from adaboost_cpp._estimator.boosting import BaseBoosting
+from adaboost_cpp._fit import initial, parameters, ranges
+from adaboost_cpp._fit.holdout import sklearn_sample
+from adaboost_cpp._fit.rows import Rows, Supervision, Validation
+from adaboost_cpp._model import Model
+from adaboost_cpp._support.types import Array, Floats, TableLike
+
+Monitor = Callable[[int, Any, dict[str, Any]], object]
+# The value of n_iter_no_change that None stands for with early_stopping=True.
+_PATIENCE = 20
+
+
+def ranges_for(task: str, init_method: str, *scorings: str) -> ranges.Ranges:
+    losses = (name for name, (own, *_) in _core.gradient_losses().items() if own == task)
+    return BaseBoosting._ranges | {
+        "loss": (ranges.one_of(*losses),),
+        # scikit-learn's other names, which all mean squared error.
+        "criterion": (ranges.one_of("squared_error", "newton", "friedman_mse", "deprecated"),),
+        "init": (ranges.NONE, ranges.one_of("zero"), ranges.with_methods("fit", init_method)),
+        "splitter": (ranges.one_of("exact", "hist"),),
+        "sampling": (ranges.NONE, ranges.one_of("gradient")),
+        "n_iter_no_change": (ranges.NONE, *ranges.SHARED["n_iter_no_change"]),
+        "scoring": (ranges.one_of(*scorings),),
+    }
+
+
+class BaseGradientBoosting(BaseBoosting):
+    _auto_depth: ClassVar[int] = 3
+
+    init: Any
+    _running: _core.History | None = None
+    """Only in the copy of the estimator that `monitor` gets: the rounds so far."""
+
+    def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
+        return super()._is_random(given, tree) or given["n_iter_no_change"] is not None
+
+    def _supervise(
+        self,
+        given: dict[str, Any],
+        y: Any,
+        weights: Floats | None,
+        rows: int,
+        validation: Validation | None,
+        seed: int,
+        X: TableLike = None,
+    ) -> Supervision:
+        supervision = super()._supervise(given, y, weights, rows, validation, seed, X)
+        if supervision.validation is not None or given["n_iter_no_change"] is None:
+            return supervision
+        training = supervision.training
+        codes = None if supervision.classes is None else training.y
+        fraction = given["validation_fraction"]
+        return supervision.holding_out(
+            sklearn_sample(rows, codes, training.weights, fraction, seed)
+        )
+
+    def _options(
+        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
+    ) -> _core.Options:
+        patience = given["n_iter_no_change"]
+        shared = {name: value for name, value in given.items() if name != "loss"}
+        shared["n_iter_no_change"] = patience or _PATIENCE
+        options = parameters.core_options(shared, "gradient_boosting", seed)
+        options.gradient_loss = given["loss"]
+        options.quantile = given.get("alpha", options.quantile)
+        options.keep_late_rounds = patience is not None and not given["early_stopping"]
+        options.early_stopping |= options.keep_late_rounds
+        options.l2_regularization /= _weight_unit(given, training, sample_weight)
+        if options.keep_late_rounds and given["scoring"] == "loss":
+            options.tol /= _loss_factor(given["loss"], int(training.y.max()) + 1)
+        return options
+
+    def _boost(self, monitor: Monitor | None, X: TableLike, *targets_and_validation: Any) -> None:
+        if monitor is not None and not callable(monitor):
+            raise ranges.ParameterError(
+                f"monitor must be a function, or None, but it is {monitor!r:.200}."
+            )
+        if isinstance(self.criterion, str) and self.criterion == "friedman_mse":
+            warnings.warn(
+                "criterion='friedman_mse' means 'squared_error', the default, as it does in "
+                "scikit-learn, which has deprecated it. Leave it out.",
+                FutureWarning,
+                stacklevel=3,
+            )
+        should_stop = None if monitor is None else self._asking(monitor)
+        trainer = partial(initial.Trainer, should_stop=should_stop)
+        self._adopt(self._train(X, *targets_and_validation, native_trainer=trainer))
+
+    def _asking(self, monitor: Monitor) -> Callable[[_core.History], bool]:
+        running = copy.copy(self)
+        if hasattr(running, "model_"):
+            del running.model_
+
+        def should_stop(history: _core.History) -> bool:
+            running._running = history
+            arrays = history.arrays()
+            last = len(arrays["alpha"]) - 1
+            return bool(monitor(last, running, {"i": last, "history": arrays}))
+
+        return should_stop
+
+    def _saved_parameters(self) -> dict[str, Any]:
+        saved = super()._saved_parameters()
+        # An estimator that was set after the fit has no part in the model, and no JSON form.
+        return saved if isinstance(self.init, str) else saved | {"init": None}
+
+    def _built_in(self, purpose: str) -> Model:
+        model = self._fitted
+        if isinstance(model, initial.ModelWithInit):
+            raise TypeError(
+                f"{purpose} needs a model of trees alone, but this one adds them to the "
+                f"predictions of init={type(model.init).__name__}. It can be pickled."
+            )
+        return super()._built_in(purpose)
+
+    def _trees_of_model(self) -> Model:
+        model = self._fitted
+        return model.trees if isinstance(model, initial.ModelWithInit) else self._built_in("This")
+
+    def _leaves(self, X: TableLike) -> Array:
+        self._model_for(X)
+        model = self._trees_of_model()
+        return model._leaves(X, self.n_jobs).reshape(-1, model.n_estimators, model._trees_per_round)
+
+    @property
+    def estimators_(self) -> Any:
+        model = self._trees_of_model()
+        # Loops index this attribute once for each tree, so the views are kept with the model.
+        if "_views" not in vars(model):
+            views = _views.TreeViews(model, self.estimator_, self._seed)
+            vars(model)["_views"] = np.fromiter(views, object).reshape(model.n_estimators, -1)
+            vars(model)["_views"].flags.writeable = False
+        return vars(model)["_views"]
+
+    @property
+    def n_trees_per_iteration_(self) -> int:
+        return self._fitted._trees_per_round
+
+    @property
+    def max_features_(self) -> int:
+        return parameters.count_features(self.max_features, self.n_features_in_)
+
+    @property
+    def init_(self) -> Any:
+        """The fitted `init`. Without one, an estimator that predicts what the base score means."""
+        model = self._fitted
+        if isinstance(model, initial.ModelWithInit):
+            return model.init
+        base, link = model._rounds["base_score"], model.form["link"]
+        if isinstance(self.init, str):
+            return self.init
+        if model.classes is None:
+            return DummyRegressor().fit([[0]], np.exp(base) if link == "log" else base)
+        logs = (base if len(base) > 1 else np.append(0, base)) * (2 if link == "half_logit" else 1)
+        weights = np.exp(logs - logs.max()) * model._has_weight
+        return DummyClassifier().fit(logs[:, None], np.arange(len(logs)), weights)
+
+    def _losses(self, name: str) -> Floats:
+        """On scikit-learn's scale."""
+        running = self._running
+        arrays = self._fitted._rounds if running is None else running.arrays()
+        if not len(arrays[name]):
+            raise AttributeError(
+                "Out-of-bag scores exist after a fit with subsample below 1 and sampling=None."
+            )
+        classes = len(arrays["classes"]) - len(arrays["weightless"])
+        loss = self._fitted._loss if running is None else running.loss
+        return arrays[name] * _loss_factor(loss, classes)
+
+    @property
+    def train_score_(self) -> Floats:
+        return self._losses("train_loss")
+
+    @property
+    def oob_scores_(self) -> Floats:
+        return self._losses("oob_loss")
+
+    @property
+    def oob_improvement_(self) -> Floats:
+        return self._losses("oob_improvement")
+
+    @property
+    def oob_score_(self) -> float:
+        return float(self.oob_scores_[-1])
+
+
+def _loss_factor(loss: str, classes: int) -> float:
+    """For two classes, scikit-learn reports the deviance: twice the log loss."""
+    return 2.0 if (loss, classes) == ("log_loss", 2) else 1.0
+
+
+def _weight_unit(given: dict[str, Any], training: Rows, sample_weight: Floats | None) -> float:
+    """The user's weight that a training weight of 1 stands for. class_weight rescales them."""
+    if given.get("class_weight") is None or training.weights is None:
+        return 1.0
+    largest = 1.0 if sample_weight is None else float(sample_weight.max())
+    if isinstance(given["class_weight"], Mapping):
+        return largest
+    # Balancing moves weight between the classes, and leaves the total as it is.
+    total = (training.weights > 0) * (1.0 if sample_weight is None else sample_weight / largest)
+    return largest * float(total.sum() / training.weights.sum())
