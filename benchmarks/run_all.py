@@ -28,6 +28,7 @@ def main() -> None:
         ["overhead.py"],
         ["tables.py", folder],
         ["accuracy.py", folder, "lightgbm_time", "stopping_time"],
+        ["gradient_boosting.py", folder, "speed", "monotonic"],
         ["shipping.py"],
         ["inside.py", "explain"],
         ["inside.py", "forests"],

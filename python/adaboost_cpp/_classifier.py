@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._estimator import replay
 from adaboost_cpp._estimator.adaboost import BaseAdaBoost
 from adaboost_cpp._estimator.boosting import BoostingClassifier
 from adaboost_cpp._fit.rows import Supervision
-from adaboost_cpp._input import targets
-from adaboost_cpp._support.types import Floats, TableLike
+from adaboost_cpp._support.types import TableLike
 
 
 class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
@@ -224,15 +222,3 @@ class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
             for stage in (model.truncate(1), model)
         )
         return bool(last > first + 0.02)
-
-    def margins(self, X: TableLike, y: Any) -> Floats:
-        """Return each row's lead of its own class over the best other one.
-
-        It is a share of the largest lead that the learners could give, so it lies in [-1, 1]. A
-        negative margin is a wrong prediction.
-        """
-        model, scores = self._fitted, self.raw_score(X)
-        labels = targets.read_labels(y, len(scores), "y")
-        own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
-        margins = replay.raw_margins(scores, own, self.n_classes_)
-        return np.clip(margins / model._largest_lead(), -1.0, 1.0)

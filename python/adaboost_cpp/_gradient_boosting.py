@@ -52,6 +52,8 @@ class GradientBoostingClassifier(BoostingClassifier, BaseGradientBoosting):
     scoring : {"loss", "error", "auc"}, default="loss"
         The validation score. With more than two classes, "auc" is the mean of each class's
         against the rest.
+    verbose : int, default=0
+        Print the training loss: with 1, ever more rarely; with 2, after each round.
 
     Attributes
     ----------

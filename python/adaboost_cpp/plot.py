@@ -4,7 +4,7 @@ Each function draws on the Axes or Figure that it is given, or on a new one, and
 """
 
 try:
-    from adaboost_cpp._plots.curves import error_by_round, margins
+    from adaboost_cpp._plots.curves import error_by_round, loss_by_round, margins
     from adaboost_cpp._plots.rounds import first_rounds
     from adaboost_cpp._plots.steps import step_functions
 except ModuleNotFoundError as error:
@@ -12,4 +12,4 @@ except ModuleNotFoundError as error:
         f"adaboost_cpp.plot needs {error.name}: pip install 'adaboost_cpp[plot]'", name=error.name
     ) from error
 
-__all__ = ["error_by_round", "first_rounds", "margins", "step_functions"]
+__all__ = ["error_by_round", "first_rounds", "loss_by_round", "margins", "step_functions"]

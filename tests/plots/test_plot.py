@@ -218,7 +218,7 @@ def test_what_cannot_be_drawn_is_named():
         plot.step_functions(model, ["x9"])
     with pytest.raises(ValueError, match="X_test and y_test go together"):
         plot.error_by_round(model, X, y, X_test=X)
-    with pytest.raises(TypeError, match="Margins are for an AdaBoostClassifier"):
+    with pytest.raises(TypeError, match="Margins are for a boosted classifier"):
         plot.margins(AdaBoostRegressor().fit(X, y), X, y)
     with pytest.raises(ValueError, match="after must be a number of rounds from 1 to 50"):
         plot.margins(model, X, y, after=[51])

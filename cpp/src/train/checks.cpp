@@ -108,7 +108,9 @@ void check_constraints(const Options& options, std::size_t classes) {
 void check_warm_start(const History& earlier, const History& history, const Options& options) {
   require(earlier.classes == history.classes,
           "warm_start needs the same classes in y as the earlier fit had.");
-  require(earlier.algorithm == history.algorithm && earlier.form == history.form,
+  // The form of gradient boosting depends on the loss, so its objective compares that.
+  require(earlier.algorithm == history.algorithm &&
+              (earlier.form == history.form || history.algorithm == Algorithm::gradient_boosting),
           "warm_start needs the same algorithm as the earlier fit had.");
   require(earlier.rounds() <= std::size_t(options.n_estimators), "n_estimators is ",
           options.n_estimators, ", but warm_start continues a model of ", earlier.rounds(),

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -145,6 +145,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         sample_weight_val: Any = None,
         *,
         native_trainer: Callable[..., native.Trainer] = native.Trainer,
+        progress_bar: bool = True,
     ) -> Fit:
         given = self._parameters()
         tree = self._tree(given)
@@ -170,7 +171,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
             if earlier.n_estimators == self.n_estimators:
                 warn_caller(_NOTHING_TO_ADD.format(self.n_estimators))
         options = self._options(given, seed, supervision.training, weights)
-        with self._progress(given) as on_round:
+        with self._progress(given) if progress_bar else nullcontext() as on_round:
             return Fit(trainer.fit(supervision, options, earlier, on_round), supervision, options)
 
     def _adopt(self, fit: Fit) -> None:

@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from adaboost_cpp import _core
+from adaboost_cpp._estimator import replay
 from adaboost_cpp._estimator.base import BaseTrees
 from adaboost_cpp._estimator.scoring import Accuracy, Classifies, Regresses, RSquared
 from adaboost_cpp._fit import parameters, ranges
+from adaboost_cpp._input import targets
 from adaboost_cpp._support.types import Floats, TableLike
 
 
@@ -84,6 +86,18 @@ class BoostingClassifier(Classifies, BaseBoosting):
         first = next(stages)
         accuracy = Accuracy(self.classes_, y, sample_weight, len(first))
         yield from map(accuracy.of_positions, itertools.chain([first], stages))
+
+    def margins(self, X: TableLike, y: Any) -> Floats:
+        """Return each row's lead of its own class over the best other one.
+
+        It is a share of the largest lead that the learners could give, so it lies in [-1, 1]. A
+        negative margin is a wrong prediction.
+        """
+        model, scores = self._fitted, self.raw_score(X)
+        labels = targets.read_labels(y, len(scores), "y")
+        own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
+        margins = replay.raw_margins(scores, own, self.n_classes_)
+        return np.clip(margins / model._largest_lead(), -1.0, 1.0)
 
 
 class BoostingRegressor(Regresses, BaseBoosting):

@@ -11,6 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from adaboost_cpp import _core, _views
 from adaboost_cpp._estimator.boosting import BaseBoosting
+from adaboost_cpp._estimator.loss_table import LossTable
 from adaboost_cpp._fit import initial, parameters, ranges
 from adaboost_cpp._fit.holdout import sklearn_sample
 from adaboost_cpp._fit.rows import Rows, Supervision, Validation
@@ -40,6 +41,8 @@ class BaseGradientBoosting(BaseBoosting):
     _auto_depth: ClassVar[int] = 3
 
     init: Any
+    _tree_settings: tuple[tuple[int, dict[str, Any]], ...] = ()
+    """For each fit of a warm start: its first round, and the parameters of its trees."""
     _running: _core.History | None = None
     """Only in the copy of the estimator that `monitor` gets: the rounds so far."""
 
@@ -94,12 +97,17 @@ class BaseGradientBoosting(BaseBoosting):
                 FutureWarning,
                 stacklevel=3,
             )
-        should_stop = None if monitor is None else self._asking(monitor)
+        should_stop = self._watcher(monitor) if monitor is not None or self.verbose else None
         trainer = partial(initial.Trainer, should_stop=should_stop)
-        self._adopt(self._train(X, *targets_and_validation, native_trainer=trainer))
+        kept = self._tree_settings if self.warm_start and hasattr(self, "model_") else ()
+        first = self.n_estimators_ if kept else 0
+        self._adopt(
+            self._train(X, *targets_and_validation, native_trainer=trainer, progress_bar=False)
+        )
+        self._tree_settings = (*kept, (first, self._own_tree(self._parameters())))
 
-    def _asking(self, monitor: Monitor) -> Callable[[_core.History], bool]:
-        running = copy.copy(self)
+    def _watcher(self, monitor: Monitor | None) -> Callable[[_core.History], bool]:
+        running, table = copy.copy(self), LossTable()
         if hasattr(running, "model_"):
             del running.model_
 
@@ -107,7 +115,11 @@ class BaseGradientBoosting(BaseBoosting):
             running._running = history
             arrays = history.arrays()
             last = len(arrays["alpha"]) - 1
-            return bool(monitor(last, running, {"i": last, "history": arrays}))
+            if self.verbose:
+                table.add_round(last, running)
+            return monitor is not None and bool(
+                monitor(last, running, {"i": last, "history": arrays})
+            )
 
         return should_stop
 
@@ -139,9 +151,11 @@ class BaseGradientBoosting(BaseBoosting):
         model = self._trees_of_model()
         # Loops index this attribute once for each tree, so the views are kept with the model.
         if "_views" not in vars(model):
-            views = _views.TreeViews(model, self.estimator_, self._seed)
-            vars(model)["_views"] = np.fromiter(views, object).reshape(model.n_estimators, -1)
-            vars(model)["_views"].flags.writeable = False
+            views = np.fromiter(_views.TreeViews(model, self.estimator_, self._seed), object)
+            for first, tree in self._tree_settings:
+                for view in views[first * model._trees_per_round :]:
+                    vars(view).update(tree, criterion=view.criterion)
+            vars(model)["_views"] = views.reshape(model.n_estimators, -1)
         return vars(model)["_views"]
 
     @property

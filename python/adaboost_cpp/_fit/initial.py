@@ -40,6 +40,9 @@ class ModelWithInit(Ensemble):
     def _with_classes(self, classes: Array, weightless: list[int]) -> "ModelWithInit":
         return ModelWithInit(self.trees._with_classes(classes, weightless), self.init)
 
+    def _largest_lead(self) -> float:
+        raise TypeError("Margins are shares of the largest lead, and that of init has no bound.")
+
     def _compute(self, X: TableLike, output: int, n_jobs: int | None) -> Array:
         scores = self.trees.raw_score(X, n_jobs=n_jobs)
         return self._output(output, scores, self._offsets(X, len(scores)))

@@ -171,7 +171,10 @@ def _read_vector(y: Any, rows: int, argument: str) -> Column:
 
 def _one_dimensional(array: Array, argument: str) -> Array:
     if array.ndim == 2 and array.shape[1] == 1:
-        message = f"A column-vector {argument} was passed when a 1d array was expected."
+        message = (
+            f"A column-vector {argument} was passed when a 1d array was expected. Please change "
+            f"the shape of {argument} to (n_samples, ), for example using ravel()."
+        )
         warn_caller(message, DataConversionWarning)
         return array[:, 0]
     if array.ndim != 1:

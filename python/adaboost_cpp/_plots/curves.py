@@ -14,7 +14,7 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._estimator.replay import read_rounds
 from adaboost_cpp._estimator.scoring import Accuracy
 from adaboost_cpp._input import targets
-from adaboost_cpp._plots.canvas import axes_or_new, require_estimator
+from adaboost_cpp._plots.canvas import PLAIN, axes_or_new, require_estimator
 from adaboost_cpp._support.types import Floats, TableLike
 
 _MOST_STEPS = 2000
@@ -32,12 +32,13 @@ def error_by_round(
 ) -> Axes:
     """Plot the error after each round, with the bound that theory puts on the training error.
 
-    The error is the share of wrong labels, or the root mean squared error. Regression, forests
-    and SAMME.R with many classes have no bound, and one that never falls below 1 is left out.
+    The error is the share of wrong labels, or the root mean squared error. Only AdaBoost's
+    classifier has a bound, except for SAMME.R with many classes. One that never falls below 1 is
+    left out.
 
     Parameters
     ----------
-    estimator : fitted AdaBoost or forest
+    estimator : fitted booster or forest
     X, y, sample_weight : default=None
         Those of the fit. Rows count with the weights that boosting started from, and the legend
         says so if those differ.
@@ -82,6 +83,40 @@ def error_by_round(
         xlabel="trees" if model.form["aggregation"] == "mean" else "round",
         ylabel="root mean squared error" if model.classes is None else "error rate",
     )
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1))
+    ax.legend(frameon=False)
+    return ax
+
+
+def loss_by_round(estimator: Any, *, ax: Axes | None = None) -> Axes:
+    """Plot the losses that the fit recorded: on the training, out-of-bag and validation rows.
+
+    Parameters
+    ----------
+    estimator : fitted gradient boosting, or AdaBoost with validation rows
+    ax : Axes, default=None
+
+    Examples
+    --------
+    >>> from adaboost_cpp import GradientBoostingRegressor, plot
+    >>> X, y = [[x] for x in range(10)], [x * x for x in range(10)]
+    >>> ax = plot.loss_by_round(GradientBoostingRegressor(subsample=0.5).fit(X, y))
+    >>> [line.get_label() for line in ax.lines]
+    ['training', 'out of bag']
+    """
+    require_estimator(estimator, "loss_by_round")
+    model = estimator._fitted
+    labels = {"train_loss": "training", "oob_loss": "out of bag", "validation_loss": "validation"}
+    curves = {label: model.history[name] for name, label in labels.items() if name in model.history}
+    if not curves:
+        raise ValueError(f"This {type(estimator).__name__} recorded no loss. Use error_by_round.")
+    ax = axes_or_new(ax)
+    for label, losses in curves.items():
+        ax.plot(
+            np.arange(1, len(losses) + 1), losses, marker="o" * (len(losses) <= 20), label=label
+        )
+    ax.set_xlabel("round")
+    ax.set_ylabel((model._loss or "loss").replace("_", " "), **PLAIN)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1))
     ax.legend(frameon=False)
     return ax
@@ -142,7 +177,7 @@ def margins(
 
     Parameters
     ----------
-    estimator : fitted AdaBoostClassifier
+    estimator : fitted AdaBoostClassifier or GradientBoostingClassifier
     X, y :
         Any rows.
     after : list of int, default=None
@@ -160,7 +195,7 @@ def margins(
     """
     require_estimator(estimator, "margins")
     if not hasattr(estimator, "margins"):
-        raise TypeError(f"Margins are for an AdaBoostClassifier, not {type(estimator).__name__}.")
+        raise TypeError(f"Margins are for a boosted classifier, not {type(estimator).__name__}.")
     last = estimator.n_estimators_
     if after is None:
         after = sorted({math.ceil(last / part) for part in (1, 10, 100)})
