@@ -1,4 +1,9 @@
-add_library(adaboost_cpp STATIC
+set(library_kind STATIC)
+if(ADABOOST_CPP_SHARED)
+  set(library_kind SHARED)
+endif()
+
+add_library(adaboost_cpp ${library_kind}
   src/runtime/affinity.cpp
   src/runtime/cgroup.cpp
   src/runtime/cores.cpp
@@ -103,6 +108,22 @@ target_include_directories(adaboost_cpp PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT
 target_compile_features(adaboost_cpp INTERFACE cxx_std_17)
 target_link_libraries(adaboost_cpp PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+if(WIN32)
+  target_sources(adaboost_cpp PRIVATE src/runtime/platform_windows.cpp)
+  # <windows.h> defines macros such as `near` and `small`.
+  set_source_files_properties(src/runtime/platform_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  target_sources(adaboost_cpp PRIVATE src/runtime/platform_posix.cpp)
+endif()
+
+# The public structs change between minor releases, so each has a soname of its own.
+if(ADABOOST_CPP_SHARED)
+  set_target_properties(adaboost_cpp PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(adaboost_cpp PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+endif()
+
 # One source, compiled for each instruction set.
 function(adaboost_cpp_add_kernels isa)
   add_library(adaboost_cpp_${isa} OBJECT src/simd/kernels.cpp)
@@ -124,6 +145,12 @@ endif()
 
 if(ADABOOST_CPP_PYTHON)
   add_subdirectory(bindings)
+endif()
+# It needs no test framework, so it can be built for any platform.
+if(PROJECT_IS_TOP_LEVEL OR ADABOOST_CPP_TESTS)
+  add_executable(fingerprint EXCLUDE_FROM_ALL tests/fingerprint.cpp tests/samples.cpp)
+  adaboost_cpp_configure(fingerprint)
+  target_link_libraries(fingerprint PRIVATE adaboost_cpp::adaboost_cpp)
 endif()
 if(ADABOOST_CPP_TESTS)
   add_subdirectory(tests)

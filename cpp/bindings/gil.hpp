@@ -6,8 +6,9 @@
 #pragma once
 
 #include <pybind11/pybind11.h>
-#include <unistd.h>
 
+#include <chrono>
+#include <thread>
 #include <utility>
 
 namespace adaboost_cpp::bindings {
@@ -18,7 +19,7 @@ template <class Function, class... Arguments>
 [[gnu::noinline]] auto park_on_exit(Function function, Arguments... arguments) {
   struct Guard {
     ~Guard() {
-      while (!returned) pause();
+      while (!returned) std::this_thread::sleep_for(std::chrono::hours(1));
     }
     bool returned = false;
   } guard;

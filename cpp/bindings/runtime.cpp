@@ -5,12 +5,16 @@
 #include "runtime/cores.hpp"
 #include "simd/dispatch.hpp"
 
+#ifdef _WIN32
+#include "adaboost_cpp/json/file_windows.hpp"
+#endif
+
 // threadpoolctl finds these two by name.
 extern "C" {
-[[gnu::visibility("default")]] int adaboost_cpp_get_num_threads() {
+PYBIND11_EXPORT int adaboost_cpp_get_num_threads() {
   return static_cast<int>(adaboost_cpp::default_threads());
 }
-[[gnu::visibility("default")]] void adaboost_cpp_set_num_threads(int threads) {
+PYBIND11_EXPORT void adaboost_cpp_set_num_threads(int threads) {
   // Restoring the automatic number makes it automatic again.
   adaboost_cpp::set_default_threads(0);
   if (threads > 0 && threads != adaboost_cpp_get_num_threads())
@@ -39,6 +43,9 @@ void bind_runtime(py::module_& module) {
     for (const Kernels* table : supported_kernels()) names.emplace_back(table->name);
     return names;
   });
+#ifdef _WIN32
+  module.def("copy_security", &json::detail::copy_security);
+#endif
   module.attr("MAX_ROWS") = max_rows;
   module.attr("MAX_FEATURES") = max_columns;
   module.attr("MAX_CLASSES") = max_classes;

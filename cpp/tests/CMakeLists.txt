@@ -3,7 +3,7 @@ if(NOT TARGET adaboost_cpp::json)
   message(FATAL_ERROR "The tests need nlohmann/json 3.10 or later (Debian: nlohmann-json3-dev).")
 endif()
 
-add_library(test_support OBJECT main.cpp support.cpp)
+add_library(test_support OBJECT main.cpp samples.cpp support.cpp)
 adaboost_cpp_configure(test_support)
 target_link_libraries(test_support PUBLIC adaboost_cpp::adaboost_cpp doctest::doctest)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
@@ -21,6 +21,9 @@ adaboost_cpp_add_tests(core_tests
   test_training.cpp)
 adaboost_cpp_add_tests(thread_tests test_threads.cpp)
 adaboost_cpp_add_tests(json_tests test_json.cpp test_json_damage.cpp)
+if(NOT WIN32)
+  target_sources(json_tests PRIVATE test_json_posix.cpp)
+endif()
 target_link_libraries(json_tests PRIVATE adaboost_cpp::json)
 
 add_test(NAME core COMMAND core_tests)

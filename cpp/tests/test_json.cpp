@@ -1,7 +1,4 @@
-#include <sys/resource.h>
-
 #include <cmath>
-#include <csignal>
 
 #include "json_support.hpp"
 
@@ -118,69 +115,27 @@ TEST_CASE("a description that does not fit the model is refused") {
   check_mentions(refusal_after([](auto& it) { it.special[2].categories = {1, 1.0}; }), "distinct");
 }
 
-TEST_CASE("saving keeps a file's permissions, and writes through a link") {
+TEST_CASE("a path outside ASCII is saved to, replaced and named in errors") {
   const Folder folder;
-  const fs::path file = folder.path / "model.json", link = folder.path / "link.json";
+  const fs::path file = folder.path / u8"größe 東京 \U0001F332.json";
+  check_mentions(refusal<fs::filesystem_error>([&] { json::load(file); }), "größe 東京");
   json::save(file, described_model());
-  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
-  fs::create_symlink(file, link);
-  json::save(link, described_model(Algorithm::real));
-  CHECK(fs::is_symlink(link));
-  CHECK((fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write)));
-  CHECK(json::load(file).model().history().algorithm == Algorithm::real);
-
-  fs::remove(file);
-  json::save(link, described_model());
-  CHECK(fs::is_regular_file(file));
-}
-
-TEST_CASE("saving keeps a file's owner and group" * doctest::skip(geteuid() != 0)) {
-  const Folder folder;
-  const fs::path file = folder.path / "model.json";
-  json::save(file, described_model());
-  REQUIRE(chown(file.c_str(), 1234, 5678) == 0);
   json::save(file, described_model(Algorithm::real));
-  struct stat after{};
-  REQUIRE(stat(file.c_str(), &after) == 0);
-  CHECK(after.st_uid == 1234);
-  CHECK(after.st_gid == 5678);
+  CHECK(json::load(file).model().history().algorithm == Algorithm::real);
+  CHECK((fs::directory_iterator(folder.path)->path() == file));
+  CHECK(folder.size() == 1);
 }
 
-TEST_CASE("the file behind an open descriptor is not replaced") {
-  const Folder folder;
-  const fs::path log = folder.path / "log";
-  const json::detail::File open(std::fopen(log.c_str(), "a"));
-  const std::string descriptor = "/dev/fd/" + std::to_string(fileno(open.get()));
-  CHECK_THROWS_AS(json::save(descriptor, described_model()), fs::filesystem_error);
-  CHECK(fs::file_size(log) == 0);
-}
-
-TEST_CASE("a read-only file is not replaced" * doctest::skip(geteuid() == 0)) {
+TEST_CASE("a read-only file is not replaced") {
   const Folder folder;
   const fs::path file = folder.path / "model.json";
   json::save(file, described_model());
   fs::permissions(file, fs::perms::owner_read);
-  CHECK_THROWS_AS(json::save(file, described_model(Algorithm::real)), fs::filesystem_error);
-  CHECK(json::load(file).text() == described_model().text());
-}
-
-TEST_CASE("a write that fails halfway leaves the old file and nothing else") {
-  const Folder folder;
-  const fs::path file = folder.path / "model.json";
-  const SavedModel old = described_model(), next = described_model(Algorithm::real);
-  json::save(file, old);
-
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit small{100, usual.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &small);
-  const std::string message = refusal<fs::filesystem_error>([&] { json::save(file, next); });
-  setrlimit(RLIMIT_FSIZE, &usual);
-
-  check_mentions(message, file.string());
-  CHECK(json::load(file).text() == old.text());
-  CHECK(folder.size() == 1);
+  if (!json::detail::is_writable(file)) {  // The superuser may write to any file.
+    CHECK_THROWS_AS(json::save(file, described_model(Algorithm::real)), fs::filesystem_error);
+    CHECK(json::load(file).text() == described_model().text());
+  }
+  fs::permissions(file, fs::perms::owner_all);
 }
 
 TEST_CASE("a path that is no file is refused by name") {

@@ -1,5 +1,7 @@
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -11,6 +13,7 @@
 
 #include "runtime/cgroup.hpp"
 #include "runtime/lazy.hpp"
+#include "runtime/per_thread.hpp"
 #include "runtime/threads.hpp"
 #include "support.hpp"
 
@@ -49,7 +52,8 @@ Model fit_with_threads(const Dataset& data, Options options, int n_jobs) {
 /// The quota in a mock file system.
 std::optional<std::size_t> quota_given(const std::map<std::string, std::string>& files) {
   namespace fs = std::filesystem;
-  const fs::path root = fs::temp_directory_path() / ("cgroups-" + std::to_string(getpid()));
+  const fs::path root =
+      fs::temp_directory_path() / ("cgroups-" + std::to_string(platform::process_id()));
   for (const auto& [name, text] : files) {
     fs::create_directories((root / name).parent_path());
     std::ofstream(root / name) << text << '\n';
@@ -121,6 +125,7 @@ TEST_CASE("a lazy value is made once, and again if making it failed") {
   CHECK(sum == 3);
 }
 
+#ifndef _WIN32
 TEST_CASE("a child that is forked while a lazy value is being made makes its own") {
   Lazy<int> lazy;
   std::atomic<bool> begun = false, forked = false;
@@ -141,6 +146,19 @@ TEST_CASE("a child that is forked while a lazy value is being made makes its own
   int status = -1;
   waitpid(child, &status, 0);
   CHECK(status == 0);
+}
+#endif
+
+TEST_CASE("each thread has its own scratch space, which ends with the thread") {
+  const auto token = std::make_shared<int>();
+  const auto own = [] { return &per_thread<std::shared_ptr<int>, struct Token>(); };
+  std::thread([&] {
+    *own() = token;
+    CHECK(token.use_count() == 2);
+  }).join();
+  CHECK(*own() == nullptr);
+  // On Windows, `join` may return just before the thread's last clean-up.
+  while (token.use_count() > 1) std::this_thread::yield();
 }
 
 TEST_CASE("a task can start a job of its own") {
@@ -195,6 +213,7 @@ TEST_CASE("callers that train and predict at the same time get their own answers
   for (auto& caller : callers) CHECK(caller.get());
 }
 
+#ifndef _WIN32
 TEST_CASE("a forked child has workers of its own, and trains the same model") {
   const Sample sample(3000, 17, 2);
   const Options options = options_for(Algorithm::samme);
@@ -212,5 +231,6 @@ TEST_CASE("a forked child has workers of its own, and trains the same model") {
   CHECK(status == 0);
   CHECK(identical(model, fit_with_threads(sample.dataset(), options, 3)));
 }
+#endif
 
 }  // namespace adaboost_cpp::tests

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Callable, Iterator
 from typing import overload
 
@@ -21,6 +22,9 @@ MAX_GRID_STEPS: int
 
 def instruction_set() -> str: ...
 def instruction_sets() -> list[str]: ...
+
+if sys.platform == "win32":
+    def copy_security(source: str, target: str, /) -> bool: ...
 
 class Options:
     algorithm: str

@@ -11,3 +11,4 @@
 #include "adaboost_cpp/predictor.hpp"
 #include "adaboost_cpp/replay.hpp"
 #include "adaboost_cpp/train.hpp"
+#include "adaboost_cpp/version.hpp"

@@ -3,6 +3,8 @@
 
 #include <stdexcept>
 
+// A program can catch what a shared library throws only if both see the same type.
+#pragma GCC visibility push(default)
 namespace adaboost_cpp {
 
 /// Data or options that cannot be used. The message names the argument and the value found.
@@ -18,3 +20,4 @@ class InvalidModel : public InvalidInput {
 };
 
 }  // namespace adaboost_cpp
+#pragma GCC visibility pop

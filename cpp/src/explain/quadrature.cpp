@@ -1,6 +1,5 @@
 #include "explain/quadrature.hpp"
 
-#include <cmath>
 #include <numbers>
 #include <utility>
 
@@ -16,13 +15,20 @@ std::pair<double, double> legendre(double degree, double x) {
   return {value, degree * (x * value - lower) / (x * x - 1)};
 }
 
+// For angles up to pi / 2, by Taylor's series. The last bit of std::cos depends on the platform.
+double cosine(double angle) {
+  double sum = 1;
+  for (double k = 22; k > 0; k -= 2) sum = 1 - sum * angle * angle / (k * (k - 1));
+  return sum;
+}
+
 }  // namespace
 
 // The points are the polynomial's roots. From this guess, Newton's method doubles the digits.
 Quadrature::Quadrature(std::size_t pairs) {
   const auto degree = static_cast<double>(2 * pairs);
   for (std::size_t k = 0; k < pairs; ++k) {
-    double x = std::cos(std::numbers::pi * (static_cast<double>(k) + 0.75) / (degree + 0.5));
+    double x = cosine(std::numbers::pi * (static_cast<double>(k) + 0.75) / (degree + 0.5));
     for (int step = 0; step < 6; ++step) {
       const auto [value, slope] = legendre(degree, x);
       x -= value / slope;

@@ -5,6 +5,7 @@
 
 #include "adaboost_cpp/names.hpp"
 #include "runtime/costs.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace adaboost_cpp {
 
@@ -37,7 +38,7 @@ void DeepTrees::by_sparse_traversal(const Reader& reader, std::size_t begin, std
                                     std::span<const std::size_t> chosen,
                                     const TakeLeaves& take) const {
   const SparseTraversal& sparse = get(sparse_);
-  thread_local SparseTraversal::Columns columns;
+  auto& columns = per_thread<SparseTraversal::Columns>();
   std::int32_t leaves[SparseTraversal::most_rows];
   for (std::size_t first = 0; first < count; first += SparseTraversal::most_rows) {
     sparse.gather(reader, begin + first, std::min(SparseTraversal::most_rows, count - first),
@@ -72,7 +73,7 @@ void DeepTrees::find_leaves(const Reader& reader, std::size_t begin, std::size_t
     return by_sparse_traversal(reader, begin, count, chosen, take);
   const auto* interleaved = engine == Engine::interleaved_traversal ? &get(interleaved_) : nullptr;
   const std::size_t length = interleaved ? interleaved->rows_at_once() : block_rows;
-  thread_local InterleavedTraversal::Keys keys;
+  auto& keys = per_thread<InterleavedTraversal::Keys>();
   std::int32_t leaves[InterleavedTraversal::most_rows];
   for (std::size_t first = 0; first < count; first += length) {
     const std::size_t size = std::min(length, count - first);

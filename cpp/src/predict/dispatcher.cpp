@@ -5,6 +5,7 @@
 
 #include "model/scores.hpp"
 #include "runtime/costs.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace adaboost_cpp {
 
@@ -119,11 +120,11 @@ void Predictor::Dispatcher::find_leaves(const Reader& reader, std::size_t first,
 const double* Predictor::Dispatcher::find_sums(const Reader& reader, std::size_t begin,
                                                std::size_t count) const {
   const std::size_t outputs = contributions.outputs();
-  thread_local Buffer<double> scratch;
+  auto& scratch = per_thread<Buffer<double>, struct StripSums>();
   double* sums = scratch.reserve(count * outputs);
   if (model.history().is_median()) {
     const std::size_t trees = model.trees().count();
-    thread_local Buffer<std::int32_t> storage;
+    auto& storage = per_thread<Buffer<std::int32_t>, struct StripLeaves>();
     std::int32_t* leaves = storage.reserve(trees * count);
     find_strip_leaves(reader, begin, count, binned_, groups_.small, groups_.deep,
                       [=](std::size_t tree) { return leaves + tree * count; });

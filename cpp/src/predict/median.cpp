@@ -8,6 +8,7 @@
 #include "data/sort.hpp"
 #include "model/scores.hpp"
 #include "predict/blocks.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace adaboost_cpp {
 
@@ -31,7 +32,7 @@ Median::Median(std::span<const double> values, std::span<const double> weights)
 
 void Median::find(const std::int32_t* positions, std::size_t stride, std::size_t learners,
                   std::size_t rows, double* out) const {
-  thread_local Buffer<std::int64_t> storage;
+  auto& storage = per_thread<Buffer<std::int64_t>, struct Ranks>();
   std::int64_t* ranks = storage.reserve(learners * block_rows);
   each_block(rows, [&](std::size_t first, std::size_t size) {
     for (std::size_t k = 0; k < learners; ++k) {

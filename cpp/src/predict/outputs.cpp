@@ -8,6 +8,7 @@
 #include "model/scores.hpp"
 #include "predict/blocks.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/per_thread.hpp"
 #include "runtime/require.hpp"
 #include "simd/kernels.hpp"
 
@@ -77,7 +78,7 @@ void write_block(const Stage& stage, Output output, const Sums& sums, double* ou
 const double* add_base_score(const History& history, const double* sums, std::size_t rows) {
   const std::vector<double>& base = history.base_score;
   if (base.empty()) return sums;
-  thread_local Buffer<double> storage;
+  auto& storage = per_thread<Buffer<double>, struct BasedScores>();
   double* scores = storage.reserve(rows * base.size());
   for (std::size_t k = 0; k < base.size(); ++k)
     for (std::size_t i = k; i < rows * base.size(); i += base.size()) scores[i] = sums[i] + base[k];

@@ -7,9 +7,7 @@
 #include <new>
 #include <type_traits>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
+#include "runtime/platform.hpp"
 
 namespace adaboost_cpp {
 
@@ -34,22 +32,13 @@ class Buffer {
 
  private:
   void allocate(std::size_t size) {
-    // Huge pages spare most page faults, and the TLB misses of scattered reads.
-    constexpr std::size_t huge_page = std::size_t{1} << 21;
-    const std::size_t bytes = size * sizeof(T) + 1;
-    const std::size_t alignment = bytes >= huge_page ? huge_page : 64;
     data_.reset();
-    void* memory = nullptr;
-    if (posix_memalign(&memory, alignment, bytes) != 0) throw std::bad_alloc();
-#ifdef __linux__
-    if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-    data_.reset(static_cast<T*>(memory));
+    data_.reset(static_cast<T*>(platform::allocate(size * sizeof(T) + 1)));
     capacity_ = size;
   }
 
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    void operator()(T* memory) const { platform::release(memory); }
   };
   std::unique_ptr<T, Free> data_;
   std::size_t capacity_ = 0;

@@ -6,6 +6,7 @@
 
 #include "runtime/affinity.hpp"
 #include "runtime/cgroup.hpp"
+#include "runtime/platform.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -23,8 +24,7 @@ std::size_t quota() {
 
 std::size_t default_threads() {
   if (const std::size_t chosen = chosen_default.load()) return chosen;
-  const char* setting = std::getenv("OMP_NUM_THREADS");
-  const long asked = setting ? std::strtol(setting, nullptr, 10) : 0;
+  const long asked = std::strtol(platform::environment("OMP_NUM_THREADS").c_str(), nullptr, 10);
   return std::min({usable_cores(), quota(), max_threads,
                    asked > 0 ? static_cast<std::size_t>(asked) : max_threads});
 }

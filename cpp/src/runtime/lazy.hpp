@@ -2,11 +2,11 @@
 // for ever in a process that is forked meanwhile; here the child makes the value again.
 #pragma once
 
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <thread>
+
+#include "runtime/platform.hpp"
 
 namespace adaboost_cpp {
 
@@ -19,7 +19,7 @@ class Lazy {
   template <class Make>
   const T& get(Make make) const {
     while (!value_.load(std::memory_order_acquire)) {
-      const pid_t process = getpid();
+      const long process = platform::process_id();
       if (maker_.exchange(process) == process) {
         std::this_thread::sleep_for(std::chrono::microseconds(50));
         continue;
@@ -36,7 +36,7 @@ class Lazy {
 
  private:
   mutable std::atomic<const T*> value_{nullptr};
-  mutable std::atomic<pid_t> maker_{0};  ///< The process in which a thread has begun to make it.
+  mutable std::atomic<long> maker_{0};  ///< The process in which a thread has begun to make it.
 };
 
 }  // namespace adaboost_cpp

@@ -1,7 +1,5 @@
 #include "runtime/pool.hpp"
 
-#include <pthread.h>
-
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -15,6 +13,7 @@
 
 #include "runtime/affinity.hpp"
 #include "runtime/cores.hpp"
+#include "runtime/platform.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -163,8 +162,7 @@ class Pool {
 // Never destroyed, since its workers outlive main. A forked child has none of them, and so
 // abandons the pool for a new one.
 std::atomic<Pool*> current_pool{nullptr};
-[[maybe_unused]] const int fork_hook =
-    pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+[[maybe_unused]] const bool fork_hook = platform::after_fork([] { current_pool = nullptr; });
 
 }  // namespace
 

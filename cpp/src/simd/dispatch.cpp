@@ -1,8 +1,8 @@
 #include "simd/dispatch.hpp"
 
-#include <cstdlib>
 #include <string>
 
+#include "runtime/platform.hpp"
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
@@ -32,11 +32,11 @@ namespace {
 
 const Kernels& choose() {
   const auto tables = supported_kernels();
-  const char* asked = std::getenv("ADABOOST_CPP_ISA");
-  if (!asked || !*asked) return *tables.front();
+  const std::string asked = platform::environment("ADABOOST_CPP_ISA");
+  if (asked.empty()) return *tables.front();
   std::string names;
   for (const Kernels* table : tables) {
-    if (std::string(table->name) == asked) return *table;
+    if (table->name == asked) return *table;
     names += std::string(names.empty() ? "" : ", ") + table->name;
   }
   fail("ADABOOST_CPP_ISA is '", asked, "', but this processor runs only: ", names, ".");

@@ -5,6 +5,7 @@ A file becomes a `sheet` of cells, `columns` gives those their types in the file
 """
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -36,17 +37,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_: tell(f"warning: {message}")
             import_module(f"{__name__}.{options.command}").run(options)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would complain again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except KeyboardInterrupt:
         tell("interrupted")
         return 130
     except _REPORTED as error:
+        if _is_broken_pipe(error):
+            # The reader has had enough, as `head` does. Python would complain again on its way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
         tell(f"error: {_describe(error)}")
         return 1
     return 0
+
+
+def _is_broken_pipe(error: Exception) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _describe(error: Exception) -> str:

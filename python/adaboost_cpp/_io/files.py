@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 
+from adaboost_cpp import _core
 from adaboost_cpp._support.types import Path
 
 _DESCRIPTOR = re.compile(r"(/dev|/proc/(?P<process>\d+)(/task/\d+)?)/fd/(?P<number>\d+)")
@@ -72,6 +73,8 @@ def _replace(target: pathlib.Path, content: bytes) -> None:
 
 def _copy_access(target: pathlib.Path, draft: pathlib.Path) -> bool:
     """Copies the owner, group, mode and access list. False if the system forbids that owner."""
+    if sys.platform == "win32":
+        return _core.copy_security(str(target), str(draft))
     old, new = target.stat(), draft.stat()
     if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
         try:

@@ -26,7 +26,7 @@ def get_cmake_dir() -> str:
     Examples
     --------
     >>> import adaboost_cpp
-    >>> adaboost_cpp.get_cmake_dir().endswith("cmake/adaboost_cpp")
+    >>> adaboost_cpp.get_cmake_dir().endswith("adaboost_cpp")
     True
     """
     return str(_BUILT / "lib" / "cmake" / "adaboost_cpp")

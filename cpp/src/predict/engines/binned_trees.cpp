@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/splits.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace adaboost_cpp {
 
@@ -60,7 +61,7 @@ CodedSplit BinnedTrees::code_split(const Trees& trees, std::int32_t node, Compil
 }
 
 Code* BinnedTrees::code_block(const Reader& reader, std::size_t begin, std::size_t count) const {
-  thread_local Buffer<Code> storage;
+  auto& storage = per_thread<Buffer<Code>, struct BlockCodes>();
   Code* codes = storage.reserve(columns_ * block_rows);
   quantizer_.code_block(reader, begin, count, codes);
   return codes;

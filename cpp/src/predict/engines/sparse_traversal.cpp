@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "model/splits.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace adaboost_cpp {
 
@@ -105,9 +106,8 @@ void SparseTraversal::find_leaves(std::size_t tree, const Columns& columns,
   struct Path {
     std::size_t begin, count;
   };
-  thread_local Buffer<Path> path_storage;
-  thread_local std::vector<Index> list_storage;
-  std::vector<Index>& list = list_storage;
+  auto& path_storage = per_thread<Buffer<Path>>();
+  auto& list = per_thread<std::vector<Index>, struct RowList>();
   const std::int32_t root = trees_.tree_start[tree];
   Path* paths = path_storage.reserve(static_cast<std::size_t>(trees_.tree_start[tree + 1] - root));
 
