@@ -117,7 +117,7 @@ void RateMatcher::measure_two_classes(std::size_t begin, std::size_t count, doub
   const double* weights = sample_.weights() + begin;
   double* slopes = gradient_.data() + begin;
   const double sign = classes_.is_rare[1] ? 1 : -1;
-  double scores[block], shares[block];
+  double scores[block] = {}, shares[block];
   sample_.read_scores(0, begin, count, scores);
   sums[lead] += sign * dot(weights, scores, count);
   for (std::size_t i = 0; i < count; ++i) shares[i] = -sign * scale * scores[i];
