@@ -1,6 +1,6 @@
 """Gradient boosting's speed beside scikit-learn's, and its accuracy beside LightGBM's.
 
-    python benchmarks/gradient_boosting.py FOLDER [speed] [accuracy] [counts] [quantiles] [monotonic]
+    python benchmarks/gradient_boosting.py FOLDER [PART ...]
 
 FOLDER holds the tables reg_*.csv.gz and clf_*.csv.gz, shuffled and with the target last, and the
 Adult data as tables.py describes it. The first 70% of a table's rows train, and the others test.

@@ -163,7 +163,9 @@ void GradientBoosting::accept(const Fitted& tree) {
 }
 
 double GradientBoosting::reweight(Fitted&, double alpha) {
-  last_oob_loss_ = (rounds_++ == 0 && !out_of_bag_.empty() ? advance(0) : losses_).mean(1);
+  ++rounds_;
+  // Before the first round, and after a replayed one, no row was out of the bag.
+  if (!out_of_bag_.empty() && losses_.sums[3] == 0) last_oob_loss_ = advance(0).mean(1);
   losses_ = advance(alpha);
   require(losses_.mean(0) * scale_.loss_unit() < 1e300, "The loss overflowed in round ", rounds_,
           ": with a learning_rate of ", alpha, ", the steps overshoot more and more.");
@@ -173,8 +175,11 @@ double GradientBoosting::reweight(Fitted&, double alpha) {
 void GradientBoosting::record(double, double, History& history) {
   history.train_loss.push_back(losses_.mean(0) * scale_.loss_unit());
   if (out_of_bag_.empty()) return;
-  history.oob_loss.push_back(losses_.mean(1) * scale_.loss_unit());
-  history.oob_improvement.push_back((last_oob_loss_ - losses_.mean(1)) * scale_.loss_unit());
+  const bool measured = !history.oob_loss.empty() && history.oob_loss.back() > 0;
+  const double before = measured ? history.oob_loss.back() : last_oob_loss_ * scale_.loss_unit();
+  last_oob_loss_ = losses_.mean(1);
+  history.oob_loss.push_back(last_oob_loss_ * scale_.loss_unit());
+  history.oob_improvement.push_back(before - history.oob_loss.back());
 }
 
 void GradientBoosting::LossSums::operator+=(const LossSums& other) {

@@ -44,10 +44,13 @@ void GradientBoosting::take_newton_steps(Fitted& tree, Rows rows) const {
   examples_.reducer.exchange();
 
   const double l2 = options_.l2_regularization / examples_.weight_unit / scale_.curvature_unit();
+  // Newton trees seek out the rows of a rare class that the model is wrongly sure of. Their step is
+  // near 1 / probability where its logarithm would do, and the next round's would be larger still.
+  const double limit = newton_ && !examples_.classes.empty() ? 10 : 1e90;
   for (const Leaf& leaf : tree.leaves) {
     const double gradient = total.sums[2 * leaf.node], hessian = total.sums[2 * leaf.node + 1] + l2;
     const double step = hessian > 1e-150 ? loss_->safe_step(gradient / hessian) : 0;
-    tree.values[leaf.node] = std::clamp(step, -1e90, 1e90);
+    tree.values[leaf.node] = std::clamp(step, -limit, limit);
   }
 }
 

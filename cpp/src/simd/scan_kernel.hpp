@@ -28,6 +28,7 @@ LaneScan scan_for(const Scan& scan) {
 // are in the wrong order or at one limit. Gains only fall, so the bounds hold.
 void constrain(const Scan& scan, size_t lane) {
   SignedPrefix first(scan.channels[0], lane), second(scan.channels[1], lane);
+  const Longs first_start = first.fixed, second_start = second.fixed;
   const double second_weighs = scan.kind == Channels::gradients ? 0 : 1;
   const Doubles direction = load(scan.direction + lane);
   struct Side {
@@ -53,7 +54,11 @@ void constrain(const Scan& scan, size_t lane) {
     const Doubles scale =
         second_weighs ? gain / (apart * apart * left.weight * right.weight + tiny) : splat(1);
     const Doubles lowered = gain - larger(lost - lost_anyway, Doubles{}) * scale;
-    gain = (gain < 0) | (direction * rise < 0) | ((rise == 0) & (lost > 0)) ? splat(-1) : lowered;
+    // Missing values alone on the left mirror a split that may be barred, and no threshold gives
+    // it.
+    const auto unmoved = (first.fixed == first_start) & (second.fixed == second_start);
+    const auto misdirected = (direction * rise < 0) | (unmoved & (direction != 0));
+    gain = (gain < 0) | misdirected | ((rise == 0) & (lost > 0)) ? splat(-1) : lowered;
     store(scan.gain + cell, gain);
     best = larger(best, gain);
   }

@@ -121,13 +121,20 @@ LossMonitor::Totals LossMonitor::evaluate(std::size_t begin, std::size_t count) 
 // With many classes, the mean over each class against the rest, ranked by its probability.
 double LossMonitor::area_under_curve() const {
   std::vector<std::pair<double, std::size_t>> ranked(size_);
+  // Rows with equal scores must tie whatever their classes, so the residuals are of no use.
+  std::vector<double> log_totals(size_), odds(outputs_);
+  for (std::size_t row = 0; outputs_ > 1 && row < size_; ++row) {
+    for (std::size_t k = 0; k < outputs_; ++k) odds[k] = scores_[k * size_ + row];
+    const double top = std::ranges::max(odds);
+    for (double& own : odds) own -= top;
+    kernels().exp(odds.data(), outputs_);
+    log_totals[row] = top + portable_log(std::accumulate(odds.begin(), odds.end(), 0.0));
+  }
   double total = 0, classes = 0;
   for (std::size_t k = 0; k < outputs_; ++k) {
     const auto label = static_cast<double>(outputs_ == 1 ? 1 : k);
     for (std::size_t row = 0; row < size_; ++row)
-      ranked[row] = {
-          outputs_ == 1 ? scores_[row] : (targets_[row] == label) - residuals_[k * size_ + row],
-          row};
+      ranked[row] = {scores_[k * size_ + row] - log_totals[row], row};
     std::ranges::sort(ranked);
     double area = 0, positives = 0, negatives = 0;
     for (std::size_t i = 0; i < size_;) {

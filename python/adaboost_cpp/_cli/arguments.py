@@ -58,7 +58,9 @@ def _train(parser: argparse.ArgumentParser) -> None:
         choices=["classification", "regression"],
         help="default: regression for numbers that have fractions or over 20 distinct values",
     )
-    add("--forest", action="store_true", help="grow a random forest instead of boosting")
+    family = parser.add_mutually_exclusive_group().add_argument
+    family("--forest", action="store_true", help="grow a random forest instead of AdaBoost")
+    family("--gradient-boosting", action="store_true", help="use it instead of AdaBoost")
     add("--weights", metavar="COLUMN", help="the rows' weights")
     add("--ignore", metavar="COLUMNS", action="append", default=[], help="not features: a,b,c")
     add("--keep-na", action="store_true", help="take NA in the target for a label")

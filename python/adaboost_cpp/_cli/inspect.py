@@ -20,7 +20,8 @@ def run(options: argparse.Namespace) -> None:
     facts: dict[str, Any] = {
         "task": model.form["task"],
         "algorithm": model.algorithm,
-        "trees": model.n_estimators,
+        **({"loss": model._loss} if model._loss else {}),
+        "trees": model.n_estimators * model._trees_per_round,
         "leaves": int(np.count_nonzero(model._trees["feature"] < 0)),
         "stop_reason": model.stop_reason,
         "features": model.n_features,

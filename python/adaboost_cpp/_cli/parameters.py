@@ -4,15 +4,25 @@ import argparse
 import contextlib
 import inspect
 import re
+from collections.abc import Callable
 from typing import Any
 
+from adaboost_cpp import _core
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
+from adaboost_cpp._gradient_boosting import GradientBoostingClassifier, GradientBoostingRegressor
 from adaboost_cpp._regressor import AdaBoostRegressor
 
-_BOOSTING = {"classification": AdaBoostClassifier, "regression": AdaBoostRegressor}
-_FORESTS = {"classification": RandomForestClassifier, "regression": RandomForestRegressor}
-_DEFAULTS = {kind: kind().get_params() for kind in (*_BOOSTING.values(), *_FORESTS.values())}
+# By the option that chooses them.
+_FAMILIES: dict[str, dict[str, Any]] = {
+    "": {"classification": AdaBoostClassifier, "regression": AdaBoostRegressor},
+    "forest": {"classification": RandomForestClassifier, "regression": RandomForestRegressor},
+    "gradient_boosting": {
+        "classification": GradientBoostingClassifier,
+        "regression": GradientBoostingRegressor,
+    },
+}
+_DEFAULTS = {kind: kind().get_params() for own in _FAMILIES.values() for kind in own.values()}
 _NAMES = [
     name
     for kind in _DEFAULTS
@@ -24,6 +34,16 @@ _OWN_FORMS: dict[str, dict[str, Any]] = {
         "metavar": "COLUMNS",
         "action": "append",
         "help": "columns to split as categories although they hold numbers: a,b,c",
+    },
+    "monotonic_cst": {
+        "metavar": "DIRECTIONS",
+        "action": "append",
+        "help": "columns that the prediction must rise or fall with: COLUMN=1,COLUMN=-1",
+    },
+    "interaction_cst": {
+        "metavar": "COLUMNS",
+        "action": "append",
+        "help": "pairwise, no_interactions, or once for each group that may interact: a,b,c",
     },
     "class_weight": {"metavar": "WEIGHTS", "help": "balanced, or LABEL=WEIGHT,LABEL=WEIGHT"},
 }
@@ -48,8 +68,42 @@ def given_parameters(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in _NAMES}
 
 
+def given_constraints(
+    given: dict[str, Any], features_of: Callable[[str, str], list[int]]
+) -> dict[str, Any]:
+    """`features_of` finds the positions in X of an option's columns."""
+    found: dict[str, Any] = {}
+    for text in given.get("monotonic_cst", ()):
+        # A column's name may hold commas, but a direction ends each item.
+        for item in re.sub(r"(=\s*[+-]?\d+\s*),", "\\1\0", text).split("\0"):
+            columns, _, direction = item.rpartition("=")
+            if not columns or direction.strip() not in ("-1", "0", "1", "+1"):
+                raise ValueError(f"--monotonic-cst has {item!r}. It takes COLUMN=1 or COLUMN=-1.")
+            features = features_of(columns, "--monotonic-cst")
+            found.setdefault("monotonic_cst", {}).update(dict.fromkeys(features, int(direction)))
+    if groups := given.get("interaction_cst"):
+        found["interaction_cst"] = (
+            groups[0]
+            if groups in (["pairwise"], ["no_interactions"])
+            else [features_of(group, "--interaction-cst") for group in groups]
+        )
+    return found
+
+
+def _family(options: argparse.Namespace) -> str:
+    return next((name for name in _FAMILIES if getattr(options, name, False)), "")
+
+
 def estimators_for(options: argparse.Namespace) -> dict[str, Any]:
-    return _FORESTS if options.forest else _BOOSTING
+    return _FAMILIES[_family(options)]
+
+
+def _families_with(name: str) -> list[str]:
+    return [
+        family
+        for family, kinds in _FAMILIES.items()
+        if any(name in _DEFAULTS[kind] for kind in kinds.values())
+    ]
 
 
 def implied_task(options: argparse.Namespace) -> str | None:
@@ -60,10 +114,14 @@ def implied_task(options: argparse.Namespace) -> str | None:
         needs["--validation"] = "early_stopping"
     for option, name in needs.items():
         tasks = [each for each, kind in estimators_for(options).items() if name in _DEFAULTS[kind]]
+        if not tasks and _family(options):
+            raise ValueError(f"{option} does not go with {option_for(_family(options))}.")
         if not tasks:
             raise ValueError(
-                f"{option} {'does not go with' if options.forest else 'needs'} --forest."
+                f"{option} needs {' or '.join(map(option_for, _families_with(name)))}."
             )
+        if options.gradient_boosting and name == "loss" and options.loss in _core.gradient_losses():
+            option, tasks = f"--loss {options.loss}", [_core.gradient_losses()[options.loss][0]]
         if task is not None and task not in tasks:
             raise ValueError(f"{option} is an option for {tasks[0]}, not for {task}.")
         task = tasks[0] if len(tasks) == 1 else task
@@ -92,9 +150,17 @@ def _help(name: str) -> str:
     if found is None:
         return ""
     notes = []
-    for kind, role in ((AdaBoostRegressor, "regression"), (RandomForestClassifier, "--forest")):
+    roles = {
+        AdaBoostRegressor: "regression",
+        RandomForestClassifier: "--forest",
+        GradientBoostingClassifier: "--gradient-boosting",
+        GradientBoostingRegressor: "--gradient-boosting regression",
+    }
+    if GradientBoostingClassifier in owners and name != "loss":
+        del roles[GradientBoostingRegressor]
+    for kind, role in roles.items():
         if kind is owners[0]:
-            notes.append(f"{role} only")
+            notes.append(f"{role} only" if len(_families_with(name)) == 1 else role)
         elif kind in owners and _DEFAULTS[kind][name] != _DEFAULTS[owners[0]][name]:
             notes.append(f"{role}: {_DEFAULTS[kind][name]}")
     text = found[1] + (f" ({'; '.join(notes)})" if notes else "")

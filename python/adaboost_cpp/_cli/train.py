@@ -4,7 +4,9 @@ import argparse
 import re
 import sys
 import warnings
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,8 @@ class _Training:
     names: tuple[str, ...] | None = None
     """Of the features. X may be a matrix, or a table with names that the file does not have."""
     weights: Floats | None = None
+    columns: list[int] | None = None
+    """The file's column of each feature. A libsvm file has none."""
 
 
 def run(options: argparse.Namespace) -> None:
@@ -57,17 +61,20 @@ def run(options: argparse.Namespace) -> None:
             f"{sheet.path}, so there is nothing to learn. Name another with --target."
         )
     data = replace(data, layout=notation.remembered_in(data.layout))
+    given |= parameters.given_constraints(given, partial(_features_of, data))
     if data.categorical:
         given["categorical_features"] = data.categorical
     if given.get("class_weight", "balanced") != "balanced":
         given["class_weight"] = _class_weights(given["class_weight"], np.unique(y))
     estimator = parameters.estimators_for(options)[task](**given)
-    validation = {} if options.validation is None else _validation(data, y, options)
+    validation = {} if options.validation is None else _validation(data, y, task, options)
     sheet.columns.clear()
     pa.default_memory_pool().release_unused()
     try:
         estimator.set_params(verbose=int(sys.stderr.isatty() and not options.quiet))
-        estimator.fit(data.X, y, data.weights, **validation).set_params(verbose=0)
+        # Gradient boosting reports its progress by printing.
+        with redirect_stdout(sys.stderr):
+            estimator.fit(data.X, y, data.weights, **validation).set_params(verbose=0)
     except (ValueError, TypeError) as error:
         raise ValueError(parameters.in_terms_of_options(str(error))) from error
     model = estimator._built_in("train")
@@ -130,6 +137,7 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
         [own for own, k in enumerate(features) if k in categorical],
         names,
         None if weights is None else targets.read_weights(Reader(notation, weights)),
+        features,
     )
 
 
@@ -159,6 +167,19 @@ def _sparse(rows: SparseRows, named: list[str], options: argparse.Namespace) -> 
     return _Training(rows.features(first), notation, 0, Layout(first_index=first), [])
 
 
+def _features_of(data: _Training, columns: str, option: str) -> list[int]:
+    sheet, first = data.notation.sheet, data.layout.first_index or 0
+    if data.columns is None:
+        indices = [index.strip() for index in columns.split(",")]
+        if not all(own.isdecimal() and 0 <= int(own) - first < data.X.shape[1] for own in indices):
+            raise ValueError(f"{option} has {columns!r}, but {sheet.path} has no such feature.")
+        return [int(index) - first for index in indices]
+    found = sheet.find_all([columns], option)
+    if unused := set(found) - set(data.columns):
+        raise ValueError(f"{option} names {sheet.title(min(unused))}, which is not a feature.")
+    return list(map(data.columns.index, found))
+
+
 def _class_weights(text: str, classes: Array) -> dict[Any, float]:
     weights = {}
     for item in text.split(","):
@@ -173,9 +194,11 @@ def _class_weights(text: str, classes: Array) -> dict[Any, float]:
     return weights
 
 
-def _validation(data: _Training, y: Array, options: argparse.Namespace) -> dict[str, Any]:
+def _validation(
+    data: _Training, y: Array, task: str, options: argparse.Namespace
+) -> dict[str, Any]:
     schema = learn_schema(read_table(data.X, "X", check_precision=False), data.categorical)
-    classes = np.unique(y)
+    classes = np.unique(y) if task == "classification" else None
     named = replace(schema, names=data.names)
     rows = dataset.read_like(options.validation, options, named, classes, data.layout)
     X, sheet = rows.X, rows.sheet
@@ -184,12 +207,15 @@ def _validation(data: _Training, y: Array, options: argparse.Namespace) -> dict[
     if rows.target is None:
         raise ValueError(f"{sheet.path} has no column for the target.")
     reader = rows.reader(rows.target)
-    positions = targets.class_positions(reader, classes)
-    if (positions < 0).any():
-        raise reader.fault(
-            pa.array(positions < 0), f"which is no label of {data.notation.sheet.path}."
-        )
-    validation = {"X_val": X, "y_val": classes[positions]}
+    if classes is None:
+        validation = {"X_val": X, "y_val": targets.finite_numbers(reader)}
+    else:
+        positions = targets.class_positions(reader, classes)
+        if (positions < 0).any():
+            raise reader.fault(
+                pa.array(positions < 0), f"which is no label of {data.notation.sheet.path}."
+            )
+        validation = {"X_val": X, "y_val": classes[positions]}
     if options.weights is not None:
         weights = rows.reader(sheet.find(options.weights, "--weights"))
         validation["sample_weight_val"] = targets.read_weights(weights)
@@ -206,7 +232,8 @@ def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
     left_out = f" (without {unused}{', ...' * (len(data.layout.unused) > 8)})" if unused else ""
     rows = data.notation.sheet.rows
     size = f"{_count(rows, 'row')}, {_count(model.n_features, 'feature')}{left_out}"
-    trees = f"{_count(model.n_estimators, 'tree')} (stop reason: {model.stop_reason})"
+    grown = model.n_estimators * model._trees_per_round
+    trees = f"{_count(grown, 'tree')} (stop reason: {model.stop_reason})"
     categories = [model.feature_names[k] for k in model._schema.categorical]
     tell(f"{task}: {size}; {trees}." + f" Categories: {listing(categories)}." * bool(categories))
 

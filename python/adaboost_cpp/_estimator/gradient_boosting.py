@@ -154,7 +154,7 @@ class BaseGradientBoosting(BaseBoosting):
             views = np.fromiter(_views.TreeViews(model, self.estimator_, self._seed), object)
             for first, tree in self._tree_settings:
                 for view in views[first * model._trees_per_round :]:
-                    vars(view).update(tree, criterion=view.criterion)
+                    view.__dict__ |= tree | {"criterion": view.criterion}
             vars(model)["_views"] = views.reshape(model.n_estimators, -1)
         return vars(model)["_views"]
 
