@@ -1,0 +1,156 @@
+"""Deep trees on bins, beside the quickest gradient-boosting library in the same run.
+
+    python benchmarks/deep.py [--seed N] [sizes] [sampling] [classes] [exact] [growth]
+
+Each fit has 100 trees at rate 0.1 and at least 20 rows a leaf. The peers' rounds all cost about the
+same, so on large tables a part of them is timed, and scaled up.
+"""
+
+import argparse
+import time
+from functools import partial
+from typing import Any
+
+import lightgbm
+import workloads
+import xgboost
+from sklearn import ensemble, metrics
+from tables import extra_bytes
+from timing import best_time, header, ratio, row, show
+
+from adaboost_cpp import AdaBoostClassifier, GradientBoostingClassifier, GradientBoostingRegressor
+
+ROUNDS = 100
+SHAPES = {"31 leaves": (None, 31), "depth 6": (6, None), "depth 10": (10, None)}
+TASKS = {"gentle": 2, "log loss": 2, "squared error": 0}
+
+
+def ours(task: str, shape: str, **parameters: Any) -> Any:
+    depth, leaves = SHAPES[shape]
+    make = {
+        "gentle": partial(AdaBoostClassifier, algorithm="gentle"),
+        "log loss": partial(GradientBoostingClassifier, criterion="newton"),
+        "squared error": partial(GradientBoostingRegressor, criterion="newton"),
+    }[task]
+    usual = {"n_estimators": ROUNDS, "learning_rate": 0.1, "splitter": "hist", "random_state": 0}
+    return make(max_depth=depth, max_leaf_nodes=leaves, min_samples_leaf=20, **usual | parameters)
+
+
+def peers(regression: bool, shape: str, rounds: int) -> dict[str, Any]:
+    depth, leaves = SHAPES[shape]
+    light = partial(
+        lightgbm.LGBMRegressor if regression else lightgbm.LGBMClassifier,
+        n_estimators=rounds,
+        max_depth=depth or -1,
+        num_leaves=leaves or 2**depth,
+        verbose=-1,
+    )
+    return {
+        "LightGBM": light(),
+        "LightGBM, quantized": light(use_quantized_grad=True),
+        "XGBoost": (xgboost.XGBRegressor if regression else xgboost.XGBClassifier)(
+            n_estimators=rounds,
+            learning_rate=0.1,
+            max_depth=depth or 0,
+            max_leaves=leaves or 0,
+            grow_policy="lossguide" if leaves else "depthwise",
+        ),
+        "HistGB": (
+            ensemble.HistGradientBoostingRegressor
+            if regression
+            else ensemble.HistGradientBoostingClassifier
+        )(max_iter=rounds, max_depth=depth, max_leaf_nodes=leaves, early_stopping=False),
+    }
+
+
+def quickest_peer(X, y, regression: bool, shape: str) -> tuple[float, str]:
+    def seconds(name: str, rounds: int) -> float:
+        return best_time(partial(peers(regression, shape, rounds)[name].fit, X, y), budget=0.3)
+
+    def scaled(name: str) -> float:
+        if X.size <= 3e7:
+            return seconds(name, ROUNDS)
+        start = seconds(name, 1)
+        return start + (seconds(name, 21) - start) / 20 * (ROUNDS - 1)
+
+    return min((scaled(name), name) for name in peers(regression, shape, 1))
+
+
+def compare(rows: int, features: int, shape: str, seed: int) -> None:
+    cells = []
+    for classes in (2, 0):
+        X, y = workloads.normal(rows, features, seed, classes)
+        peer, name = quickest_peer(X, y, classes == 0, shape)
+        cells.append(f"{show(peer)} {name}")
+        for task in (task for task, own in TASKS.items() if own == classes):
+            cells.append(ratio(peer, best_time(partial(ours(task, shape).fit, X, y), budget=0.5)))
+    row(f"{rows:,} x {features}", shape, *cells)
+
+
+def sizes(seed: int) -> None:
+    header("table", "trees", "peer", "gentle", "log loss", "peer", "squared error")
+    for rows, features in ((1000, 20), (5000, 20), (50_000, 30), (500_000, 28), (20_000, 500)):
+        for shape in ("31 leaves", "depth 6"):
+            compare(rows, features, shape, seed)
+    compare(200_000, 28, "depth 10", seed)
+    compare(5_000_000, 28, "31 leaves", seed)
+
+
+def loss_of(model: Any, X, y) -> float:
+    if hasattr(model, "predict_proba"):
+        return metrics.log_loss(y, model.predict_proba(X))
+    return metrics.root_mean_squared_error(y, model.predict(X))
+
+
+def sampling(seed: int) -> None:
+    header("table", "task", "sampling='gradient' vs peer", "its test loss over all rows'")
+    for rows, features in ((50_000, 30), (500_000, 28), (100_000, 200)):
+        for task, classes in TASKS.items():
+            X, y = workloads.normal(rows + 50_000, features, seed, classes)
+            train, test = (X[:rows], y[:rows]), (X[rows:], y[rows:])
+            if task != "log loss":
+                peer, _ = quickest_peer(*train, classes == 0, "31 leaves")
+            model = ours(task, "31 leaves", sampling="gradient")
+            own = best_time(partial(model.fit, *train))
+            whole = ours(task, "31 leaves").fit(*train)
+            change = loss_of(model, *test) / loss_of(whole, *test)
+            row(f"{rows:,} x {features}", task, ratio(peer, own), f"{change:.3f}")
+
+
+def classes(seed: int) -> None:
+    header("table", "classes", "peer", "log loss")
+    for rows, features, count in ((50_000, 30, 7), (15_000, 16, 26)):
+        X, y = workloads.normal(rows, features, seed, count)
+        peer, name = quickest_peer(X, y, False, "31 leaves")
+        own = best_time(partial(ours("log loss", "31 leaves").fit, X, y))
+        row(f"{rows:,} x {features}", count, f"{show(peer)} {name}", ratio(peer, own))
+
+
+def exact(seed: int) -> None:
+    header("500,000 x 28, 31 leaves", "bins", "exact over bins", "subsample=0.5 over all rows")
+    for task, count in TASKS.items():
+        X, y = workloads.normal(500_000, 28, seed, count)
+        binned, by_value, half = (
+            best_time(partial(ours(task, "31 leaves", **parameters).fit, X, y))
+            for parameters in ({}, {"splitter": "exact"}, {"subsample": 0.5})
+        )
+        row(task, show(binned), ratio(by_value, binned), f"{half / binned:.2f}")
+
+
+def growth(seed: int) -> None:
+    header("log loss, 31 leaves, 28 features", "time", "extra memory over X's")
+    for rows in (200_000, 2_000_000):
+        X, y = workloads.normal(rows, 28, seed)
+        start = time.perf_counter()
+        extra = extra_bytes(partial(ours("log loss", "31 leaves").fit, X, y))
+        row(f"{rows:,} rows", show(time.perf_counter() - start), f"{extra / X.nbytes:.2f}")
+
+
+if __name__ == "__main__":
+    SECTIONS = {job.__name__: job for job in (sizes, sampling, classes, exact, growth)}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sections", nargs="*", default=list(SECTIONS))
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    for section in arguments.sections:
+        SECTIONS[section](arguments.seed)
