@@ -2,8 +2,8 @@
 
     python benchmarks/deep.py [--seed N] [sizes] [sampling] [classes] [exact] [growth]
 
-Each fit has 100 trees at rate 0.1 and at least 20 rows a leaf. The peers' rounds all cost about the
-same, so on large tables a part of them is timed, and scaled up.
+Each fit has 100 trees at rate 0.1. Gradient boosting has at least 20 rows a leaf, as LightGBM.
+The peers' rounds all cost about the same, so on large tables a part is timed and scaled up.
 """
 
 import argparse
@@ -33,7 +33,10 @@ def ours(task: str, shape: str, **parameters: Any) -> Any:
         "squared error": partial(GradientBoostingRegressor, criterion="newton"),
     }[task]
     usual = {"n_estimators": ROUNDS, "learning_rate": 0.1, "splitter": "hist", "random_state": 0}
-    return make(max_depth=depth, max_leaf_nodes=leaves, min_samples_leaf=20, **usual | parameters)
+    least = 1 if task == "gentle" else 20
+    return make(
+        max_depth=depth, max_leaf_nodes=leaves, min_samples_leaf=least, **usual | parameters
+    )
 
 
 def peers(regression: bool, shape: str, rounds: int) -> dict[str, Any]:

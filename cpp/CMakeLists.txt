@@ -28,8 +28,9 @@ add_library(adaboost_cpp ${library_kind}
   src/tree/sampler.cpp
   src/tree/subtrees.cpp
   src/tree/histogram/drawn_features.cpp
+  src/tree/histogram/filler.cpp
   src/tree/histogram/histograms.cpp
-  src/tree/histogram/packed_sums.cpp
+  src/tree/histogram/row_adder.cpp
   src/tree/histogram/small_node.cpp
   src/tree/split/bound_cache.cpp
   src/tree/split/candidates.cpp

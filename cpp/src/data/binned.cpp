@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -36,10 +37,10 @@ std::vector<Feature> blank_features(const Table& table, const Options& options) 
 }
 
 Binned::Binned(const Table& table, std::vector<Feature> features, Buffer<Code> codes,
-               Threads& threads)
+               const Options& options, Threads& threads)
     : table_(table), features_(std::move(features)), column_codes_(std::move(codes)) {
   arrange();
-  interleave(threads);
+  interleave(options, threads);
 }
 
 Binned::Binned(const Table& table, const Options& options, Threads& threads)
@@ -51,7 +52,7 @@ Binned::Binned(const Table& table, const Options& options, Threads& threads)
   else
     bin_dense<double>(options, threads);
   arrange();
-  table.sparse() ? list_row_cells() : interleave(threads);
+  table.sparse() ? list_row_cells() : interleave(options, threads);
 }
 
 template <class Value>
@@ -129,22 +130,30 @@ void Binned::arrange() {
                     [&](std::uint32_t slot) { return features_[slot].index; });
 }
 
-void Binned::interleave(Threads& threads) {
-  constexpr std::size_t strip = 1 << 15;
+void Binned::interleave(const Options& options, Threads& threads) {
+  constexpr std::size_t strip = 2048;
   const std::size_t rows = table_.rows();
-  const std::size_t strips = ceil_div(rows, strip);
   const std::size_t blocks = layout_.blocks.size();
+  band_ = options.max_depth == 1 || options.max_leaf_nodes == 2 ? 1 : 64 / lanes;
   block_codes_.reserve(blocks * rows * lanes);
-  const std::vector<Code> unused(std::min(rows, strip));
-  threads.run(blocks * strips, blocks * rows * 2, [&](std::size_t task, std::size_t) {
-    const Block& block = layout_.blocks[task / strips];
-    const std::size_t begin = task % strips * strip;
-    const Code* in[lanes];
-    for (std::size_t lane = 0; lane < lanes; ++lane)
-      in[lane] = lane < block.used ? column(block.first + lane) + begin : unused.data();
-    Code* __restrict out = block_codes_.data() + (task / strips * rows + begin) * lanes;
-    for (std::size_t row = 0, count = std::min(strip, rows - begin); row < count; ++row)
-      for (std::size_t lane = 0; lane < lanes; ++lane) out[row * lanes + lane] = in[lane][row];
+  const std::vector<Code> unused(strip);
+  const std::size_t strips = ceil_div(rows, strip);
+  threads.run(ceil_div(blocks, band_) * strips, blocks * rows * 2, [&](std::size_t task, auto) {
+    const std::size_t begin = task % strips * strip, count = std::min(strip, rows - begin);
+    const std::size_t first = task / strips * band_;
+    for (std::size_t index = first; index < std::min(blocks, first + band_); ++index) {
+      const Block& block = layout_.blocks[index];
+      const Code* in[lanes];
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        in[lane] = lane < block.used ? column(block.first + lane) + begin : unused.data();
+      Code words[strip][lanes];
+      for (std::size_t row = 0; row < count; ++row)
+        for (std::size_t lane = 0; lane < lanes; ++lane) words[row][lane] = in[lane][row];
+      const std::size_t stride = code_stride(index);
+      Code* out = const_cast<Code*>(block_codes(index)) + begin * stride;
+      for (std::size_t row = 0; row < count; ++row)
+        std::memcpy(out + row * stride, words[row], lanes);
+    }
   });
 }
 

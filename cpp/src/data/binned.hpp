@@ -57,7 +57,8 @@ class Binned {
  public:
   Binned(const Table& table, const Options& options, Threads& threads);
   /// Takes a dense table's finished bins, and its codes column after column.
-  Binned(const Table& table, std::vector<Feature> features, Buffer<Code> codes, Threads& threads);
+  Binned(const Table& table, std::vector<Feature> features, Buffer<Code> codes,
+         const Options& options, Threads& threads);
 
   const Table& table() const { return table_; }
   const Layout& layout() const { return layout_; }
@@ -85,10 +86,16 @@ class Binned {
   /// The codes of some ascending rows, in `scratch` unless they can be read in place.
   const Code* codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch) const;
 
-  /// Dense: `lanes` codes per row.
+  /// Dense: a block's `lanes` codes of row r start at `block_codes(block) + r *
+  /// code_stride(block)`. A deep tree's nodes have few rows in a cache line, so a row's codes of
+  /// several blocks, a band, lie together. For stumps a band is one block.
   const Code* block_codes(std::size_t block) const {
-    return block_codes_.data() + block * table_.rows() * lanes;
+    return block_codes_.data() + (block / band_ * band_ * table_.rows() + block % band_) * lanes;
   }
+  std::size_t code_stride(std::size_t block) const {
+    return std::min(band_, layout_.blocks.size() - block / band_ * band_) * lanes;
+  }
+  std::size_t band() const { return band_; }
   /// Sparse: the histogram cells of a row's non-zeros.
   std::span<const std::uint32_t> row_cells(Row row) const {
     return {row_cells_.data() + row_start_[row], row_start_[row + 1] - row_start_[row]};
@@ -107,7 +114,7 @@ class Binned {
   void bin_dense(const Options& options, Threads& threads);
   void bin_sparse(const Options& options, Threads& threads);
   void arrange();
-  void interleave(Threads& threads);
+  void interleave(const Options& options, Threads& threads);
   void list_row_cells();
 
   const Table& table_;
@@ -120,6 +127,7 @@ class Binned {
   bool has_categories_ = false;
   Buffer<Code> column_codes_;
   Buffer<Code> block_codes_;
+  std::size_t band_ = 1;
   std::vector<std::size_t> row_start_;
   Buffer<std::uint32_t> row_cells_;
   mutable std::mutex ranking_mutex_;

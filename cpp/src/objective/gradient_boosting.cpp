@@ -4,6 +4,7 @@
 #include "runtime/ordered_sum.hpp"
 #include "runtime/require.hpp"
 #include "runtime/strips.hpp"
+#include "simd/vectorized.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -36,8 +37,6 @@ GradientBoosting::GradientBoosting(const Dataset& data, const Examples& examples
       size_(examples.size()),
       outputs_(history.outputs()),
       newton_(options.criterion == Criterion::newton),
-      targets_(examples.targets),
-      weights_(size_),
       scores_(size_ * outputs_),
       residuals_(size_ * outputs_),
       curvatures_(loss_->has_curvature() ? size_ * outputs_ : 0),
@@ -54,14 +53,14 @@ GradientBoosting::GradientBoosting(const Dataset& data, const Examples& examples
           classes, " classes. Use loss='log_loss'.");
   require(earlier.rounds() == 0 || earlier.form == history.form,
           "warm_start needs a loss with the same link as the earlier fit had.");
-  if (classes)
-    targets_.assign(examples.label.data(), examples.label.data() + size_);
-  else
-    for (const Row row : examples.all())
-      check_target(*loss_, history.loss, "y", std::ldexp(targets_[row], examples.target_exponent),
-                   examples.source[row]);
+  for (std::size_t row = 0; row < examples.targets.size(); ++row)
+    check_target(*loss_, history.loss, "y",
+                 std::ldexp(examples.targets[row], examples.target_exponent), examples.source[row]);
 
-  write_first_weights(weights_);
+  if (!uses_hessians() || !examples.weights.empty()) {
+    weights_.resize(size_);
+    write_first_weights(weights_);
+  }
   if (options.sampling == Sampling::none && options.subsample < 1) out_of_bag_.resize(size_);
   start_scores(data, earlier, history);
   choose_settings(observations);
@@ -89,15 +88,15 @@ void GradientBoosting::start_scores(const Dataset& data, const History& earlier,
       history.base_score.push_back(scale_.callers_score(score));
   }
   scale_.centre_on(scale_.own_score(history.base_score[0]));
-  for (double& target : targets_) target -= scale_.centre();
   for (std::size_t k = 0; k < outputs_; ++k)
     std::fill_n(scores_.data() + k * size_, size_, scale_.own_score(history.base_score[k]));
 }
 
 void GradientBoosting::choose_settings(double observations) {
   const auto rows = static_cast<double>(size_ + examples_.rows_elsewhere);
-  const double mean_weight =
-      examples_.reducer.sum(ordered_sum(std::span<const double>(weights_), std::identity())) / rows;
+  const double mean_weight = examples_.reducer.sum(ordered_sum(examples_.all(), [&](Row row) {
+    return examples_.weight_of(row);
+  })) / rows;
   const bool classes = !examples_.classes.empty();
   settings_ = {
       .outputs = 1,
@@ -112,6 +111,7 @@ void GradientBoosting::choose_settings(double observations) {
       // On a small table, only Newton trees trade the last digits for speed, and the others stay
       // scikit-learn's.
       .packed = options_.splitter == Splitter::hist && observations >= (newton_ ? 1000 : 30'000),
+      .constrained = !options_.monotonic_cst.empty(),
       .repeats = observations > rows,
       .borrowed = true};
 }
@@ -140,8 +140,7 @@ void GradientBoosting::start_round() {
   std::ranges::fill(out_of_bag_, 0);
   if (!line_search_ || !line_search_->adapts()) return;
   errors_.resize(size_);
-  for (std::size_t row = 0; row < size_; ++row)
-    errors_[row] = {targets_[row] - scores_[row], weights_[row]};
+  for (std::size_t row = 0; row < size_; ++row) errors_[row] = error_of(row);
   line_search_->adapt(errors_);
   advance(0);
 }
@@ -188,10 +187,11 @@ void GradientBoosting::LossSums::operator+=(const LossSums& other) {
 
 GradientBoosting::LossSums GradientBoosting::advance(double alpha) {
   const std::size_t cost = outputs_ * (loss_->has_curvature() ? 4 : 1);
-  LossSums total = sum_strips(size_, LossRows::most_rows, cost, &threads_,
-                              [&](std::size_t begin, std::size_t end, std::size_t) {
-                                return advance_rows(begin, end - begin, alpha);
-                              });
+  LossSums total =
+      sum_strips(size_, LossRows::most_rows, cost, &threads_,
+                 [&](std::size_t begin, std::size_t end, std::size_t) {
+                   return vectorized([&] { return advance_rows(begin, end - begin, alpha); });
+                 });
   examples_.reducer.add(total.sums);
   examples_.reducer.exchange();
   return total;
@@ -205,13 +205,18 @@ GradientBoosting::LossSums GradientBoosting::advance_rows(std::size_t begin, std
     const double* steps = steps_[k].data();
     for (std::size_t i = 0; i < count; ++i) scores[i] += alpha * steps[leaves[i]];
   }
-  double losses[LossRows::most_rows];
-  loss_->evaluate({count, outputs_, size_, targets_.data() + begin, scores_.data() + begin,
+  double targets[LossRows::most_rows], losses[LossRows::most_rows];
+  if (examples_.targets.empty())
+    std::copy_n(examples_.label.data() + begin, count, targets);
+  else
+    for (std::size_t i = 0; i < count; ++i)
+      targets[i] = examples_.targets[begin + i] - scale_.centre();
+  loss_->evaluate({count, outputs_, size_, targets, scores_.data() + begin,
                    residuals_.data() + begin,
                    loss_->has_curvature() ? curvatures_.data() + begin : nullptr, losses});
 
   const bool weighted = !examples_.weights.empty();
-  const std::span<const double> weights(weights_.data() + begin, count);
+  const double* weights = weighted ? weights_.data() + begin : nullptr;
   for (std::size_t k = 0; uses_hessians() && k < outputs_; ++k) {
     double* __restrict residuals = residuals_.data() + k * size_ + begin;
     double* __restrict curvatures = curvatures_.data() + k * size_ + begin;
@@ -226,12 +231,13 @@ GradientBoosting::LossSums GradientBoosting::advance_rows(std::size_t begin, std
   for (std::size_t i = 0; weighted && i < count; ++i) losses[i] *= weights[i];
   if (out_of_bag_.empty()) {
     own.sums[0] = ordered_sum(std::span<const double>(losses, count), std::identity());
-    own.sums[1] = weighted ? ordered_sum(weights, std::identity()) : static_cast<double>(count);
+    own.sums[1] = weighted ? ordered_sum(std::span(weights, count), std::identity())
+                           : static_cast<double>(count);
     return own;
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const double out = out_of_bag_[begin + i];
-    own += {{losses[i] * (1 - out), weights[i] * (1 - out), losses[i] * out, weights[i] * out}};
+    const double out = out_of_bag_[begin + i], weight = weighted ? weights[i] : 1;
+    own += {{losses[i] * (1 - out), weight * (1 - out), losses[i] * out, weight * out}};
   }
   return own;
 }

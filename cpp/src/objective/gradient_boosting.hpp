@@ -52,6 +52,9 @@ class GradientBoosting final : public Objective {
   };
 
   bool uses_hessians() const { return newton_ && loss_->has_curvature(); }
+  WeightedValue error_of(std::size_t row) const {
+    return {examples_.targets[row] - scale_.centre() - scores_[row], weights_[row]};
+  }
   void start_scores(const Dataset& data, const History& earlier, History& history);
   void choose_settings(double observations);
   /// Adds `alpha` times the round's trees to the scores, and takes the derivatives there.
@@ -69,7 +72,7 @@ class GradientBoosting final : public Objective {
   bool newton_;
   GradientPairs::Settings settings_{};
 
-  std::vector<double> targets_, weights_;
+  std::vector<double> weights_;  ///< Empty where nothing would read them.
   // Output after output. With `uses_hessians`, residuals are divided by their curvatures, and those
   // are multiplied by the weights.
   Buffer<double> scores_, residuals_, curvatures_;

@@ -59,8 +59,7 @@ void GradientBoosting::search_lines(Fitted& tree, Rows rows) {
   for (const Row row : rows) ++start[tree.leaf_of[row] + 2];
   std::partial_sum(start.begin(), start.end(), start.begin());
   errors_.resize(size_);
-  for (const Row row : rows)
-    errors_[start[tree.leaf_of[row] + 1]++] = {targets_[row] - scores_[row], weights_[row]};
+  for (const Row row : rows) errors_[start[tree.leaf_of[row] + 1]++] = error_of(row);
   tree.threads->run(tree.leaves.size(), rows.size() * 8, [&](std::size_t k, std::size_t) {
     const std::size_t node = tree.leaves[k].node;
     tree.values[node] = line_search_->best_constant(

@@ -36,6 +36,43 @@ struct SignedPrefix {
   void advance(size_t cell) { fixed += load(cells + cell); }
 };
 
+// The same gain from packed words. Their fields are small enough to be placed straight into the
+// mantissa of a power of two, and the units are applied once, at the end.
+void scan_packed(const Scan& scan, size_t lane) {
+  const ScanChannel &hessian = scan.channels[0], &gradient = scan.channels[1];
+  constexpr int shift = Packed::count_bits + Packed::bits;
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63, big = 0x4330000000000000;
+  const double l2 = scan.l2 / hessian.unit;
+  const double whole = static_cast<double>(hessian.total) + 2 * l2;
+  const double total = static_cast<double>(gradient.total);
+  const double unit = gradient.unit * gradient.unit / hessian.unit;
+  const double scale = unit / whole, penalty = unit * total * total * l2 / ((whole - l2) * whole);
+  const double least = (scan.min_share > 0 ? scan.min_share / hessian.unit : 0) + l2;
+
+  // With its sign bit flipped, a word's gradient is offset to be positive.
+  Words word = Words(load(gradient.start + lane) << shift) +
+               Words(load(hessian.start + lane) << Packed::count_bits) + sign;
+  if (scan.counts) word += Words(load(scan.counts->start + lane));
+  const Fixed fewest = scan.counts ? scan.min_rows : 0;
+  const Fixed most = scan.counts ? scan.counts->total - fewest : Fixed{Packed::most_rows};
+  const Fixed* const cells = scan.packed;
+  double* const gains = scan.gain;
+  Doubles best = splat(-1);
+  for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
+    word += Words(load(cells + cell));
+    const Longs rows = Longs(word & Packed::most_rows);
+    const Doubles left =
+        Doubles((word >> Packed::count_bits & ((1 << Packed::bits) - 1)) | big) - 0x1p52 + l2;
+    const Doubles own = Doubles(word >> shift | big) - (0x1p52 + double(sign >> shift));
+    const Doubles right = whole - left, skew = own * whole - total * left;
+    Doubles gain = skew * skew / (left * right + 1e-100) * scale - penalty;
+    gain = (rows < fewest) | (rows > most) | (smaller(left, right) < least) ? splat(-1) : gain;
+    store(gains + cell, gain);
+    best = larger(best, gain);
+  }
+  store(scan.best_gain + lane, best);
+}
+
 template <bool bounded, bool counted>
 [[gnu::flatten]] void scan_gradients(const Scan& scan, size_t lane) {
   sum_terms<bounded, counted>(scan, lane, scan.n_channels / 2, [&](size_t k, auto emit) {

@@ -1,4 +1,5 @@
 // Compiled once per instruction set, which ADABOOST_CPP_ISA names.
+#include "simd/histogram_kernels.hpp"
 #include "simd/output_kernels.hpp"
 #include "simd/predict_kernels.hpp"
 #include "simd/row_kernels.hpp"
@@ -13,11 +14,16 @@ namespace adaboost_cpp {
 
 extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
     .name = ADABOOST_CPP_NAME(ADABOOST_CPP_ISA),
+#ifdef __AVX2__
+    .has_avx2 = true,
+#else
+    .has_avx2 = false,
+#endif
     .map_floats = map_cells<float, std::uint32_t>,
     .map_doubles = map_cells<double, std::uint64_t>,
     .scan = scan_cells,
     .add_rows = add_rows,
-    .sum_pairs = sum_pairs,
+    .spread = spread,
     .gather_packed = gather_packed,
     .unpack = unpack,
     .subtract = subtract,

@@ -41,6 +41,9 @@ struct Scan {
   Channels kind;
   const ScanChannel* channels;
   std::size_t n_channels;
+  /// Unless null: the cells of a hessian, a gradient and a count, as packed words. They stand in
+  /// for the channels' own cells, in a scan without bounds or constraints.
+  const Fixed* packed;
   const ScanChannel* counts;   ///< Rows per cell; null unless `min_rows` is above 1.
   const ScanChannel* squares;  ///< For bounds on gradients: each output's sums of g^2 / h.
   Fixed min_rows;
@@ -77,8 +80,11 @@ struct Packed {
   static constexpr std::size_t most_rows = (1 << count_bits) - 1;
   static constexpr std::size_t group = 256;  ///< So many rows always fit.
 
-  [[gnu::always_inline]] static constexpr Fixed word(Fixed hessian, Fixed gradient) {
-    return (gradient << (count_bits + bits)) + (hessian << count_bits) + 1;
+  [[gnu::always_inline]] static constexpr Fixed word(Fixed hessian, Fixed gradient, Fixed rows) {
+    return (gradient << (count_bits + bits)) + (hessian << count_bits) + rows;
+  }
+  [[gnu::always_inline]] static constexpr Fixed count(Fixed word) {
+    return word & Fixed{most_rows};
   }
   [[gnu::always_inline]] static constexpr Fixed hessian(Fixed word) {
     return word >> count_bits & ((1 << bits) - 1);
@@ -88,14 +94,33 @@ struct Packed {
   }
 };
 
-/// Some rows' pairs, and the histograms of one block of features that they are summed into.
-struct PairSums {
-  const Code* codes;  ///< `lanes` per row of the table.
+/// What has been added to some packed sums: the rows, hessians and sizes of gradients.
+struct PackedLoad {
+  std::size_t rows = 0;
+  Fixed hessians = 0, gradients = 0;
+};
+
+/// The entries `base + rows[i] * stride` of an array, which will be needed soon.
+struct Lookahead {
+  const Row* rows = nullptr;
+  std::size_t count = 0;
+  const void* base = nullptr;
+  std::size_t stride = 0;
+};
+
+/// Some rows' values, and the cells of one block of features that they are added to.
+struct RowValues {
+  const Code* codes;  ///< Row r's `lanes` codes start at `r * stride`.
+  std::size_t stride;
   const Row* rows;
-  const GradientPair* pairs;  ///< In the order of `rows`, as the squares are.
-  const Fixed* squares;       ///< Null if `planes[3]` is.
-  std::size_t count, used, bins;
-  Fixed* planes[4];  ///< Hessians, gradients, counts of rows and squares. The last two may be null.
+  std::size_t count;
+  const Fixed* values;  ///< `words` for each row, in the order of `rows`.
+  std::size_t words;    ///< 1, 2 or 4. A cell has as many, side by side.
+  std::size_t used;     ///< Lanes.
+  std::size_t bins;
+  /// With 4 words, the cells of the first four lanes come before those of the others.
+  Fixed* cells;
+  Lookahead next{};  ///< Fetched into the second cache meanwhile.
 };
 
 /// Sends the rows at `node` to `left`, or to `left + 1` where `code + bias` exceeds `limit`.
@@ -136,22 +161,20 @@ struct CellMap {
 
 struct Kernels {
   const char* name;
+  bool has_avx2;
 
   void (*map_floats)(const float* values, std::size_t count, const CellMap& map,
                      std::uint16_t* cells);
   void (*map_doubles)(const double* values, std::size_t count, const CellMap& map,
                       std::uint16_t* cells);
   void (*scan)(const Scan& scan);
-  /// Adds each row's value to its cell in the first `used` lanes. `codes` holds `lanes` codes per
-  /// row.
-  void (*add_rows)(const Code* codes, const Row* rows, const Fixed* fixed, std::size_t count,
-                   std::size_t used, Fixed* cells);
-  /// The same for all channels of one output at once. Overwrites the planes.
-  void (*sum_pairs)(const PairSums& sums);
-  /// Copies the packed words of the first rows, a `group` at a time, for as long as they can be
-  /// added up. Returns how many that is. `out` has room for `Packed::most_rows`.
+  void (*add_rows)(const RowValues& rows);
+  /// Copies word k of a block's cells, of 2 or 4 words, to `planes[k]` unless that is null.
+  void (*spread)(const Fixed* cells, std::size_t words, std::size_t bins, Fixed* const* planes);
+  /// Copies the rows' packed words, a `group` at a time, for as long as they fit into the load.
+  /// Returns how many that is.
   std::size_t (*gather_packed)(const Fixed* words, const Row* rows, std::size_t count,
-                               std::size_t group, Fixed* out);
+                               std::size_t group, PackedLoad& load, Fixed* out);
   /// Writes or adds the fields of some sums of packed words to the planes of hessians, gradients
   /// and, unless it is null, counts. Then clears the sums.
   void (*unpack)(Fixed* sums, std::size_t count, bool add, Fixed* const* planes);

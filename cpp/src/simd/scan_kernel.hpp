@@ -68,7 +68,7 @@ void constrain(const Scan& scan, size_t lane) {
 void scan_cells(const Scan& scan) {
   const auto choose = scan.bound ? (scan.counts ? scan_for<true, true> : scan_for<true, false>)
                                  : (scan.counts ? scan_for<false, true> : scan_for<false, false>);
-  const LaneScan scan_lanes = choose(scan);
+  const LaneScan scan_lanes = scan.packed ? scan_packed : choose(scan);
   for (size_t lane = 0; lane < lanes; lane += width) {
     if (!(scan.lane_set >> lane & ((1u << width) - 1))) continue;
     scan_lanes(scan, lane);

@@ -57,7 +57,13 @@ inline Doubles larger(Doubles a, Doubles b) {
 #endif
 }
 
-inline Doubles smaller(Doubles a, Doubles b) { return -larger(-a, -b); }
+inline Doubles smaller(Doubles a, Doubles b) {
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  return _mm256_min_pd(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
 
 inline Doubles square_root(Doubles x) {
   for (size_t k = 0; k < width; ++k) x[k] = __builtin_sqrt(x[k]);

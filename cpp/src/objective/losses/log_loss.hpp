@@ -2,6 +2,7 @@
 #pragma once
 
 #include "objective/losses/loss_function.hpp"
+#include "simd/vectorized.hpp"
 
 namespace adaboost_cpp {
 
@@ -11,7 +12,7 @@ class LogLoss final : public LossFunction {
   bool has_curvature() const override { return true; }
 
   void evaluate(const LossRows& rows) const override {
-    rows.outputs == 1 ? two_classes(rows) : many_classes(rows);
+    vectorized([&] { rows.outputs == 1 ? two_classes(rows) : many_classes(rows); });
   }
 
  private:
@@ -29,9 +30,11 @@ class LogLoss final : public LossFunction {
     for (std::size_t i = 0; i < count; ++i) {
       const double sign = 2 * targets[i] - 1, margin = sign * scores[i];
       const double likelier = 1 / (1 + odds[i]), other = odds[i] * likelier;
-      residuals[i] = sign * (margin > 0 ? other : likelier);
+      // Products stand in for branches, which compilers do not vectorise here.
+      const double right = 0.5 + std::copysign(0.5, margin), wrong = 1 - right;
+      residuals[i] = sign * (right * other + wrong * likelier);
       curvatures[i] = other * likelier;
-      losses[i] = logs[i] + (margin > 0 ? 0 : -margin);
+      losses[i] = logs[i] + wrong * std::abs(margin);
     }
   }
 

@@ -156,7 +156,7 @@ Binned bin_shard(const Table& table, std::span<const Matrix> pieces, const Optio
     bin_all(GroupBinner<double>(table, pieces, options, weighted > 0, threads));
   else
     bin_all(GroupBinner<float>(table, pieces, options, weighted > 0, threads));
-  return {table, std::move(features), std::move(codes), threads};
+  return {table, std::move(features), std::move(codes), options, threads};
 }
 
 }  // namespace adaboost_cpp

@@ -85,15 +85,34 @@ Histogram Histograms::carry(ClassWeights& weights) {
     change.count = 0;
     histogram.push_back({cells, false});
   }
-  run_by_channel(weights);
+  filler_.run(weights, weights.root(), updates_);
+  updates_.clear();
   return histogram;
+}
+
+bool Histograms::fits_words(const NodeStatistics& stats) const {
+  return stats.rows <= stats.packable_rows && !binned_.table().sparse();
+}
+
+void Histograms::pack(Histogram& histogram) {
+  Fixed* __restrict words = histogram[0].cells;
+  const Fixed* gradients = histogram[1].cells;
+  const std::size_t size = binned_.layout().cells;
+  for (std::size_t cell = 0; cell < size; ++cell)
+    words[cell] = Packed::word(words[cell], gradients[cell], 0);
+  if (histogram.size() > 2)
+    std::transform(words, words + size, histogram[2].cells, words, std::plus());
+  histogram[0].owned = false;
+  release(histogram);
+  histogram = {{words, true, true}};
 }
 
 Histogram Histograms::build(const RowStatistics& statistics, const NodeStatistics& stats,
                             Rows rows) {
   Histogram histogram;
-  for (std::size_t k = 0; k < stats.planes(); ++k) {
-    histogram.push_back({acquire(), true});
+  const bool packed = fits_words(stats);
+  for (std::size_t k = 0; k < (packed ? 1 : stats.planes()); ++k) {
+    histogram.push_back({acquire(), true, packed});
     plan(statistics, stats.plane(k), rows, histogram.back().cells);
   }
   run(statistics, stats);
@@ -113,7 +132,9 @@ std::array<Histogram, 2> Histograms::divide(const RowStatistics& statistics,
     return static_cast<std::size_t>(side == 0 ? left[k] : stats.sums[k].fixed - left[k]);
   };
   std::array<Histogram, 2> result;
-  for (std::size_t k = 0; k < stats.planes(); ++k) {
+  if (fits_words(stats) && !histogram[0].packed) pack(histogram);
+  const bool packed = histogram[0].packed;
+  for (std::size_t k = 0; k < (packed ? 1 : stats.planes()); ++k) {
     const Sum sum = stats.plane(k);
     const auto wanted = [&](std::size_t side) {
       const NodeStatistics* child = children[side].stats;
@@ -125,7 +146,7 @@ std::array<Histogram, 2> Histograms::divide(const RowStatistics& statistics,
     const bool subtracts = wanted(1 - small) && sizes[small] > 0;
     Plane rest = histogram[k];
     if (wanted(small) || subtracts) {
-      const Plane part{acquire(), true};
+      const Plane part{acquire(), true, packed};
       plan(statistics, sum, children[small].rows, part.cells);
       (wanted(small) ? result[small] : spent_).push_back(part);
     }
@@ -142,7 +163,7 @@ std::array<Histogram, 2> Histograms::divide(const RowStatistics& statistics,
 }
 
 void Histograms::finish_divisions() {
-  for (const Update& update : postponed_)
+  for (const PlaneUpdate& update : postponed_)
     kernels().subtract(update.whole, update.cells, binned_.layout().cells, update.rest);
   postponed_.clear();
   release(spent_);
@@ -150,176 +171,13 @@ void Histograms::finish_divisions() {
 
 void Histograms::run(const RowStatistics& statistics, const NodeStatistics& stats) {
   if (reducer_.distributed())
-    for (Update& update : updates_) {
+    for (PlaneUpdate& update : updates_) {
       reducer_.add({update.cells, binned_.layout().cells});
       if (update.whole) postponed_.push_back(update);
       update.whole = nullptr;
     }
-  if (stats.sums[0].packed && !binned_.table().sparse())
-    return run_packed(static_cast<const GradientPairs&>(statistics));
-  // All channels of an output have the same rows, and one pass over many rows serves them together.
-  if (stats.kind == Channels::gradients && !binned_.table().sparse() &&
-      !binned_.features().empty() &&
-      updates_[0].rows[0].size() > 2 * binned_.layout().blocks[0].bins)
-    return run_by_output(static_cast<const GradientPairs&>(statistics), stats);
-  run_by_channel(statistics);
-}
-
-// Many rows are shared out in ranges, each with a histogram of its own, so that any number of
-// threads have work. Few rows are shared out by features.
-void Histograms::run_packed(const GradientPairs& pairs) {
-  const Layout& layout = binned_.layout();
-  const Rows rows = updates_[0].rows[0];
-  const std::size_t threads = threads_.count(), blocks = layout.blocks.size();
-  const std::size_t cost = rows.size() * blocks * 2 + layout.cells;
-  const std::size_t ranges =
-      blocks >= 4 * threads ? 1 : std::clamp<std::size_t>(rows.size() / 4096, 1, threads);
-  const std::size_t groups = std::min(blocks, ceil_div(threads, ranges));
-  const std::size_t planes = updates_.size();
-  Fixed* partial = partial_.reserve((ranges - 1) * planes * layout.cells);
-  const auto plane = [&](std::size_t range, std::size_t k) {
-    return range ? partial + ((range - 1) * planes + k) * layout.cells : updates_[k].cells;
-  };
-  const auto finish = [&](std::size_t index) {
-    const Block& block = layout.blocks[index];
-    for (std::size_t k = 0; k < planes; ++k) {
-      Fixed* __restrict cells = plane(0, k) + block.offset;
-      for (std::size_t range = 1; range < ranges; ++range)
-        for (std::size_t i = 0, size = block.bins * lanes; i < size; ++i)
-          cells[i] += plane(range, k)[block.offset + i];
-      subtract_block(updates_[k], index);
-    }
-  };
-  while (packed_.size() < threads) packed_.emplace_back(binned_);
-  threads_.run(ranges * groups, cost, [&](std::size_t task, std::size_t thread) {
-    const std::size_t range = task / groups, group = task % groups;
-    const std::size_t begin = rows.size() * range / ranges,
-                      end = rows.size() * (range + 1) / ranges;
-    const std::size_t first = blocks * group / groups, last = blocks * (group + 1) / groups;
-    packed_[thread].sum(pairs, rows.subspan(begin, end - begin), first, last,
-                        {plane(range, 0), plane(range, 1), planes > 2 ? plane(range, 2) : nullptr});
-    for (std::size_t index = first; ranges == 1 && index < last; ++index) finish(index);
-  });
-  if (ranges > 1)
-    threads_.run(blocks, ranges * layout.cells, [&](std::size_t index, auto) { finish(index); });
+  filler_.run(statistics, stats, updates_);
   updates_.clear();
-}
-
-void Histograms::run_by_output(const GradientPairs& statistics, const NodeStatistics& stats) {
-  const Layout& layout = binned_.layout();
-  const Rows rows = updates_[0].rows[0];
-  const bool in_place = rows.size() == binned_.table().rows();
-  GradientPair* gathered = pairs_.reserve(in_place ? 0 : rows.size());
-  Fixed* squares = stats.has_squares ? fixed_.reserve(rows.size()) : nullptr;
-  for (std::size_t k = 0; k < statistics.outputs(); ++k) {
-    const GradientPair* pairs = statistics.pairs(k);
-    const auto gather = [=, scale = stats.sums[2 * k].scale](std::size_t begin, std::size_t end,
-                                                             std::size_t) {
-      for (std::size_t i = begin; !in_place && i < end; ++i) gathered[i] = pairs[rows[i]];
-      for (std::size_t i = begin; squares && i < end; ++i)
-        squares[i] = GradientPairs::square(in_place ? pairs[i] : gathered[i], scale);
-    };
-    if (squares || !in_place) threads_.run_ranges(rows.size(), 2048, rows.size(), gather);
-
-    const Update* own[] = {&updates_[2 * k], &updates_[2 * k + 1],
-                           stats.counted && k == 0 ? &updates_[stats.sums.size() - 1] : nullptr,
-                           squares ? &updates_[stats.sums.size() + k] : nullptr};
-    const std::size_t cost = rows.size() * layout.blocks.size() * 4 + layout.cells;
-    threads_.run(layout.blocks.size(), cost, [&](std::size_t index, std::size_t) {
-      const Block& block = layout.blocks[index];
-      PairSums sums{binned_.block_codes(index),
-                    rows.data(),
-                    in_place ? pairs : gathered,
-                    squares,
-                    rows.size(),
-                    block.used,
-                    block.bins,
-                    {}};
-      for (std::size_t i = 0; i < std::size(own); ++i)
-        sums.planes[i] = own[i] ? own[i]->cells + block.offset : nullptr;
-      kernels().sum_pairs(sums);
-      for (const Update* update : own)
-        if (update) subtract_block(*update, index);
-    });
-  }
-  updates_.clear();
-}
-
-void Histograms::run_by_channel(const RowStatistics& statistics) {
-  const Layout& layout = binned_.layout();
-  std::size_t rows = 0;
-  std::size_t fresh_rows = 0;
-  std::size_t passes = 0;
-  for (const Update& update : updates_) {
-    rows += size_of(update.rows);
-    if (update.sum) fresh_rows += size_of(update.rows);
-    passes += update.sum.has_value() + (update.whole != nullptr);
-  }
-  Fixed* next = fixed_.reserve(fresh_rows);
-  for (Update& update : updates_)
-    if (update.sum) update.fixed = std::exchange(next, next + size_of(update.rows));
-
-  const bool sparse = binned_.table().sparse();
-  const std::size_t per_row = sparse ? binned_.table().stored() / binned_.table().rows() + 1 : 0;
-  const std::size_t row_cost = fresh_rows + (sparse ? rows * per_row * 2 + layout.cells : 0);
-  threads_.run(updates_.size(), row_cost, [&](std::size_t task, std::size_t) {
-    Update& update = updates_[task];
-    if (update.sum)
-      update.total =
-          statistics.quantize(*update.sum, update.rows[0], update.fixed) +
-          statistics.quantize(*update.sum, update.rows[1], update.fixed + update.rows[0].size());
-    if (sparse) add_sparse(update);
-  });
-
-  const std::size_t count = updates_.size();
-  const std::size_t cost = passes * layout.cells / 8 +
-                           (sparse ? count * layout.cells / 2 : rows * layout.blocks.size() * 3);
-  threads_.run(layout.blocks.size() * count, cost, [&](std::size_t task, std::size_t) {
-    fill_block(updates_[task % count], task / count);
-    subtract_block(updates_[task % count], task / count);
-  });
-  updates_.clear();
-}
-
-void Histograms::add_sparse(const Update& update) const {
-  if (update.sum) std::fill_n(update.cells, binned_.layout().cells, 0);
-  const Fixed* fixed = update.fixed;
-  for (const Rows part : update.rows)
-    for (const Row row : part) {
-      const Fixed amount = *fixed++;
-      for (const std::uint32_t cell : binned_.row_cells(row)) update.cells[cell] += amount;
-    }
-}
-
-void Histograms::subtract_block(const Update& update, std::size_t index) const {
-  const Block& block = binned_.layout().blocks[index];
-  if (update.whole)
-    kernels().subtract(update.whole + block.offset, update.cells + block.offset, block.bins * lanes,
-                       update.rest + block.offset);
-}
-
-void Histograms::fill_block(const Update& update, std::size_t index) const {
-  const Block& block = binned_.layout().blocks[index];
-  const std::size_t size = block.bins * lanes;
-  Fixed* cells = update.cells + block.offset;
-  if (binned_.table().sparse()) {
-    // The rows that are not stored hold whatever the others leave of the total.
-    std::uint64_t stored[lanes] = {};
-    for (std::size_t cell = 0; cell < size; cell += lanes)
-      for (std::size_t lane = 0; lane < lanes; ++lane)
-        stored[lane] += static_cast<std::uint64_t>(cells[cell + lane]);
-    for (std::size_t lane = 0; lane < block.used; ++lane)
-      cells[binned_.features()[block.first + lane].zero_code * lanes + lane] +=
-          static_cast<Fixed>(static_cast<std::uint64_t>(update.total) - stored[lane]);
-  } else {
-    if (update.sum) std::fill_n(cells, size, 0);
-    const Fixed* fixed = update.fixed;
-    for (const Rows part : update.rows) {
-      kernels().add_rows(binned_.block_codes(index), part.data(), fixed, part.size(), block.used,
-                         cells);
-      fixed += part.size();
-    }
-  }
 }
 
 }  // namespace adaboost_cpp

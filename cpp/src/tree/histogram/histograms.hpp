@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "data/binned.hpp"
-#include "tree/histogram/packed_sums.hpp"
+#include "tree/histogram/filler.hpp"
 #include "tree/statistics/class_weights.hpp"
 #include "tree/statistics/gradient_pairs.hpp"
 
@@ -18,6 +18,9 @@ namespace adaboost_cpp {
 struct Plane {
   Fixed* cells;
   bool owned;  ///< The root's planes outlive the tree, so nodes only borrow them.
+  /// The cells are packed words, and this is the histogram's only plane. That makes a small node a
+  /// third as much work to clear, subtract and scan.
+  bool packed = false;
 };
 
 /// The planes of the node's statistics. Bins that are never opened need no squares.
@@ -32,7 +35,7 @@ struct CarriedRoot {
 class Histograms {
  public:
   Histograms(const Binned& binned, Threads& threads)
-      : binned_(binned), threads_(threads), reducer_(binned.table().examples().reducer) {}
+      : binned_(binned), filler_(binned, threads), reducer_(binned.table().examples().reducer) {}
 
   /// Brings the root's histogram up to date with the weights' changes.
   Histogram root(ClassWeights& weights);
@@ -57,43 +60,24 @@ class Histograms {
   std::size_t most_at_once(const NodeStatistics& stats) const;
 
  private:
-  // Adds rows to `cells`, and then sets `rest` to `whole - cells` if there is a whole.
-  struct Update {
-    Fixed* cells;
-    std::optional<Sum> sum;  ///< What to fill the plane with afresh; empty to add `fixed` to it.
-    std::array<Rows, 2> rows;
-    Fixed* fixed = nullptr;
-    const Fixed* whole = nullptr;
-    Fixed* rest = nullptr;
-    Fixed total = 0;  ///< What `cells` adds up to afterwards, in each feature.
-  };
-
   Fixed* acquire();
   Histogram carry(ClassWeights& weights);
   void queue_root(ClassWeights& weights);
   void plan(const RowStatistics& statistics, const Sum& sum, Rows rows, Fixed* cells);
   void run(const RowStatistics& statistics, const NodeStatistics& stats);
-  void run_by_channel(const RowStatistics& statistics);
-  void run_by_output(const GradientPairs& pairs, const NodeStatistics& stats);
-  void run_packed(const GradientPairs& pairs);
-  void add_sparse(const Update& update) const;
-  void fill_block(const Update& update, std::size_t block) const;
-  void subtract_block(const Update& update, std::size_t block) const;
+  bool fits_words(const NodeStatistics& stats) const;
+  void pack(Histogram& histogram);
 
   const Binned& binned_;
-  Threads& threads_;
+  Filler filler_;
   Reducer& reducer_;
   std::vector<Buffer<Fixed>> planes_;
   std::vector<Fixed*> idle_;
   std::vector<Fixed*> carried_;
-  std::vector<Update> updates_;
-  Histogram reduced_root_;         ///< On a shard: the sum of all shards' carried histograms.
-  std::vector<Update> postponed_;  ///< Subtractions that wait for an exchange.
+  std::vector<PlaneUpdate> updates_;
+  Histogram reduced_root_;              ///< On a shard: the sum of all shards' carried histograms.
+  std::vector<PlaneUpdate> postponed_;  ///< Subtractions that wait for an exchange.
   Histogram spent_;
-  Buffer<Fixed> fixed_;
-  Buffer<GradientPair> pairs_;
-  std::vector<PackedSums> packed_;  ///< By thread.
-  Buffer<Fixed> partial_;           ///< The planes of all ranges of rows but the first.
 };
 
 }  // namespace adaboost_cpp

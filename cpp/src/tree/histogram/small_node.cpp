@@ -42,8 +42,8 @@ void SmallNode::build_block(std::size_t index, Scratch& own) {
   for (std::size_t k = 0; k < histogram_.size(); ++k) {
     Fixed* cells = histogram_[k].cells + block.offset;
     std::fill_n(cells, block.bins * lanes, 0);
-    kernels().add_rows(codes, places_.data() + start_[k], fixed_.data() + start_[k],
-                       start_[k + 1] - start_[k], block.used, cells);
+    kernels().add_rows({codes, lanes, places_.data() + start_[k], start_[k + 1] - start_[k],
+                        fixed_.data() + start_[k], 1, block.used, block.bins, cells});
   }
 }
 

@@ -45,20 +45,19 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
     scorer_.close(lane, feature.mode_code - 1);
   }
   for (std::size_t k = 0; k < (openable ? node.stats.planes() : node.stats.sums.size()); ++k) {
-    const Fixed* missing = node.histogram[k].cells + block.offset;
     ScanChannel& channel = scorer_.channel(k);
-    channel.cells = missing + lanes;
+    channel.cells = node.histogram[node.packed() ? 0 : k].cells + block.offset + lanes;
     for (std::size_t lane = 0; lane < lanes; ++lane)
-      channel.start[lane] = missing_left ? missing[lane] : 0;
+      channel.start[lane] = missing_left ? node.fixed(k, block.first + lane, 0) : 0;
   }
   scorer_.scan(block.bins - 1, lane_set, openable ? Scorer::gains_and_bounds : Scorer::gains,
-               scores_);
+               scores_, node.packed() ? scorer_.channel(0).cells : nullptr);
 
   double peak = 0;
   for (std::size_t lane = 0; lane < lanes; ++lane)
     if (lane_set >> lane & 1) peak = std::max(peak, scores_.best_gain[lane]);
   const double floor = node.floor_under(raise_to(best, peak));
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
+  for (std::size_t lane = 0; lane < block.used; ++lane) {
     const bool bounded = (openable >> lane & 1) && scores_.best_bound[lane] >= floor;
     if (!bounded && (!(lane_set >> lane & 1) || scores_.best_gain[lane] < floor)) continue;
     // Small nodes are full of ties, and a later feature that only ties cannot win.
@@ -77,15 +76,17 @@ void Collector::collect(const NodeCells& node, std::size_t position, bool missin
   const double* bounds = bounded ? scores_.bound.data() + position % lanes : gains;
   left_.assign(node.stats.sums.size(), 0);
   auto advance_to = [&, summed = std::size_t{missing_left ? 0u : 1u}](std::size_t bin) mutable {
-    for (std::size_t k = 0; k < left_.size(); ++k) {
-      Fixed sum = left_[k];
-      for (std::size_t b = summed; b < bin; ++b) sum += node.fixed(k, position, b);
-      left_[k] = sum;
-    }
+    node.add_bins(position, summed, bin, left_);
     summed = bin;
   };
   double record = -1;
+  const auto none_of_four = [floor](const double* own) {
+    return std::max(std::max(own[0], own[lanes]), std::max(own[2 * lanes], own[3 * lanes])) < floor;
+  };
   for (std::size_t bin = 1; bin < bins; ++bin) {
+    while (bin + 4 < bins && none_of_four(gains + (bin - 1) * lanes) &&
+           (!bounded || none_of_four(bounds + (bin - 1) * lanes)))
+      bin += 4;
     const double gain = gains[(bin - 1) * lanes];
     const double bound = bounds[(bin - 1) * lanes];
     if (std::max(gain, bound) < floor || !node.occupied(position, bin)) continue;

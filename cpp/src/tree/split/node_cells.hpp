@@ -20,7 +20,26 @@ struct NodeCells {
 
   /// The cell of sum `k`, for the feature at `position` in the layout.
   Fixed fixed(std::size_t k, std::size_t position, std::size_t bin) const {
-    return histogram[k].cells[layout.cell(position, bin)];
+    const std::size_t cell = layout.cell(position, bin);
+    if (!packed()) return histogram[k].cells[cell];
+    return field(k, histogram[0].cells[cell]);
+  }
+  /// Adds the feature's bins from `first` up to `last` to each of the node's sums.
+  void add_bins(std::size_t position, std::size_t first, std::size_t last,
+                std::span<Fixed> sums) const {
+    Fixed total = 0;
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      if (k == 0 || !packed()) {
+        const Fixed* cells = histogram[k].cells + layout.cell(position, 0);
+        total = 0;
+        for (std::size_t bin = first; bin < last; ++bin) total += cells[bin * lanes];
+      }
+      sums[k] += packed() ? field(k, total) : total;
+    }
+  }
+  bool packed() const { return histogram[0].packed; }
+  static Fixed field(std::size_t k, Fixed word) {
+    return k == 0 ? Packed::hessian(word) : k == 1 ? Packed::gradient(word) : Packed::count(word);
   }
   bool occupied(std::size_t position, std::size_t bin) const {
     for (std::size_t k = 0; k < stats.sums.size(); ++k)

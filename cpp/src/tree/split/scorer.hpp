@@ -83,7 +83,9 @@ class Scorer {
   /// `bounds_alone` ignores the least size of a leaf, for cells that have no true count of rows.
   enum Outputs { gains, gains_and_bounds, bounds_alone };
 
-  void scan(std::size_t bins, unsigned lane_set, Outputs outputs, Scores& out) {
+  void scan(std::size_t bins, unsigned lane_set, Outputs outputs, Scores& out,
+            const Fixed* packed = nullptr) {
+    scan_.packed = packed;
     scan_.lane_set = lane_set;
     scan_.counts = counted_ && outputs != bounds_alone ? &channels_[scan_.n_channels] : nullptr;
     scan_.bins = bins;

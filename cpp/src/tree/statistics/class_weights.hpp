@@ -75,6 +75,9 @@ class ClassWeights final : public RowStatistics {
   NodeStatistics requantize(RowPartition& nodes, std::size_t node) override;
   std::array<RowRange, 2> ranges(std::size_t channel) const override;
   Fixed quantize(const Sum& sum, Rows rows, Fixed* out) const override;
+  Lookahead source_of(const Sum& sum) const override {
+    return {nullptr, 0, sum.channel < channels() ? stored(sum.channel) : nullptr, sizeof(double)};
+  }
   void add_runs(const NodeStatistics& stats, std::span<const Entry> entries, std::size_t step,
                 Fixed* out) const override;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/ordered_sum.hpp"
+#include "simd/vectorized.hpp"
 #include "tree/statistics/ties.hpp"
 
 namespace adaboost_cpp {
@@ -83,7 +84,7 @@ void GradientPairs::write_influence(RowRange rows, std::size_t step, double* out
       for (std::size_t i = 0; i < count; ++i)
         out[i] += hessians[i * stride] * (std::abs(responses[i * stride] - origin) + floor);
     };
-    step == 1 ? add(std::integral_constant<std::size_t, 1>{}) : add(step);
+    step == 1 ? vectorized([&] { add(std::integral_constant<std::size_t, 1>{}); }) : add(step);
   }
 }
 

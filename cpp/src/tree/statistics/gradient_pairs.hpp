@@ -31,6 +31,7 @@ class GradientPairs final : public RowStatistics {
     double resolution = 0;  ///< Responses this close to each other differ by rounding alone.
     double l2 = 0, min_hessian = 0;  ///< In the unit of the hessians.
     bool packed = false;             ///< For one output, without bounds.
+    bool constrained = false;        ///< The scan cannot read packed words.
     /// Whether whole weights stand for repeated rows, and so must round as those would.
     bool repeats = false;
     bool borrowed = false;  ///< The objective keeps the hessians and responses; see `borrow`.
@@ -61,7 +62,7 @@ class GradientPairs final : public RowStatistics {
   const GradientPair* pairs(std::size_t output) const { return pairs_.data() + output * size_; }
   const Fixed* packed() const { return packed_.data(); }
   /// So many packed words can be added up without overflow, whatever their rows.
-  std::size_t packed_group() const { return settings_.repeats ? 8 : Packed::group; }
+  std::size_t packed_group() const { return Packed::group / most_repeats(); }
   /// g^2 / h, rounded up.
   static Fixed square(GradientPair pair, double scale) {
     return static_cast<Fixed>(unscaled_square(pair) * scale) + 1;
@@ -90,14 +91,16 @@ class GradientPairs final : public RowStatistics {
  private:
   using Extremes = std::array<double, 2>;  ///< The greatest response, and the negated least.
 
+  std::size_t most_repeats() const { return settings_.repeats ? 32 : 1; }
   double total_hessian() const;
   Extremes extremes(std::size_t output, Rows rows) const;
 
   // These are in quantizing.cpp. Without `threads`, they run on the calling thread.
   struct Magnitudes;
   NodeStatistics make_pairs(Rows rows, std::size_t global_rows, bool is_root, Threads* threads);
-  Magnitudes measure(std::size_t output, Rows rows, double origin, Threads* threads) const;
-  bool pack(Rows rows, const Magnitudes& sizes, std::span<Sum> sums);
+  Magnitudes measure(std::size_t output, Rows rows, double origin, bool packs, Threads* threads);
+  bool pack(Rows rows, const Magnitudes& sizes, NodeStatistics& stats);
+  std::array<Fixed, 2> pack_rows(Rows rows);
   void widen(std::size_t output, Rows rows, const Magnitudes& sizes, double origin,
              std::span<Sum> sums, Threads* threads);
   template <class Body>
@@ -112,6 +115,7 @@ class GradientPairs final : public RowStatistics {
   double hessian_scale_ = 1;  ///< A sample's hessians over the objective's.
   Buffer<GradientPair> pairs_;
   Buffer<Fixed> packed_;
+  std::array<double, 2> packing_scales_{};  ///< Of the hessians and gradients of the last tree.
   double root_hessian_ = 1;
   NodeStatistics root_;
   std::vector<Extremes> global_extremes_;  ///< On a shard, by node.

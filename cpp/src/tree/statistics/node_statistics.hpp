@@ -45,12 +45,13 @@ struct NodeStatistics {
   bool counted = false;  ///< The last sum is the count of rows.
 
   // For gradients.
-  bool has_squares = false;   ///< Histograms have a plane of g^2 / h per output, for bounds.
-  bool finest = false;        ///< The pairs were quantised for this very node.
-  double response_scale = 1;  ///< Gains are in squares of this.
-  double origin = 0;          ///< The response that a gradient of 0 stands for.
-  double l2 = 0;              ///< The penalty on a leaf's value, as a weight.
-  double min_hessian = 0;     ///< The least weight of a leaf.
+  bool has_squares = false;       ///< Histograms have a plane of g^2 / h per output, for bounds.
+  bool finest = false;            ///< The pairs were quantised for this very node.
+  double response_scale = 1;      ///< Gains are in squares of this.
+  std::size_t packable_rows = 0;  ///< The sums of a node with no more rows fit one packed word.
+  double origin = 0;              ///< The response that a gradient of 0 stands for.
+  double l2 = 0;                  ///< The penalty on a leaf's value, as a weight.
+  double min_hessian = 0;         ///< The least weight of a leaf.
 
   /// The sums without the count of rows.
   std::span<const Sum> weights() const { return {sums.data(), sums.size() - counted}; }

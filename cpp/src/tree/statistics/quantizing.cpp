@@ -2,7 +2,9 @@
 #include <bit>
 #include <cmath>
 
+#include "runtime/ordered_sum.hpp"
 #include "runtime/strips.hpp"
+#include "simd/vectorized.hpp"
 #include "tree/statistics/gradient_pairs.hpp"
 #include "tree/statistics/ties.hpp"
 
@@ -46,7 +48,9 @@ struct GradientPairs::Magnitudes {
   double hessian = 0, gradient = 0;          // Sums of absolute values.
   double observations = 0;                   // Rows, or repeats.
   double top_hessian = 0, top_gradient = 0;  // Of one observation.
+  std::array<Fixed, 2> packed{};             // Sums, in the last tree's scales.
   void operator+=(const Magnitudes& other) {
+    packed = {packed[0] + other.packed[0], packed[1] + other.packed[1]};
     hessian += other.hessian;
     gradient += other.gradient;
     observations += other.observations;
@@ -94,9 +98,9 @@ NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, boo
       reducer.exchange();
       origin = sums[0] / sums[1];
     }
-    const Magnitudes sizes = measure(k, rows, origin, threads);
+    const Magnitudes sizes = measure(k, rows, origin, is_root && packing_scales_[0] > 0, threads);
     const std::span<Sum> sums = std::span(stats.sums).subspan(2 * k, 2);
-    if (!(is_root && settings_.packed && pack(rows, sizes, sums)))
+    if (!(is_root && settings_.packed && pack(rows, sizes, stats)))
       widen(k, rows, sizes, origin, sums, threads);
     for (std::size_t half = 0; half < 2; ++half) {
       sums[half].channel = 2 * k + half;
@@ -119,38 +123,44 @@ NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, boo
   return stats;
 }
 
+// The scales seldom change from one tree to the next. So with `packs`, the rows are packed in the
+// last tree's while they are in the cache.
 GradientPairs::Magnitudes GradientPairs::measure(std::size_t output, Rows rows, double origin,
-                                                 Threads* threads) const {
+                                                 bool packs, Threads* threads) {
   const double* hessians = hessians_ + output * size_;
   const double* responses = responses_ + output * size_;
   const auto measure_strip = [=](std::size_t count, auto row_at, auto repeats_of) {
-    constexpr std::size_t ways = 4;
-    double sums[5][ways] = {};
-    const auto add = [&](std::size_t i, std::size_t way) {
-      const std::size_t row = row_at(i);
-      const double hessian = hessians[row], repeats = repeats_of(row);
-      const double gradient = hessian * std::abs(responses[row] - origin);
-      sums[0][way] += hessian;
-      sums[1][way] += gradient;
-      sums[2][way] += repeats;
-      sums[3][way] = std::max(hessian / repeats, sums[3][way]);
-      sums[4][way] = std::max(gradient / repeats, sums[4][way]);
-    };
-    std::size_t i = 0;
-    for (; i + ways <= count; i += ways)
-      for (std::size_t way = 0; way < ways; ++way) add(i + way, way);
-    for (; i < count; ++i) add(i, 0);
+    double own[2][pair_strip / 8];
     Magnitudes sizes;
-    for (std::size_t way = 0; way < ways; ++way)
-      sizes += {sums[0][way], sums[1][way], sums[2][way], sums[3][way], sums[4][way]};
+    for (std::size_t done = 0; done < count; done += std::size(own[0])) {
+      const std::size_t size = std::min(std::size(own[0]), count - done);
+      // Positive doubles order as their bits do, and integer maxima vectorise.
+      Fixed top_hessian = 0, top_gradient = 0, repeated = 0;
+      for (std::size_t i = 0; i < size; ++i) {
+        const std::size_t row = row_at(done + i);
+        const double hessian = own[0][i] = hessians[row], repeats = repeats_of(row);
+        const double gradient = own[1][i] = hessian * std::abs(responses[row] - origin);
+        top_hessian = std::max(top_hessian, std::bit_cast<Fixed>(hessian / repeats));
+        top_gradient = std::max(top_gradient, std::bit_cast<Fixed>(gradient / repeats));
+        repeated += nearest(repeats);
+      }
+      sizes += {ordered_sum(std::span<const double>(own[0], size), std::identity()),
+                ordered_sum(std::span<const double>(own[1], size), std::identity()),
+                static_cast<double>(repeated), std::bit_cast<double>(top_hessian),
+                std::bit_cast<double>(top_gradient)};
+    }
     return sizes;
   };
   Magnitudes sizes = sum_strips(
       rows.size(), pair_strip, 1, threads, [&](std::size_t begin, std::size_t end, std::size_t) {
-        return with_rows(rows.subspan(begin, end - begin), [&](auto row_at) {
-          return with_repeats(
-              [&](auto repeats_of) { return measure_strip(end - begin, row_at, repeats_of); });
+        const Rows strip = rows.subspan(begin, end - begin);
+        Magnitudes own = with_rows(strip, [&](auto row_at) {
+          return with_repeats([&](auto repeats_of) {
+            return vectorized([&] { return measure_strip(strip.size(), row_at, repeats_of); });
+          });
         });
+        if (packs) own.packed = pack_rows(strip);
+        return own;
       });
   Reducer& reducer = examples_.reducer;
   for (double* sum : {&sizes.hessian, &sizes.gradient, &sizes.observations}) reducer.add({sum, 1});
@@ -182,45 +192,63 @@ void GradientPairs::widen(std::size_t output, Rows rows, const Magnitudes& sizes
   sums[1] = {0, totals.gradient, 0, 0, sizes.gradient > 0 ? 1 / gradient_scale : 0};
 }
 
-// Returns false if a few rows are so much heavier than the rest that those would keep too few bits.
-bool GradientPairs::pack(Rows rows, const Magnitudes& sizes, std::span<Sum> sums) {
-  // The allowance keeps rounding from deciding where a mean is a power of two.
-  const auto scale_of = [&](double total, double top) {
-    const double mean = total / sizes.observations * (1 + 1e-9);
-    const double scale =
-        std::min(scale_for(mean * std::min(sizes.observations, 8192.0), Packed::bits),
-                 scale_for(top * Packed::group * (1 + 1e-9), Packed::bits));
-    return mean * scale >= 64 ? scale : 0;
-  };
-  const double hessian_scale = scale_of(sizes.hessian, sizes.top_hessian);
-  const double gradient_scale = scale_of(sizes.gradient, sizes.top_gradient);
-  if (hessian_scale == 0 || gradient_scale == 0) return false;
-
-  const auto pack_strip = [=, hessians = hessians_, responses = responses_,
-                           origin = settings_.origin, words = packed_.data()](
-                              std::size_t count, auto row_at, auto repeats_of) {
+std::array<Fixed, 2> GradientPairs::pack_rows(Rows rows) {
+  const auto pack_strip = [hessians = hessians_, responses = responses_, origin = settings_.origin,
+                           scales = packing_scales_, words = packed_.data(),
+                           count = rows.size()](auto row_at, auto repeats_of) {
+    // Only scales that are out of date can reach the limit.
+    constexpr double limit = 1 << Packed::bits;
     Fixed hessian_sum = 0, gradient_sum = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t row = row_at(i);
       const double repeats = repeats_of(row), each = hessians[row] / repeats;
-      const auto times = static_cast<Fixed>(repeats);
-      const Fixed hessian = times * nearest(std::max(each * hessian_scale, 1.0));
-      const Fixed gradient = times * nearest(each * (responses[row] - origin) * gradient_scale);
-      words[row] = Packed::word(hessian, gradient);
+      const double slope = each * (responses[row] - origin) * scales[1];
+      const Fixed times = nearest(repeats);
+      const Fixed hessian = times * nearest(std::min(std::max(each * scales[0], 1.0), limit));
+      const Fixed gradient = times * nearest(std::min(std::max(slope, -limit), limit));
+      words[row] = Packed::word(hessian & (Fixed(limit) - 1), gradient, 1);
       hessian_sum += hessian;
       gradient_sum += gradient;
     }
-    return FixedTotals{hessian_sum, gradient_sum};
+    return std::array{hessian_sum, gradient_sum};
   };
-  const FixedTotals totals = sum_strips(
-      rows.size(), pair_strip, 1, &threads_, [&](std::size_t begin, std::size_t end, std::size_t) {
-        return with_rows(rows.subspan(begin, end - begin), [&](auto row_at) {
-          return with_repeats(
-              [&](auto repeats_of) { return pack_strip(end - begin, row_at, repeats_of); });
-        });
-      });
-  sums[0] = {0, totals.hessian, 0, 1 / hessian_scale, 0, true};
-  sums[1] = {0, totals.gradient, 0, 0, 1 / gradient_scale, true};
+  return with_rows(rows, [&](auto row_at) {
+    return with_repeats([&](auto repeats_of) {
+      return vectorized([&] { return pack_strip(row_at, repeats_of); });
+    });
+  });
+}
+
+// Returns false if a few rows are so much heavier than the rest that those would keep too few bits.
+bool GradientPairs::pack(Rows rows, const Magnitudes& sizes, NodeStatistics& stats) {
+  // The allowance covers rounding up, and keeps it from deciding where a mean is a power of two.
+  const auto scale_of = [&](double total, double top) {
+    const double mean = total / sizes.observations;
+    const double most = std::max(mean * std::min(sizes.observations, 8192.0), top * Packed::group);
+    const double scale = scale_for(most * 1.001, Packed::bits);
+    return mean * scale >= 64 ? scale : 0;
+  };
+  const std::array scales{scale_of(sizes.hessian, sizes.top_hessian),
+                          scale_of(sizes.gradient, sizes.top_gradient)};
+  if (scales[0] == 0 || scales[1] == 0) return false;
+
+  FixedTotals totals{sizes.packed[0], sizes.packed[1]};
+  if (std::exchange(packing_scales_, scales) != scales)
+    totals = sum_strips(rows.size(), pair_strip, 1, &threads_,
+                        [&](std::size_t begin, std::size_t end, std::size_t) {
+                          const auto [hessian, gradient] =
+                              pack_rows(rows.subspan(begin, end - begin));
+                          return FixedTotals{hessian, gradient};
+                        });
+  stats.sums[0] = {0, totals.hessian, 0, 1 / scales[0], 0, true};
+  stats.sums[1] = {0, totals.gradient, 0, 0, 1 / scales[1], true};
+
+  const double top = std::max(sizes.top_hessian * scales[0], sizes.top_gradient * scales[1]) + 1;
+  const double fitting = (1 << Packed::bits) / (top * static_cast<double>(most_repeats())) - 1;
+  if (!settings_.constrained)
+    stats.packable_rows = sizes.observations <= Packed::most_rows
+                              ? Packed::most_rows
+                              : std::min(Packed::most_rows, static_cast<std::size_t>(fitting));
   return true;
 }
 

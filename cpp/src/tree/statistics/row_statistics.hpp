@@ -54,6 +54,8 @@ class RowStatistics {
   virtual std::array<RowRange, 2> ranges(std::size_t channel) const = 0;
   /// Writes the values of rows that the channel holds, unless `out` is null. Returns their total.
   virtual Fixed quantize(const Sum& sum, Rows rows, Fixed* out) const = 0;
+  /// The array that `quantize` reads, if that is worth prefetching.
+  virtual Lookahead source_of(const Sum&) const { return {}; }
   /// Adds up runs of `step` entries: run i of plane k goes to `out[k * runs + i]`. Runs of one
   /// entry need no bounds, and get no squares.
   virtual void add_runs(const NodeStatistics& stats, std::span<const Entry> entries,
