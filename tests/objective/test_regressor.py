@@ -21,8 +21,8 @@ class OwnTree(DecisionTreeRegressor):
 def test_the_unit_and_offset_of_the_target_do_not_matter(scale, shift, loss):
     X, y = smooth(classes=0)
     y = np.round(y * 1024)
-    plain = AdaBoostRegressor(n_estimators=8, loss=loss).fit(X, y)
-    moved = AdaBoostRegressor(n_estimators=8, loss=loss).fit(X, y * scale + shift)
+    plain = AdaBoostRegressor(n_estimators=8, loss=loss, random_state=0).fit(X, y)
+    moved = AdaBoostRegressor(n_estimators=8, loss=loss, random_state=0).fit(X, y * scale + shift)
     assert_array_equal(arrays_of(moved)["threshold"], arrays_of(plain)["threshold"])
     assert_allclose(moved.feature_importances_, plain.feature_importances_, atol=1e-6)
     assert_allclose((moved.predict(X) - shift) / scale, plain.predict(X), atol=1e-3)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/costs.hpp"
 #include "tree/histogram/small_node.hpp"
 
 namespace adaboost_cpp {
@@ -13,6 +14,11 @@ std::size_t count_codes(const Binned& binned) {
 }
 
 bool can_presort(const Binned& binned, const TreeOptions& options) {
+  // A Ranking lists the missing rows, and cannot where a sparse category 0 is so rare as to be one.
+  const Table& table = binned.table();
+  for (const Feature& feature : binned.features())
+    if (feature.zero_code == 0 && table.stored_rows(feature.index).size() < table.rows())
+      return false;
   return options.problems == 1 && !options.penalized && options.directions.empty() &&
          (options.criterion != Criterion::error || options.channels == Channels::gradients) &&
          count_codes(binned) < std::size_t{1} << 31;
@@ -28,7 +34,9 @@ double least_share(const TreeOptions& options) {
 
 // A carried histogram costs a boosted tree's root only the rows that change, so it is kept longer.
 bool draws_few(const TreeOptions& options, std::size_t drawn, std::size_t features) {
-  return drawn > 0 && (options.independent ? 3 : 15) * drawn <= features;
+  return drawn > 0 &&
+         (options.independent ? costs::drawn_in_forest : costs::drawn_in_boosting) * drawn <=
+             features;
 }
 
 }  // namespace
@@ -55,7 +63,8 @@ Methods::Methods(const Binned& binned, const TreeOptions& options, std::size_t d
   const auto classes = targets_ ? 0 : static_cast<double>(binned.table().examples().classes.size());
   const auto wins = [&](double rows) {
     const double sums = std::clamp(classes, 2.0, std::max(rows, 2.0));
-    return 1.2 * presorted_cost(rows, sums) < std::min(table_cost(sums), small_cost(rows, sums));
+    return costs::presorting_margin * presorted_cost(rows, sums) <
+           std::min(table_cost(sums), small_cost(rows, sums));
   };
   // Below the root, a node's items come from slower memory the larger the table is, and the
   // histograms that they replace do not. A target's loose bounds cost as much as eight classes.
@@ -72,7 +81,7 @@ SplitMethod Methods::of(const NodeStatistics& stats) const {
   if (forced_ != SplitMethod::automatic) return forced_;
   const auto rows = static_cast<double>(stats.rows);
   const auto sums = static_cast<double>(stats.weights().size());
-  const double table = table_cost(sums);
+  const double table = table_cost(stats.rows <= stats.packable_rows ? 1 : sums);
   const double small = small_cost(rows, sums);
   if (presorts_ && presorted_cost(rows, sums) < std::min(table, small))
     return SplitMethod::presorted;
@@ -87,27 +96,33 @@ double Methods::features_touched(double rows) const {
 
 double Methods::table_cost(double sums) const {
   // A sparse table's features have so few bins that starting on one costs as much as several.
-  const double cells = cells_ + (sparse_ ? 6 * drawn_ : 0);
+  const double cells = cells_ + (sparse_ ? costs::sparse_feature_cells * drawn_ : 0);
   const double scanning = cells * sums *
-                          (openable_ == 0 ? 0.5
-                           : sums > 2     ? 2.5
-                                          : 1) *
-                          (entropy_ ? 5 : 1);
-  const double opening = openable_ * (sparse_ ? 40 : targets_ ? 800 : 200);
+                          (openable_ == 0 ? costs::plain_cell
+                           : sums > 2     ? costs::many_class_cell
+                                          : costs::bounded_cell) *
+                          (entropy_ ? costs::entropy_factor : 1);
+  const double opening = openable_ * (sparse_    ? costs::open_sparse
+                                      : targets_ ? costs::open_gradients
+                                                 : costs::open_classes);
   return scanning + drawn_share_ * (opening + (selective_ && sparse_ ? 2 * codes_ : 0));
 }
 
 double Methods::small_cost(double rows, double sums) const {
   if (rows > SmallNode::most_rows) return HUGE_VAL;
   return std::ceil(features_touched(rows) / lanes) * lanes * rows *
-         (rows / 12 + (sparse_ ? 11 : 3) + sums * (entropy_ ? 3 : 0.5));
+         (rows * costs::rank_pair + (sparse_ ? costs::gather_sparse : costs::gather_dense) +
+          sums * (entropy_ ? costs::small_entropy_cell : costs::small_cell));
 }
 
 double Methods::presorted_cost(double rows, double sums) const {
-  const double listing = rows < rows_ ? std::min(4 * codes_ * rows / rows_, ranked_) : 0;
-  const double sweeping = ranked_ * rows / rows_ * (entropy_ ? 25 : sums > 2 ? 2 + 4 / sums : 2);
-  return drawn_share_ * (listing + sweeping) + 20 * features_touched(rows) + 10 * rows +
-         ranked_ / 4000 + 1000;
+  const double listing =
+      rows < rows_ ? std::min(costs::list_value * codes_ * rows / rows_, ranked_) : 0;
+  const double sweeping =
+      ranked_ * rows / rows_ *
+      (entropy_ ? costs::sweep_entropy_value : costs::sweep_value * (sums > 2 ? 1 + 2 / sums : 1));
+  return drawn_share_ * (listing + sweeping) + costs::sweep_feature * features_touched(rows) +
+         costs::sweep_row * rows + ranked_ / 4000 + costs::sweep_node;
 }
 
 }  // namespace adaboost_cpp
