@@ -17,8 +17,8 @@ function(adaboost_cpp_add_tests name)
 endfunction()
 
 adaboost_cpp_add_tests(core_tests
-  test_bad_input.cpp test_callbacks.cpp test_damaged_arrays.cpp test_prediction.cpp
-  test_training.cpp)
+  test_bad_input.cpp test_callbacks.cpp test_damaged_arrays.cpp test_gradient_boosting.cpp
+  test_prediction.cpp test_training.cpp)
 adaboost_cpp_add_tests(thread_tests test_threads.cpp)
 adaboost_cpp_add_tests(json_tests test_json.cpp test_json_damage.cpp)
 if(NOT WIN32)
@@ -33,7 +33,7 @@ add_test(NAME fork COMMAND thread_tests --test-case=*fork*)
 
 # "core" runs the widest kernels that the processor has.
 foreach(isa baseline avx2)
-  add_test(NAME core_${isa} COMMAND core_tests --source-file=*training*,*prediction*)
+  add_test(NAME core_${isa} COMMAND core_tests --source-file=*training*,*prediction*,*gradient*)
   set_tests_properties(core_${isa} PROPERTIES
     ENVIRONMENT ADABOOST_CPP_ISA=${isa} SKIP_REGULAR_EXPRESSION "this processor runs only")
 endforeach()

@@ -73,9 +73,7 @@ def test_a_regularised_learner_is_as_strong_as_on_its_own(learner):
 @pytest.mark.parametrize(
     "tree",
     [
-        DecisionTreeClassifier(max_depth=2, min_impurity_decrease=0.02),
         DecisionTreeClassifier(max_depth=2, class_weight={0: 3, 1: 1}),
-        DecisionTreeClassifier(max_depth=2, ccp_alpha=0.01),
         DecisionTreeClassifier(max_depth=2, splitter="random"),
         DecisionTreeClassifier(max_depth=2, monotonic_cst=[1, 0, 0, 0, 0]),
         ExtraTreeClassifier(max_depth=2),

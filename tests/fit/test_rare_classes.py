@@ -7,7 +7,7 @@ from scipy import sparse
 from shards import arrays, fit_shards, options_of
 from sklearn.base import clone
 from sklearn.metrics import log_loss, roc_auc_score
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from adaboost_cpp import AdaBoostClassifier
 from adaboost_cpp._fit.holdout import stratified_sample
@@ -47,7 +47,10 @@ def test_the_mean_probability_is_the_rate(algorithm, classes, validated, depth, 
 
 @pytest.mark.parametrize(
     "learner",
-    [DecisionTreeClassifier(max_depth=8), DecisionTreeClassifier(ccp_alpha=1e-9, max_depth=2)],
+    [
+        DecisionTreeClassifier(max_depth=8),
+        ExtraTreeClassifier(splitter="best", max_features=None, max_depth=2),
+    ],
 )
 def test_deep_trees_and_foreign_learners_keep_the_rate(learner):
     (X, y), (X_new, _) = rare(4000, 0), rare(10_000, 1)

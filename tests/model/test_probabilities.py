@@ -9,7 +9,7 @@ from sklearn import ensemble
 from sklearn.datasets import load_digits
 from sklearn.metrics import log_loss
 from sklearn.naive_bayes import GaussianNB
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import ExtraTreeClassifier
 
 from adaboost_cpp import AdaBoostClassifier
 
@@ -134,7 +134,11 @@ def test_many_easy_classes_get_sharp_probabilities():
 
 
 @pytest.mark.parametrize(
-    "learner", [GaussianNB(), DecisionTreeClassifier(max_depth=5, ccp_alpha=1e-4)]
+    "learner",
+    [
+        GaussianNB(),
+        ExtraTreeClassifier(splitter="best", max_features=None, max_depth=5, ccp_alpha=1e-4),
+    ],
 )
 @pytest.mark.parametrize("classes", [2, 4])
 def test_foreign_learners_are_near_the_best_temperature(learner, classes):

@@ -9,7 +9,14 @@ from matplotlib import pyplot, rc_context
 from matplotlib.figure import Figure
 from sklearn.pipeline import make_pipeline
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, RandomForestClassifier, plot
+from adaboost_cpp import (
+    AdaBoostClassifier,
+    AdaBoostRegressor,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    plot,
+)
 from adaboost_cpp._plots.curves import training_error_bound
 
 from support import ALGORITHMS, smooth
@@ -225,3 +232,22 @@ def test_what_cannot_be_drawn_is_named():
     for draw in (plot.error_by_round, plot.margins, plot.first_rounds):
         with pytest.raises(TypeError, match="given the Pipeline of sklearn"):
             draw(make_pipeline(model), X, y)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_gradient_boosting_is_drawn(classes):
+    X, y = smooth(classes=classes)
+    kind = GradientBoostingClassifier if classes else GradientBoostingRegressor
+    model = kind(n_estimators=9, max_depth=1).fit(X[:200], y[:200], X_val=X[200:], y_val=y[200:])
+    losses = curves(plot.loss_by_round(model, ax=Figure().subplots()))
+    np.testing.assert_array_equal(losses["training"], model.history_["train_loss"])
+    np.testing.assert_array_equal(losses["validation"], model.history_["validation_loss"])
+    ax = plot.error_by_round(model, X_test=X[200:], y_test=y[200:], ax=Figure().subplots())
+    errors = curves(ax)
+    np.testing.assert_allclose(
+        errors["test"], errors.get("validation", losses["validation"] ** 0.5)
+    )
+    assert plot.step_functions(model, [0], figure=Figure()).axes[0].get_xlabel() == "x0"
+    if classes:
+        np.testing.assert_array_equal(model.margins(X, y) > 0, model.predict(X) == y)
+        assert plot.margins(model, X, y, ax=Figure().subplots()).get_xlabel() == "margin"

@@ -134,6 +134,13 @@ def test_constrained_and_pruned_trees_are_the_oracles(loss, parameters):
     assert_agrees_with_oracle(loss, *messy_table_for(loss, 70, len(loss)), **parameters)
 
 
+@pytest.mark.parametrize("criterion", ["squared_error", "newton"])
+def test_constrained_thresholds_inside_bins_are_the_oracles(criterion):
+    X, y = table_for(MODELS["log_loss"], 1500)
+    shared = {"n_estimators": 2, "criterion": criterion, "monotonic_cst": [1, -1, 1, 0, 1]}
+    assert_agrees_with_oracle("log_loss", X, y, np.linspace(1, 2, 1500), **shared)
+
+
 @each_family
 def test_names_positions_and_saved_parameters_mean_the_same(name, tmp_path):
     model = clone(MODELS[name]).set_params(n_estimators=3)
