@@ -20,6 +20,8 @@ nav:
       - migration.md
   - Use:
       - choosing.md
+      - gradient-boosting.md
+      - constraints.md
       - data.md
       - inspect.md
       - ensembles.md

@@ -80,16 +80,24 @@ def counts(folder: Path) -> None:
     compare("Poisson deviance", folder, "reg_doctor_visits", regressors("poisson"), deviance)
 
 
+def shifted_bound(X: pd.DataFrame, y: pd.Series, X_test: pd.DataFrame) -> np.ndarray:
+    """Split conformal prediction, with a fifth of the training rows held out."""
+    model, count = regressors("quantile", alpha=0.9)[0], int(0.8 * len(y))
+    errors = y[count:] - model.fit(X[:count], y[:count]).predict(X[count:])
+    return model.predict(X_test) + np.quantile(errors, 0.9)
+
+
 def quantiles(folder: Path) -> None:
-    header("Pinball loss at 90%", "Ours", "LightGBM", "Ratio", "Our coverage", "LightGBM's")
+    header("Pinball loss at 90%", "Ours", "LightGBM", "Ratio", "Covered", "By LightGBM", "Shifted")
     ratios = []
     for name, (X, y, X_test, y_test) in tables(folder, "reg_*"):
         bounds = [model.fit(X, y).predict(X_test) for model in regressors("quantile", alpha=0.9)]
         own, peer = (metrics.mean_pinball_loss(y_test, bound, alpha=0.9) for bound in bounds)
         ratios.append(own / peer)
+        bounds.append(shifted_bound(X, y, X_test))
         covered = (f"{np.mean(y_test <= bound):.1%}" for bound in bounds)
         row(name, f"{own:.5g}", f"{peer:.5g}", f"{own / peer:.3f}", *covered)
-    row("Geometric mean", "", "", f"{gmean(ratios):.3f}", "", "")
+    row("Geometric mean", "", "", f"{gmean(ratios):.3f}", "", "", "")
 
 
 def monotonic(folder: Path) -> None:

@@ -73,7 +73,8 @@ def load(path: Path) -> Estimator:
     estimator.model_, estimator._seed = model, seed
     # Parameters that were set after the fit need not suit its features.
     with suppress(ValueError):
-        estimator._constraints = read_constraints(estimator.get_params(deep=False), saved.schema)
+        directions, groups, most = read_constraints(estimator._parameters(), saved.schema)
+        estimator._constraints = directions, groups, most
     return estimator
 
 

@@ -153,6 +153,13 @@ def test_no_loss_overflows_into_nan(loss, criterion, rate):
     assert not any(np.isnan(array).any() for array in arrays_of(model).values())
 
 
+@pytest.mark.parametrize("loss", ["huber", "absolute_error", "quantile"])
+def test_the_size_of_an_outlier_is_nothing_to_a_robust_loss(loss):
+    X, y, weights = table_for(loss)
+    near, far = (booster(loss).fit(X, np.append(size, y[1:]), weights) for size in (1e3, 1e30))
+    np.testing.assert_allclose(far.predict(X[1:]), near.predict(X[1:]), atol=1e-9)
+
+
 def test_newton_trees_do_not_diverge_on_rare_classes():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(3000, 6)), np.minimum(rng.geometric(0.6, 3000), 7)

@@ -103,7 +103,10 @@ void GradientBoosting::choose_settings(double observations) {
       .counted = options_.min_samples_leaf > 1,
       .bounded = options_.splitter == Splitter::exact,
       // scikit-learn's trees take residuals of probabilities this close for equal.
-      .resolution = classes && !newton_ ? 3e-8 : 1e-14,
+      // A loss that adapts must still see the errors that are tiny beside an outlier's.
+      .resolution = classes && !newton_                      ? 3e-8
+                    : line_search_ && line_search_->adapts() ? 0
+                                                             : 1e-14,
       .l2 = options_.l2_regularization / examples_.weight_unit /
             (newton_ ? scale_.curvature_unit() : 1),
       // A leaf of rows that are all but certain would take a step without bound.

@@ -18,7 +18,7 @@ from adaboost_cpp._estimator.feature_names import warn_of_names
 from adaboost_cpp._estimator.saved_parameters import write_parameters
 from adaboost_cpp._explain import Explanation
 from adaboost_cpp._fit import foreign, native, parameters, ranges
-from adaboost_cpp._fit.constraints import Constraints
+from adaboost_cpp._fit.constraints import Plain, constraints_of
 from adaboost_cpp._fit.rows import (
     Rows,
     Supervision,
@@ -64,7 +64,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     model_: Ensemble
     _seed: int
-    _constraints: Constraints | None = None
+    _constraints: Plain | None = None
     """Those that the fitted trees obey."""
 
     def _defaults(self) -> dict[str, Any]:
@@ -176,7 +176,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, fit: Fit) -> None:
         self.model_ = fit.model._with_all_classes(fit.supervision.all_classes)
-        self._seed, self._constraints = fit.options.random_state, Constraints.of(fit.options)
+        self._seed, self._constraints = fit.options.random_state, constraints_of(fit.options)
 
     def _saved_parameters(self) -> dict[str, Any]:
         return write_parameters(self._parameters())

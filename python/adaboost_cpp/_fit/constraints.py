@@ -8,6 +8,8 @@ from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
 
 _MOST_INTERACTING = {"no_interactions": 1, "pairwise": 2}
+# Constraints as an estimator keeps them: skops would ask users to trust one more class.
+Plain = tuple[list[int], list[list[int]], int]
 
 
 class Constraints(NamedTuple):
@@ -19,9 +21,9 @@ class Constraints(NamedTuple):
     def set_on(self, options: _core.Options) -> None:
         options.monotonic_cst, options.interaction_cst, options.max_interacting = self
 
-    @classmethod
-    def of(cls, options: _core.Options) -> "Constraints":
-        return cls(options.monotonic_cst, options.interaction_cst, options.max_interacting)
+
+def constraints_of(options: _core.Options) -> Plain:
+    return options.monotonic_cst, options.interaction_cst, options.max_interacting
 
 
 def read_constraints(given: dict[str, Any], schema: Schema) -> Constraints:
@@ -31,7 +33,7 @@ def read_constraints(given: dict[str, Any], schema: Schema) -> Constraints:
     return Constraints(directions, [] if groups is None else _read_groups(groups, schema), 0)
 
 
-def check_earlier_trees(earlier: Constraints | None, now: Constraints) -> None:
+def check_earlier_trees(earlier: Plain | None, now: Constraints) -> None:
     """A warm start keeps its trees, so the model obeys only the constraints that those did."""
     directions, groups, most = earlier or ([], [], 0)
     kept = set(enumerate(directions))

@@ -7,7 +7,7 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._fit.constraints import Constraints, check_earlier_trees, read_constraints
+from adaboost_cpp._fit.constraints import Plain, check_earlier_trees, read_constraints
 from adaboost_cpp._fit.parameters import set_tree_options
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input.schema import Schema, learn_schema
@@ -25,7 +25,7 @@ class Trainer:
         given: dict[str, Any],
         X: TableLike,
         X_val: TableLike,
-        earlier_constraints: Constraints | None,
+        earlier_constraints: Plain | None,
         should_stop: Callable[[_core.History], bool] | None = None,
     ) -> None:
         self._tree, self._given, self._X, self._X_val = tree, given, X, X_val
