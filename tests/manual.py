@@ -3,8 +3,11 @@
 import os
 import re
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,5 +28,7 @@ def run(*command, **options):
 
 
 def run_shell(script, folder):
+    if sys.platform == "win32":
+        pytest.skip("The manual's commands are for a POSIX shell.")
     # -e alone would pass over a failure before &&.
     return run("bash", "-euc", script.replace(" && ", "\n"), cwd=folder)

@@ -8,6 +8,7 @@ import time
 import dask
 import dask.array as da
 import numpy as np
+import psutil
 import pytest
 from clusters import assert_same_model, connect, deal
 from distributed import Status, wait
@@ -79,12 +80,13 @@ def test_a_killed_process_does_not_change_the_model(strike):
     settings = {"n_estimators": 8, "algorithm": "real", "max_depth": 2, "categorical_features": [7]}
     with connect(2, processes=True) as client:
         victim = min(client.run(os.getpid).items())[1]
-        starts = strike({4: lambda: os.kill(victim, signal.SIGKILL)})
+        starts = strike({4: psutil.Process(victim).kill})
         model = DaskAdaBoostClassifier(**settings).fit(*spread_evenly(client, X, y, weights))
     assert starts == [0, 4]
     assert_same_model(model, AdaBoostClassifier(splitter="hist", **settings).fit(X, y, weights), X)
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs POSIX signals")
 def test_a_frozen_process_is_named_yields_to_ctrl_c_and_is_replaced(strike, monkeypatch):
     X, y = smooth(300)
     with connect(2, processes=True) as client:

@@ -241,6 +241,14 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+def test_a_path_outside_ascii_is_saved_to_and_replaced(tmp_path):
+    path = tmp_path / "größe 東京 \U0001f332.json"
+    for labels in ([0, 1], [7, 8]):
+        AdaBoostClassifier().fit([[0], [1]], labels).save(path)
+    assert Model.load(path).predict([[1]]).tolist() == [8]
+    assert list(tmp_path.iterdir()) == [path]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
 def test_saving_keeps_links_permissions_and_pipes(tmp_path):
     estimator = AdaBoostClassifier().fit([[0], [1]], [0, 1])

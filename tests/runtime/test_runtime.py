@@ -43,7 +43,7 @@ def test_the_instruction_set_changes_no_bit(expected, name):
 def ctrl_c():
     """Sent by another thread, which can run only if the core has released the GIL."""
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.1, signal.raise_signal, (signal.SIGINT,))
     yield timer.start
     timer.cancel()
     signal.signal(signal.SIGINT, earlier)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from adaboost_cpp import (
 
 from support import ALGORITHMS, assert_identical, estimator_for, messy, smooth
 
-KEPT = ROOT / "tests" / "models"
+KEPT = ROOT / "tests" / "saved_models"
 
 pytestmark = pytest.mark.skipif(
     Path(adaboost_cpp.get_include()).is_relative_to(ROOT / "python"),
@@ -37,7 +38,7 @@ def manual_as_program():
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clone")
-    (folder / "examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", folder / "examples")
     return folder
 
 
@@ -108,9 +109,22 @@ def assert_cpp_agrees(programs, estimator, frame, path):
         np.testing.assert_allclose(answers["probabilities"], probabilities, rtol=0, atol=1e-9)
 
 
-def test_the_example_trains_and_predicts_with_cmake_and_without(examples_output):
+def test_the_example_trains_and_predicts_with_cmake_and_with_pkg_config(examples_output):
     with_cmake, without = re.findall(r"test accuracy: (\S+)", examples_output)
     assert float(with_cmake) == float(without) > 0.95
+
+
+@pytest.mark.parametrize("step", [-1, 0, 1])
+def test_find_package_takes_only_the_same_minor_release(step, tmp_path):
+    major, minor, _ = map(int, adaboost_cpp.__version__.split("."))
+    (tmp_path / "ask.cmake").write_text(
+        f"set(PACKAGE_FIND_VERSION {major}.{minor + step})\n"
+        f"set(PACKAGE_FIND_VERSION_MAJOR {major})\n"
+        f"set(PACKAGE_FIND_VERSION_MINOR {minor + step})\n"
+        f"include([[{adaboost_cpp.get_cmake_dir()}/adaboost_cpp-config-version.cmake]])\n"
+        'message(STATUS "${PACKAGE_VERSION_COMPATIBLE}")\n'
+    )
+    assert ("TRUE" in run("cmake", "-P", tmp_path / "ask.cmake")) == (step == 0)
 
 
 def test_get_include_has_every_header():
