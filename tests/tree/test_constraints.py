@@ -28,6 +28,7 @@ from adaboost_cpp import (
     load,
 )
 
+from oracle.constraints import ConstrainedGrower, Steps
 from support import ALGORITHMS, assert_identical, smooth
 
 ONE_SCORE = [loss for loss in LOSSES if classes_for(loss) < 3]
@@ -139,6 +140,24 @@ def test_constrained_thresholds_inside_bins_are_the_oracles(criterion):
     X, y = table_for(MODELS["log_loss"], 1500)
     shared = {"n_estimators": 2, "criterion": criterion, "monotonic_cst": [1, -1, 1, 0, 1]}
     assert_agrees_with_oracle("log_loss", X, y, np.linspace(1, 2, 1500), **shared)
+
+
+@pytest.mark.parametrize("name", ["forest", "regression forest"])
+@each_splitter
+def test_a_forests_constrained_tree_is_the_oracles(name, splitter):
+    """For two classes, Gini impurity is twice the squared error of the labels."""
+    shared = {"splitter": splitter, "max_depth": 4, "min_samples_leaf": 8, "max_bins": 20}
+    shared |= {"monotonic_cst": [1, -1, 1, 0, 1], "interaction_cst": [[0, 1, 2], [0, 3, 4]]}
+    model = clone(MODELS[name]).set_params(n_estimators=1, bootstrap=False, max_features=None)
+    (X, y), weights = table_for(model, 400), np.random.default_rng(0).uniform(1, 2, 400).tolist()
+    grower = ConstrainedGrower(X.tolist(), weights, **shared)
+    tree = grower.grow(Steps(y.tolist(), weights))
+    for leaf in tree.leaves():
+        leaf.value = grower.goal.mean(leaf.sums)
+    grower.clip_leaves()
+    model.set_params(**shared).fit(X, y, weights)
+    found = model.predict_proba(X)[:, 1] if is_classifier(model) else model.predict(X)
+    np.testing.assert_allclose(found, [tree.leaf_of(row).value for row in X], atol=1e-9)
 
 
 @each_family

@@ -146,22 +146,26 @@ def _literal(text: str) -> Any:
 def _help(name: str) -> str:
     owners = [kind for kind, defaults in _DEFAULTS.items() if name in defaults]
     entry = re.compile(rf"^{name} : (.*)\n((?:    .*\n)*)", re.M)
-    found = next(filter(None, (entry.search(inspect.getdoc(kind) or "") for kind in owners)), None)
-    if found is None:
-        return ""
-    notes = []
-    roles = {
-        AdaBoostRegressor: "regression",
-        RandomForestClassifier: "--forest",
-        GradientBoostingClassifier: "--gradient-boosting",
-        GradientBoostingRegressor: "--gradient-boosting regression",
+    entries = {
+        kind: found for kind in owners if (found := entry.search(inspect.getdoc(kind) or ""))
     }
-    if GradientBoostingClassifier in owners and name != "loss":
-        del roles[GradientBoostingRegressor]
-    for kind, role in roles.items():
-        if kind is owners[0]:
-            notes.append(f"{role} only" if len(_families_with(name)) == 1 else role)
+    if not entries:
+        return ""
+    first, notes = next(iter(entries.values())), []
+    if "" not in (families := _families_with(name)):
+        notes.append(f"{' or '.join(map(option_for, families))} only")
+    if owners[0] in (AdaBoostRegressor, GradientBoostingRegressor):
+        notes.append("regression only" if name != "loss" else "AdaBoost's regression")
+    for kind, role in (
+        (AdaBoostRegressor, "regression"),
+        (RandomForestClassifier, "--forest"),
+        (GradientBoostingClassifier, "--gradient-boosting"),
+    ):
+        if kind is GradientBoostingClassifier and name == "loss":
+            notes.append(f"{role}: {', '.join(_core.gradient_losses())}")
+        elif kind is GradientBoostingClassifier and entries.get(kind, first)[1] != first[1]:
+            notes.append(f"{role}: {entries[kind][1]}")
         elif kind in owners and _DEFAULTS[kind][name] != _DEFAULTS[owners[0]][name]:
             notes.append(f"{role}: {_DEFAULTS[kind][name]}")
-    text = found[1] + (f" ({'; '.join(notes)})" if notes else "")
-    return re.sub(r'[`"]', "", f"{text}. {found[2]}").replace("%", "%%")
+    text = first[1] + (f" ({'; '.join(notes)})" if notes else "")
+    return re.sub(r'[`"]', "", f"{text}. {first[2]}").replace("%", "%%")
