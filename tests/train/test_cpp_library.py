@@ -116,7 +116,7 @@ def test_the_example_trains_and_predicts_with_cmake_and_with_pkg_config(examples
 
 @pytest.mark.parametrize("step", [-1, 0, 1])
 def test_find_package_takes_only_the_same_minor_release(step, tmp_path):
-    major, minor, _ = map(int, adaboost_cpp.__version__.split("."))
+    major, minor = map(int, adaboost_cpp.__version__.split(".")[:2])
     (tmp_path / "ask.cmake").write_text(
         f"set(PACKAGE_FIND_VERSION {major}.{minor + step})\n"
         f"set(PACKAGE_FIND_VERSION_MAJOR {major})\n"
