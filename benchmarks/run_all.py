@@ -29,6 +29,8 @@ def main() -> None:
         ["tables.py", folder],
         ["accuracy.py", folder, "lightgbm_time", "stopping_time"],
         ["gradient_boosting.py", folder, "speed", "monotonic"],
+        ["categories.py", folder, "speed"],
+        ["engines.py"],
         ["shipping.py"],
         ["inside.py", "explain"],
         ["inside.py", "forests"],

@@ -11,6 +11,11 @@ add_library(adaboost_cpp ${library_kind}
   src/simd/dispatch.cpp
   src/data/binned.cpp
   src/data/binning.cpp
+  src/data/categories/folds.cpp
+  src/data/categories/levels.cpp
+  src/data/categories/mapped_matrix.cpp
+  src/data/categories/signals.cpp
+  src/data/categories/target_encoding.cpp
   src/data/distinct.cpp
   src/data/examples.cpp
   src/data/ranking.cpp
@@ -63,6 +68,7 @@ add_library(adaboost_cpp ${library_kind}
   src/boost/tree_arrays.cpp
   src/boost/tree_learner.cpp
   src/model/classes.cpp
+  src/model/encodings.cpp
   src/model/form.cpp
   src/model/model.cpp
   src/model/scores.cpp
@@ -86,6 +92,7 @@ add_library(adaboost_cpp ${library_kind}
   src/explain/tree_shap.cpp
   src/train/best_prefix.cpp
   src/train/boosting.cpp
+  src/train/category_encoder.cpp
   src/train/checks.cpp
   src/train/class_sample.cpp
   src/train/forest.cpp

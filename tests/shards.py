@@ -50,6 +50,7 @@ def fit_shards(X, y, weights, cuts, options, earlier=None, fails_at=None):
         rows = spans[rank]
         shard = _core.Shard(
             np.array_split(X[rows], 2),
+            [2 * rank, 2 * rank + 1],
             labels[rows],
             None if weights is None else weights[rows],
             len(classes),

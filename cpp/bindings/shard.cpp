@@ -39,6 +39,7 @@ const T* one_per_row(const std::optional<Array<T>>& array, std::size_t rows) {
 }
 
 std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
+                                  const std::vector<std::int64_t>& piece_order,
                                   const Array<std::int32_t>& labels,
                                   const std::optional<Array<double>>& weights, std::size_t classes,
                                   const Options options, std::size_t rank, std::size_t count,
@@ -49,7 +50,7 @@ std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
   const std::int32_t* label_data = one_per_row<std::int32_t>(labels, rows);
   const double* weight_data = one_per_row(weights, rows);
   const WithoutGil unlocked;
-  return std::make_unique<Shard>(pieces, label_data, weight_data, classes, options,
+  return std::make_unique<Shard>(pieces, piece_order, label_data, weight_data, classes, options,
                                  Reducer(rank, count, combine_through(combine)));
 }
 
@@ -59,7 +60,7 @@ void bind_shard(py::module_& module) {
   py::register_exception<ShardLost>(module, "PeerLost");
 
   py::class_<Shard>(module, "Shard")
-      .def(py::init(&make_shard), py::keep_alive<1, 9>())
+      .def(py::init(&make_shard), py::keep_alive<1, 10>())
       .def("train", [](Shard& self, std::pair<std::size_t, std::size_t> distinct,
                        const std::optional<Model> earlier, const py::function& on_round) {
         const WithoutGil unlocked;

@@ -131,6 +131,7 @@ class Shard:
     def __init__(
         self,
         pieces: list[Array],
+        piece_order: list[int],
         labels: Array,
         weights: Floats | None,
         classes: int,

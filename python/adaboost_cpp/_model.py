@@ -11,7 +11,7 @@ from adaboost_cpp._explain import Explanation, feature_names, output_names
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._io import model_file
-from adaboost_cpp._io.recode import drop_unused_categories
+from adaboost_cpp._io.recode import drop_unused_categories, recode
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, Matrix, Path, TableLike
 
@@ -149,6 +149,13 @@ class Model(Ensemble):
         matrix, trees = self._matrix(X), range(self.n_estimators * self._trees_per_round)
         leaves = [self._predictor.apply(matrix, tree, n_jobs or 0) for tree in trees]
         return np.array(leaves, dtype=np.intp).T
+
+    def _as_trained(self, X: TableLike) -> tuple[_core.Model, Matrix]:
+        """The model and its training rows, with the categories that it has since dropped."""
+        table = read_table(X, "X", check_precision=False)
+        self._schema.check(table.shape[1], table.names, "X")
+        schema = self._schema.with_categories_of(table)
+        return recode(self._core, self._schema, schema), schema.encode(table, "X")
 
     def _largest_lead(self) -> float:
         if self._form["leaf"] == "vote":

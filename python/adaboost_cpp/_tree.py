@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse, special
 
-from adaboost_cpp._inspect.readable import categories_of
+from adaboost_cpp._inspect.categories import categories_of, named_side
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
@@ -33,12 +33,31 @@ class Tree:
         return self._model._trees[name][self._nodes.start : self._nodes.stop + 1]
 
     @cached_property
+    def _sets(self) -> dict[int, tuple[Array, bool]]:
+        """By split on categories, as `named_side` gives them."""
+        nodes = np.diff(self._starts("category_start")) > 0
+        if len(encoding := self._own("encoding")):
+            nodes |= encoding >= 0
+        found = (
+            (k, named_side(self._model, self._nodes.start + k))
+            for k in np.flatnonzero(nodes).tolist()
+        )
+        return {node: side for node, side in found if side is not None}
+
+    def _children(self, own: str, other: str) -> Array:
+        """A node whose named categories go right shows its children the other way round."""
+        children = self._own(own).astype(np.intp)
+        swapped = [node for node, (_, left) in self._sets.items() if not left]
+        children[swapped] = self._own(other)[swapped]
+        return _read_only(children)
+
+    @cached_property
     def children_left(self) -> Array:
-        return _read_only(self._own("left").astype(np.intp))
+        return self._children("left", "right")
 
     @cached_property
     def children_right(self) -> Array:
-        return _read_only(self._own("right").astype(np.intp))
+        return self._children("right", "left")
 
     @cached_property
     def feature(self) -> Array:
@@ -48,8 +67,8 @@ class Tree:
 
     @cached_property
     def threshold(self) -> Floats:
-        thresholds, starts = self._own("threshold").copy(), self._starts("category_start")
-        thresholds[starts[1:] > starts[:-1]] = np.nan
+        thresholds = self._own("threshold").copy()
+        thresholds[list(self._sets)] = np.nan
         thresholds[self._own("feature") < 0] = -2
         return _read_only(thresholds)
 
@@ -88,11 +107,10 @@ class Tree:
     @cached_property
     def categories(self) -> dict[int, list[Any]]:
         """By node, the categories that go left."""
-        starts, found = self._starts("category_start"), {}
-        for node in np.flatnonzero(np.diff(starts)).tolist():
-            codes = self._model._trees["categories"][starts[node] : starts[node + 1]]
-            found[node] = categories_of(self._model, int(self.feature[node]), codes)
-        return found
+        return {
+            node: categories_of(self._model, int(self.feature[node]), codes)
+            for node, (codes, _) in self._sets.items()
+        }
 
     @cached_property
     def _levels(self) -> list[Array]:

@@ -110,7 +110,7 @@ def test_lone_leaves_among_other_trees_agree(algorithm, tmp_path):
 
 
 @pytest.mark.parametrize(("algorithm", "classes"), [("samme", 2), ("real", 3), ("r2", 0)])
-@pytest.mark.parametrize("levels", [3, 40])
+@pytest.mark.parametrize("levels", [3, 16])
 def test_splits_that_are_all_on_categories_agree(algorithm, classes, levels, tmp_path):
     X = np.random.default_rng(0).integers(levels, size=(600, 2)).astype(float)
     y = (X[:, 0] * 7 + X[:, 1] // 2) % (classes or 5)

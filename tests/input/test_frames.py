@@ -62,7 +62,8 @@ def assert_reads_like(build, values, reference, repeats, gaps=(False, True), **o
         y = np.resize(np.array([1.0, 8, 2, 16, 4])[: len(values) + gap], len(cells))
         frame, plain = build(cells), reference(cells)
         model, expected = (
-            AdaBoostRegressor(max_depth=None, **options).fit(X, y) for X in (frame, plain)
+            AdaBoostRegressor(max_depth=None, sampling=None, **options).fit(X, y)
+            for X in (frame, plain)
         )
         assert_identical(model, expected)
         assert_array_equal(model.predict(plain), y)
@@ -91,8 +92,8 @@ def test_flags(build):
 
 TOWNS = ["Umeå", "", "nan", "東京"]
 TEXTS = forms(
-    ["string[python]", "string[pyarrow]", "category", pd.CategoricalDtype(["?", *TOWNS], True)],
-    [pl.String, pl.Categorical, pl.Enum(["?", *TOWNS[::-1]])],
+    ["string[python]", "string[pyarrow]", "category", pd.CategoricalDtype(["?", *TOWNS])],
+    [pl.String, pl.Categorical, pl.Enum([*map("?{}".format, range(40)), *TOWNS[::-1]])],
     [pa.string(), pa.large_string(), pa.binary()],
 )
 
@@ -387,7 +388,7 @@ def test_columns_of_different_types_keep_their_values_and_gaps(convert, rows, ty
     y = 3.0 ** np.arange(len(types)) @ np.where(gaps, 2, codes)
     objects = pd.DataFrame(table.to_pydict(), dtype=object)
     model, expected = (
-        AdaBoostRegressor(max_depth=None, n_estimators=1).fit(X, y)
+        AdaBoostRegressor(max_depth=None, n_estimators=1, sampling=None).fit(X, y)
         for X in (convert(table), objects)
     )
     assert_identical(model, expected)

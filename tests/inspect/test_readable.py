@@ -85,7 +85,7 @@ def test_text_names_categories_dates_and_the_side_of_missing_values():
         "tree 1 (alpha 0.5, error 0)",
         "  day <= 2020-01-02 or missing",
         "    'town\\n' in {'Ayr'} -> 'a'",
-        "    'town\\n' is any other, or missing -> 'b'",
+        "    'town\\n' in {'Bath', 'Cork'}, any other, or missing -> 'b'",
         "  day > 2020-01-02 -> 'c'",
     ]
 

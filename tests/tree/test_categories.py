@@ -62,7 +62,7 @@ def test_text_in_an_array_must_be_named_and_none_turns_categories_off():
 
 def test_intervals_are_categories():
     X, y = smooth()
-    frame = pd.DataFrame({"band": pd.qcut(X[:, 0], 4)})
+    frame = pd.DataFrame({"band": pd.qcut(X[:, 0], 4).as_unordered()})
     y = frame["band"].cat.codes % 2
     assert AdaBoostClassifier(n_estimators=1).fit(frame, y).score(frame, y) == 1
 
@@ -188,7 +188,8 @@ def test_times_and_quantities_in_text_are_an_error_unless_named(cells, what):
     frame, y = pd.DataFrame({"cell": cells}), np.arange(len(cells)) % 2
     with pytest.raises(ValueError, match=f"'cell' of X is mostly {what}.*row 0 has"):
         AdaBoostClassifier().fit(frame, y)
-    assert AdaBoostRegressor(categorical_features=["cell"]).fit(frame, y).n_features_in_ == 1
+    named = AdaBoostRegressor(categorical_features=["cell"])
+    assert named.fit(frame.assign(other=y), y).n_features_in_ == 2
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,9 @@ struct Options {
   int max_interacting = 0;  ///< The most different features on such a path; 0 for no limit.
   /// Columns whose values are categories: whole numbers from 0 to `max_category`, or NaN.
   std::vector<int> categorical_features;
+  /// Set by the core, where it has encoded categories: the feature that each of the tree learner's
+  /// columns stands for, or -1 for a column that no new split may use.
+  std::vector<int> input_features;
 
   Sampling sampling = Sampling::none;
   double subsample = 1.0;  ///< A share of the rows. A forest's bootstrap may draw more than 1.

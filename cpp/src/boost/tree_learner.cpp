@@ -28,7 +28,8 @@ TreeOptions tree_options_for(const Options& options, const Objective& objective)
                   .leaf_price = options.ccp_alpha,
                   .directions = directed ? options.monotonic_cst : std::vector<int>(),
                   .interaction_groups = options.interaction_cst,
-                  .max_interacting = size(options.max_interacting)};
+                  .max_interacting = size(options.max_interacting),
+                  .input_features = options.input_features};
   objective.configure(own);
   return own;
 }

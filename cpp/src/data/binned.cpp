@@ -32,6 +32,7 @@ std::vector<Feature> blank_features(const Table& table, const Options& options) 
     Feature& feature = features.emplace_back();
     feature.index = static_cast<std::uint32_t>(column);
     feature.categorical = std::ranges::binary_search(categorical, static_cast<int>(column));
+    feature.only_replayed = !options.input_features.empty() && options.input_features[column] < 0;
   }
   return features;
 }

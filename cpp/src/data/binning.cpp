@@ -39,11 +39,6 @@ class Crossings {
   std::size_t next_ = 0;
 };
 
-// One row tells nothing about its category, and a few tell little unless the table is small too.
-bool is_rare(const ValueBucket& category, Fixed total) {
-  return category.rows < 2 || (category.rows < 10 && category.weight < total / 50);
-}
-
 Fixed total_weight(std::span<const ValueBucket> buckets) {
   Fixed total = 0;
   for (const ValueBucket& bucket : buckets) total += bucket.weight;
@@ -150,10 +145,8 @@ void code_categories(std::span<ValueBucket> buckets, std::size_t column) {
   const Fixed total = total_weight(buckets);
   std::vector<ValueBucket*> kept;
   for (ValueBucket& bucket : buckets) {
-    require(bucket.low >= 0 && bucket.low <= max_category && bucket.low == std::floor(bucket.low),
-            "Column ", column, " is categorical, so it must hold whole numbers from 0 to ",
-            max_category, " or NaN, but it has ", bucket.low, ".");
-    if (!is_rare(bucket, total)) kept.push_back(&bucket);
+    require_category(bucket.low, column);
+    if (!is_rare_category(bucket.rows, bucket.weight, total)) kept.push_back(&bucket);
   }
   if (kept.size() > most_bins) {
     std::ranges::stable_sort(kept, std::greater(), &ValueBucket::weight);

@@ -1,10 +1,12 @@
 // Where each splitter puts a feature's bin edges.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "adaboost_cpp/options.hpp"
 #include "data/value_buckets.hpp"
+#include "runtime/require.hpp"
 
 namespace adaboost_cpp {
 
@@ -19,17 +21,31 @@ struct Bin {
 struct Feature {
   std::uint32_t index = 0;  ///< Its column in the caller's matrix.
   bool categorical = false;
-  bool has_missing = false;  ///< Rare categories count as missing.
-  bool openable = false;     ///< The exact splitter may have to look inside a bin.
-  Code zero_code = 0;        ///< In sparse data, the code of the rows that are not stored.
-  Code mode_code = 0;        ///< The fullest bin that is never opened, if there is one.
-  std::vector<Bin> bins;     ///< By code; the first stands for the missing values.
-  std::vector<double> grid;  ///< For the grid splitter: each bin's upper edge.
+  bool only_replayed = false;  ///< Earlier trees read it, but no new split may.
+  bool has_missing = false;    ///< Rare categories count as missing.
+  bool openable = false;       ///< The exact splitter may have to look inside a bin.
+  Code zero_code = 0;          ///< In sparse data, the code of the rows that are not stored.
+  Code mode_code = 0;          ///< The fullest bin that is never opened, if there is one.
+  std::vector<Bin> bins;       ///< By code; the first stands for the missing values.
+  std::vector<double> grid;    ///< For the grid splitter: each bin's upper edge.
 
   /// The bin whose rows a Ranking leaves out, or 0 for none.
   Code gap_code() const { return zero_code ? zero_code : mode_code; }
-  bool can_split() const { return bins.size() + has_missing + openable > 2; }
+  bool can_split() const { return !only_replayed && bins.size() + has_missing + openable > 2; }
 };
+
+inline void require_category(double value, std::size_t column) {
+  require(value >= 0 && value <= max_category && value == std::floor(value), "Column ", column,
+          " is categorical, so it must hold whole numbers from 0 to ", max_category,
+          " or NaN, but it has ", value, ".");
+}
+
+/// Whether a search of subsets would fit mostly the noise of a category. A few rows tell little,
+/// unless the table is small too.
+template <class Weight>
+bool is_rare_category(double rows, Weight weight, Weight total) {
+  return rows < 2 || (rows < 10 && weight < total / 50);
+}
 
 /// Whether binning reads the rows' weights.
 inline bool bins_need_weights(const Options& options, bool categorical) {

@@ -122,16 +122,19 @@ void hash_values(const Table& table, Hash* hashes, Threads& threads) {
 
 DistinctRows count_distinct_rows(const Binned& binned, Threads& threads) {
   const Table& table = binned.table();
-  Buffer<Hash> hashes(table.rows());
-  if (table.sparse()) {
-    hash_sparse(table, hashes.data());
-  } else {
+  if (!table.sparse()) {
     // Rows whose codes differ are different, which usually spares another pass over X.
+    Buffer<Hash> hashes(table.rows());
     hash_codes(binned, hashes.data(), threads);
     if (count_distinct(hashes.data(), table.rows(), threads) == table.rows())
       return {table.rows(), table.rows()};
-    hash_values(table, hashes.data(), threads);
   }
+  return count_distinct_rows(table, threads);
+}
+
+DistinctRows count_distinct_rows(const Table& table, Threads& threads) {
+  Buffer<Hash> hashes(table.rows());
+  table.sparse() ? hash_sparse(table, hashes.data()) : hash_values(table, hashes.data(), threads);
   DistinctRows distinct{count_distinct(hashes.data(), table.rows(), threads), 0};
   if (distinct.rows == table.rows()) return {table.rows(), table.rows()};
   const std::vector<Row>& start = table.examples().class_start;

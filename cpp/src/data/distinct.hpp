@@ -15,6 +15,8 @@ struct DistinctRows {
 /// survey's, each row of positive weight counts once. With `shards`, the count is over all shards.
 double count_observations(const Dataset& data, Reducer& reducer);
 
+DistinctRows count_distinct_rows(const Table& table, Threads& threads);
+/// The same, but mostly quicker.
 DistinctRows count_distinct_rows(const Binned& binned, Threads& threads);
 
 // Its two halves, for rows that lie on several machines.

@@ -81,6 +81,12 @@ Dataset with_own_weights(Dataset data, std::vector<double>& copy) {
 
 }  // namespace
 
+void check_examples(const Dataset& data, bool regression) {
+  require(data.features.rows > 0, "X has no rows; at least one is needed.");
+  require(regression ? data.targets != nullptr : data.labels != nullptr, "The data set has no ",
+          regression ? "targets" : "labels", ", which this algorithm needs.");
+}
+
 double check_weights(const Dataset& data, const char* name) {
   if (!data.weights) return 1;
   double largest = 0;
@@ -98,9 +104,7 @@ double check_weights(const Dataset& data, const char* name) {
 Examples::Examples(const Dataset& given, bool regression) {
   std::vector<double> given_weights;
   const Dataset data = with_own_weights(given, given_weights);
-  require(data.features.rows > 0, "X has no rows; at least one is needed.");
-  require(regression ? data.targets != nullptr : data.labels != nullptr, "The data set has no ",
-          regression ? "targets" : "labels", ", which this algorithm needs.");
+  check_examples(data, regression);
   const double largest = check_weights(data, "sample_weight");
   group_by_class(data, regression, 0, *this);
   scale_weights(data, largest, *this);

@@ -14,6 +14,8 @@ namespace adaboost_cpp {
 
 using Rows = std::span<const Row>;
 
+/// Throws unless there are rows, with targets or labels.
+void check_examples(const Dataset& data, bool regression);
 /// Throws unless the weights are finite, not negative and not all zero. Returns the largest.
 double check_weights(const Dataset& data, const char* name);
 

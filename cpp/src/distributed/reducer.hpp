@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -62,6 +63,20 @@ class Reducer {
     add({&value, 1});
     exchange();
     return value;
+  }
+
+  /// The records of all shards, one after the other in the order of their ranks.
+  std::vector<double> gather(std::vector<double> own) {
+    if (!distributed()) return own;
+    std::vector<std::int64_t> sizes(count_);
+    sizes[rank_] = std::ssize(own);
+    add(sizes);
+    exchange();
+    std::vector<double> all(std::reduce(sizes.begin(), sizes.end()));
+    std::ranges::copy(own, all.begin() + std::reduce(sizes.begin(), sizes.begin() + rank_));
+    add(all);
+    exchange();
+    return all;
   }
 
  private:

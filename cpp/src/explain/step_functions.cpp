@@ -9,12 +9,23 @@ namespace {
 std::size_t step_of(const StepFunction& function, double value) {
   const double* marks = function.marks.data();
   const std::size_t count = function.marks.size();
+  if (count == 0) return value != value;
   std::size_t below = 0;
   for (std::size_t size = count; size > 1; size -= size / 2)
     below += marks[below + size / 2] < value ? size / 2 : 0;
   below += marks[below] < value;
   if (function.categorical && below < count && marks[below] != value) below = count;
   return value == value ? below : count + 1;
+}
+
+// Calls `visit(key, group)` for each run of roots that have the same key.
+template <class Key, class Visit>
+void each_group(std::span<const std::size_t> roots, Key key, Visit visit) {
+  for (auto first = roots.begin(); first != roots.end();) {
+    const auto last = std::ranges::upper_bound(first, roots.end(), key(*first), {}, key);
+    visit(key(*first), std::span(first, last));
+    first = last;
+  }
 }
 
 // With d the left leaf less the right, a stump less its mean is d where a row goes left, minus d
@@ -53,18 +64,57 @@ StepFunction merge(const TreeSum& model, std::span<const std::size_t> roots) {
   return function;
 }
 
+// A feature's stumps on sets and on encodings, as one function of its categories. It also has a
+// step for each common category that no stump names.
+StepFunction merge_categories(const TreeSum& model, std::span<const std::size_t> roots) {
+  const Trees& trees = model.trees();
+  const std::int32_t feature = trees.feature[roots[0]];
+  StepFunction function{std::size_t(feature), true, {}, {}};
+  std::vector<double>& marks = function.marks;
+  std::vector<std::pair<std::int32_t, StepFunction>> parts;
+  each_group(
+      roots, [&](std::size_t root) { return encoding_of(trees, root); },
+      [&](std::int32_t encoding, auto group) {
+        const StepFunction& part = parts.emplace_back(encoding, merge(model, group)).second;
+        if (encoding < 0)
+          std::ranges::copy(part.marks, std::back_inserter(marks));
+        else
+          std::ranges::copy(Encoding(trees, encoding).categories, std::back_inserter(marks));
+      });
+  const auto listed = std::ranges::lower_bound(trees.level_feature, feature);
+  if (const auto k = listed - trees.level_feature.begin();
+      listed != trees.level_feature.end() && *listed == feature)
+    std::copy_if(trees.levels.begin() + trees.level_start[k],
+                 trees.levels.begin() + trees.level_start[k + 1], std::back_inserter(marks),
+                 [](std::int32_t level) { return level >= 0; });
+  std::ranges::sort(marks);
+  marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
+
+  const std::size_t outputs = model.outputs();
+  function.values.resize((marks.size() + 2) * outputs);
+  for (const auto& [encoding, part] : parts)
+    for (std::size_t i = 0; i < marks.size() + 2; ++i) {
+      const double value = encoded(trees, encoding, i < marks.size() ? marks[i] : -1);
+      const double* step = &part.values[step_of(part, value) * outputs];
+      for (std::size_t k = 0; k < outputs; ++k) function.values[i * outputs + k] += step[k];
+    }
+  return function;
+}
+
 }  // namespace
 
 std::vector<StepFunction> merge_stumps(const TreeSum& model, std::vector<std::size_t> roots) {
+  const Trees& trees = model.trees();
   const auto key = [&](std::size_t root) {
-    return std::pair(model.trees().feature[root], is_categorical(model.trees(), root));
+    return std::pair(trees.feature[root],
+                     is_categorical(trees, root) || encoding_of(trees, root) >= 0);
   };
-  std::ranges::stable_sort(roots, {}, key);
+  std::ranges::stable_sort(
+      roots, {}, [&](std::size_t root) { return std::pair(key(root), encoding_of(trees, root)); });
   std::vector<StepFunction> functions;
-  for (auto first = roots.begin(); first != roots.end();) {
-    const auto last = std::ranges::upper_bound(first, roots.end(), key(*first), {}, key);
-    functions.push_back(merge(model, {std::exchange(first, last), last}));
-  }
+  each_group(roots, key, [&](auto own, auto group) {
+    functions.push_back(own.second ? merge_categories(model, group) : merge(model, group));
+  });
   return functions;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/encodings.hpp"
 #include "model/validate.hpp"
 #include "runtime/require.hpp"
 
@@ -47,6 +48,7 @@ Model Model::truncate(std::size_t rounds) const {
   history.keep(rounds);
   history.stop_reason = StopReason::truncated;
   trees.keep(rounds * history.trees_per_round(), history.value_width());
+  drop_unused_category_tables(trees);
   return {n_features_, std::move(history), std::move(trees)};
 }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "data/sparse.hpp"
-#include "predict/feature_map.hpp"
+#include "runtime/index_map.hpp"
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
@@ -69,7 +69,7 @@ class Reader {
   /// For some sparse rows: calls `visit(row - begin, number, value)` on each stored value of a
   /// feature that has a number.
   template <class Visit>
-  void each_stored(std::size_t begin, std::size_t count, const FeatureMap& numbers,
+  void each_stored(std::size_t begin, std::size_t count, const IndexMap& numbers,
                    Visit visit) const {
     if (numbers.empty()) return;
     // Entries are sifted first, without a branch: whether one has a number is hard to foresee.
@@ -91,7 +91,7 @@ class Reader {
            entry < end; ++entry) {
         const std::uint32_t number = numbers[indices[entry]];
         found[size] = {entry, row, number};
-        if ((size += number != FeatureMap::none) == room) flush();
+        if ((size += number != IndexMap::none) == room) flush();
       }
     flush();
   }

@@ -119,9 +119,13 @@ void check_warm_start(const History& earlier, const History& history, const Opti
 
 void check_warm_start(const Model& earlier, const Matrix& features, const History& history,
                       const Options& options) {
-  require(earlier.n_features() == features.columns, "X has ", features.columns,
-          " features, but warm_start continues a model of ", earlier.n_features(), ".");
+  check_same_features(earlier, features);
   check_warm_start(earlier.history(), history, options);
+}
+
+void check_same_features(const Model& earlier, const Matrix& features) {
+  require(earlier.n_features() == features.columns, "X has ", features.columns,
+          " features, but the model was fitted on ", earlier.n_features(), ".");
 }
 
 }  // namespace adaboost_cpp

@@ -16,5 +16,6 @@ void check_features(const Matrix& features, const Options& options);
 void check_warm_start(const History& earlier, const History& history, const Options& options);
 void check_warm_start(const Model& earlier, const Matrix& features, const History& history,
                       const Options& options);
+void check_same_features(const Model& earlier, const Matrix& features);
 
 }  // namespace adaboost_cpp

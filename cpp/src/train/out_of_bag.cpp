@@ -4,6 +4,7 @@
 #include "adaboost_cpp/forest.hpp"
 #include "model/classes.hpp"
 #include "predict/reader.hpp"
+#include "train/category_encoder.hpp"
 #include "train/checks.hpp"
 #include "train/forest.hpp"
 #include "tree/sampler.hpp"
@@ -23,24 +24,32 @@ void add_leaf(const Model& model, std::size_t leaf, double* sums) {
 
 }  // namespace
 
-std::vector<double> out_of_bag(const Predictor& forest, const Dataset& data, const Options& options,
-                               const std::function<void()>& poll) {
+std::vector<double> out_of_bag(const Predictor& trained, const Dataset& original,
+                               const Options& given, const std::function<void()>& poll) {
+  check_options(given, {});
+  require(trained.model().history().is_forest() && draws_rows(given),
+          "Only a forest whose trees draw their rows has rows that are out of the bag.");
+  check_features(original.features, given);
+  // The model's own encodings have seen each row's target. The trees were grown on ones that had
+  // not.
+  Threads threads(given.n_jobs, poll);
+  const CategoryEncoder encoder(original, given, &trained.model(), threads);
+  const Predictor forest =
+      encoder.encodes() ? Predictor(encoder.to_learner(trained.model())) : trained;
+  const Dataset& data = encoder.data();
+  const Options& options = encoder.options();
   const Model& model = forest.model();
   const History& history = model.history();
-  check_options(options, {});
-  require(history.is_forest() && draws_rows(options),
-          "Only a forest whose trees draw their rows has rows that are out of the bag.");
   const Reader reader(data.features, model.n_features(), "X");
   const Examples examples(data, history.is_regression());
   require(examples.classes == weighted_classes(history),
           "y must have the classes that the forest was grown on.");
 
-  Threads threads(options.n_jobs, poll);
   const auto objective = make_forest_objective(examples, options, threads);
   Sampler sampler(examples, options, threads);
   const std::size_t rows = reader.rows();
   const std::size_t width = std::max<std::size_t>(1, history.classes.size());
-  std::vector<double> sums(rows * width), voters(rows);
+  std::vector<double> sums(original.features.rows * width), voters(original.features.rows);
   std::vector<std::int32_t> leaves(rows);
   for (std::size_t tree = 0; tree < history.rounds(); ++tree) {
     threads.poll();
@@ -51,8 +60,8 @@ std::vector<double> out_of_bag(const Predictor& forest, const Dataset& data, con
     for (std::size_t row = 0; row < rows; ++row) {
       if (leaves[row] < 0) continue;
       add_leaf(model, std::size_t(model.trees().tree_start[tree] + leaves[row]),
-               &sums[row * width]);
-      ++voters[row];
+               &sums[encoder.source_of(row) * width]);
+      ++voters[encoder.source_of(row)];
     }
   }
   for (std::size_t i = 0; i < sums.size(); ++i)

@@ -7,6 +7,7 @@
 #include "boost/tree_learner.hpp"
 #include "model/classes.hpp"
 #include "runtime/require.hpp"
+#include "train/category_encoder.hpp"
 #include "train/checks.hpp"
 
 namespace adaboost_cpp {
@@ -67,23 +68,32 @@ bool watch_rounds(const Dataset& data, const Examples& examples, const History& 
 
 }  // namespace
 
-bool replay(const Dataset& data, const Model& whole, const Options& given,
+bool replay(const Dataset& original, const Model& whole, const Options& given,
             const WatchWeights& watch, const std::function<void()>& poll) {
-  const Model model = without_weightless_classes(whole);
+  check_features(original.features, given);
+  Threads threads(given.n_jobs, poll);
+  Options own = given;
+  own.algorithm = whole.history().algorithm;
+  const CategoryEncoder encoder(original, own, &whole, threads);
+  const Dataset& data = encoder.data();
+  const Model model = encoder.to_learner(without_weightless_classes(whole));
   const History& fitted = model.history();
-  check_features(data.features, given);
-  require(data.features.columns == model.n_features(), "X has ", data.features.columns,
-          " features, but the model has ", model.n_features(), ".");
   const Examples examples(data, fitted.is_regression());
-  const Options options = options_for(fitted, examples, given);
-  Threads threads(options.n_jobs, poll);
+  const Options options = options_for(fitted, examples, encoder.options());
   const Table table(data.features, examples, options);
   const Binned binned(table, options, threads);
   const auto objective =
       make_objective(fitted.algorithm, examples, options, examples.size(), threads);
   Trees trees = model.trees();
   TreeLearner learner(binned, options, fitted, *objective, trees, threads);
-  return watch_rounds(data, examples, fitted, *objective, learner, options, watch, threads);
+  const auto watch_whole_rows = [&](std::size_t rounds, const std::vector<double>& parts) {
+    std::vector<double> weights(original.features.rows);
+    for (std::size_t row = 0; row < parts.size(); ++row)
+      weights[encoder.source_of(row)] += parts[row];
+    watch(rounds, weights);
+  };
+  return watch_rounds(data, examples, fitted, *objective, learner, options, watch_whole_rows,
+                      threads);
 }
 
 bool replay(const Dataset& data, const History& fitted, const FitLearner& predict,

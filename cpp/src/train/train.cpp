@@ -11,6 +11,7 @@
 #include "runtime/require.hpp"
 #include "train/best_prefix.hpp"
 #include "train/boosting.hpp"
+#include "train/category_encoder.hpp"
 #include "train/checks.hpp"
 #include "train/forest.hpp"
 #include "train/monitor.hpp"
@@ -18,24 +19,35 @@
 namespace adaboost_cpp {
 namespace {
 
-Model boost_trees(const Dataset& data, const Examples& examples, const Options& options,
-                  const Extras& extras) {
-  Threads threads(options.n_jobs, extras.poll);
-  const Table table(data.features, examples, options);
+// `data` is the caller's, whose rows are counted. The trees are grown on the encoder's.
+Model boost_trees(const Dataset& data, const CategoryEncoder& encoder, const Extras& extras,
+                  Threads& threads) {
+  const Dataset& encoded = encoder.data();
+  const Options& options = encoder.options();
+  const Examples examples(encoded, fits_targets(options, data));
+  const Table table(encoded.features, examples, options);
   const Binned binned(table, options, threads);
+  DistinctRows distinct;
   // AdaBoost's smoothing and temperatures go by the distinct rows.
-  const bool counts = form_of(options.algorithm).link == Link::half_logit;
-  DistinctRows distinct = counts ? count_distinct_rows(binned, threads) : DistinctRows{};
+  if (form_of(options.algorithm).link == Link::half_logit)
+    distinct = encoder.encodes()
+                   ? count_distinct_rows(Table(data.features, Examples(data, false)), threads)
+                   : count_distinct_rows(binned, threads);
   distinct.observations = count_observations(data, examples.reducer);
-  return boost_binned(data, binned, options, extras, distinct, threads);
+  const Model model = boost_binned(encoded, binned, options, extras, distinct, threads);
+  if (options.algorithm != Algorithm::r2) return model;
+  return keep_best_prefix(model, encoded.features, examples, {options.n_jobs, extras.poll});
 }
 
-Model train_on_weighted_rows(const Dataset& data, const Options& options, const Extras& extras) {
-  if (is_forest(options.algorithm)) return grow_forest(data, options, extras);
-  const Examples examples(data, fits_targets(options, data));
-  const Model model = boost_trees(data, examples, options, extras);
-  if (options.algorithm != Algorithm::r2) return model;
-  return keep_best_prefix(model, data.features, examples, {options.n_jobs, extras.poll});
+Model train_on_weighted_rows(const Dataset& data, const Options& options, Extras extras) {
+  Threads threads(options.n_jobs, extras.poll);
+  std::optional<Model>& earlier = extras.warm_start;
+  CategoryEncoder encoder(data, options, earlier ? &*earlier : nullptr, threads);
+  if (earlier) earlier = encoder.to_learner(*earlier);
+  if (extras.validation) extras.validation = encoder.encode_held_out(*extras.validation, threads);
+  return encoder.from_learner(is_forest(options.algorithm)
+                                  ? grow_forest(encoder.data(), encoder.options(), extras)
+                                  : boost_trees(data, encoder, extras, threads));
 }
 
 Model add_weightless_classes(const Model& model, const Dataset& data) {

@@ -18,7 +18,7 @@ void divide_range(int direction, double left_mean, double right_mean, Interval& 
 void limit_children(const TreeOptions& options, const Node& parent, Node* children) {
   if (options.directions.empty() && !options.limits_interactions()) return;
   NodeLimits limits = parent.limits;
-  const auto column = static_cast<std::uint32_t>(parent.split.feature);
+  const auto column = options.feature_of(parent.split.feature);
   std::vector<std::uint32_t>& ancestry = limits.ancestry;
   if (options.limits_interactions() && !std::ranges::binary_search(ancestry, column))
     ancestry.insert(std::ranges::lower_bound(ancestry, column), column);
@@ -52,6 +52,10 @@ void enforce_directions(const TreeOptions& options, const std::vector<Node>& nod
 
 Interactions::Interactions(const Binned& binned, const TreeOptions& options)
     : binned_(binned), max_interacting_(options.max_interacting) {
+  for (const std::uint32_t slot : binned.slots_by_column())
+    if (const std::uint32_t column = binned.features()[slot].index;
+        options.feature_of(column) != column)
+      further_slots_.emplace_back(options.feature_of(column), slot);
   if (options.interaction_groups.empty()) return;
   groups_of_.resize(binned.table().features());
   for (const std::vector<int>& given : options.interaction_groups) {
@@ -62,11 +66,12 @@ Interactions::Interactions(const Binned& binned, const TreeOptions& options)
   }
   std::vector<std::uint32_t>& unnamed = groups_.emplace_back();
   for (const std::uint32_t slot : binned.slots_by_column()) {
-    const std::uint32_t column = binned.features()[slot].index;
+    const std::uint32_t column = options.feature_of(binned.features()[slot].index);
     if (!groups_of_[column].empty()) continue;
     groups_of_[column].push_back(static_cast<std::uint32_t>(groups_.size() - 1));
     unnamed.push_back(column);
   }
+  std::ranges::sort(unnamed);
 }
 
 void Interactions::allowed_slots(const NodeLimits& limits,
@@ -88,6 +93,8 @@ void Interactions::allowed_slots(const NodeLimits& limits,
   for (const std::uint32_t column : columns)
     if (const auto slot = binned_.slot_of(column))
       slots.push_back(static_cast<std::uint32_t>(*slot));
+  for (const auto& [feature, slot] : further_slots_)
+    if (std::ranges::binary_search(columns, feature)) slots.push_back(slot);
 }
 
 }  // namespace adaboost_cpp

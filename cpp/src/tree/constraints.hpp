@@ -34,6 +34,8 @@ class Interactions {
  private:
   const Binned& binned_;
   std::size_t max_interacting_;
+  /// A feature, and the slot of one of its columns beyond the first.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> further_slots_;
   std::vector<std::vector<std::uint32_t>> groups_;     ///< Each one's columns, ascending.
   std::vector<std::vector<std::uint32_t>> groups_of_;  ///< By column.
 };

@@ -30,11 +30,16 @@ struct TreeOptions {
   std::vector<int> directions;  ///< By column: the monotonic constraints. Empty if there are none.
   std::vector<std::vector<int>> interaction_groups;
   std::size_t max_interacting;
+  /// As in Options. The constraints on interactions count a feature's columns as one.
+  std::vector<int> input_features;
 
   /// For gains that are `unit` times as large in the caller's terms.
   void divide_gains(double unit) {
     if (min_gain > 0) min_gain /= unit;
     if (leaf_price > 0) leaf_price /= unit;
+  }
+  std::uint32_t feature_of(std::size_t column) const {
+    return static_cast<std::uint32_t>(input_features.empty() ? column : input_features[column]);
   }
   bool limits_interactions() const { return !interaction_groups.empty() || max_interacting > 0; }
   int direction(std::size_t column) const { return directions.empty() ? 0 : directions[column]; }

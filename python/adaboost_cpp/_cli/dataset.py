@@ -95,7 +95,7 @@ def read_like(
 
     def convert(own: int) -> Cells:
         reader, kind = Reader(notation, features[own]), schema.kinds.get(own)
-        if kind == "category":
+        if own in schema.categories:
             return reader.known_categories(schema.categories[own], own in schema.mixed)
         if kind == "duration" and reader.holds_text:
             raise ValueError(f"The model takes durations, which {path} cannot hold. Use Parquet.")

@@ -76,7 +76,7 @@ class BaseForest(BaseTrees):
 def _score_out_of_bag(fit: Fit, X: TableLike, scorer: Any) -> tuple[Floats, float]:
     model, rows, classes = fit.model, fit.supervision.training, fit.supervision.classes
     assert isinstance(model, Model)
-    predictions = predict_out_of_bag(model, model._matrix(X), rows, fit.options)
+    predictions = predict_out_of_bag(*model._as_trained(X), rows, fit.options)
     trained = np.ones(len(rows.y), dtype=bool) if rows.weights is None else rows.weights > 0
     scored = trained & ~np.isnan(predictions[:, 0])
     if missed := int(np.count_nonzero(trained & ~scored)):

@@ -115,7 +115,7 @@ def replay(
     """
     model, given = estimator._model_for(X)._without_weightless_classes(), estimator._parameters()
     if isinstance(model, Model):
-        matrix = model._matrix(X)
+        core, matrix = model._as_trained(X)
         rows = len(matrix) if isinstance(matrix, np.ndarray) else matrix[1][0]
     else:
         assert isinstance(model, foreign.Committee)
@@ -135,7 +135,7 @@ def replay(
         options = estimator._options(given, estimator._seed, supervision.training, weights)
         if isinstance(model, Model):
             options.categorical_features = model._schema.categorical
-            same = _core.replay(supervision.training.data(matrix), model._core, options, on_weights)
+            same = _core.replay(supervision.training.data(matrix), core, options, on_weights)
         else:
             data = supervision.training.data(rows)
             same = _core.replay_learners(

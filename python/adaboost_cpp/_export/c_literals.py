@@ -25,6 +25,8 @@ def text(content: bytes) -> str:
 
 def double(value: float) -> str:
     """In hexadecimal, which no compiler may round."""
+    if math.isnan(value):
+        return "NAN"
     if math.isinf(value):
         return "HUGE_VAL" if value > 0 else "-HUGE_VAL"
     mantissa, exponent = value.hex().split("p")

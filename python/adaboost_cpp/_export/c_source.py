@@ -30,6 +30,8 @@ def to_c(plan: Plan, name: str) -> str:
         source.table("char *const", "feature_names", names, public=True)
     if plan.texts:
         _add_texts(source, plan)
+    if plan.tables:
+        _add_tables(source, plan)
     _add_walk(source, plan)
     if plan.labels is not None:
         _add_classifier(source, plan, plan.labels)
@@ -44,8 +46,15 @@ def to_c(plan: Plan, name: str) -> str:
 class _Source:
     def __init__(self, plan: Plan, name: str) -> None:
         classes = 0 if plan.labels is None else len(plan.labels)
-        counts = (plan.n_features, len(plan.leaves.amount), len(plan.splits.members), classes)
-        largest = max(*counts, *map(len, plan.texts.values()))
+        counts = (
+            plan.n_features + len(plan.tables),
+            len(plan.leaves.amount),
+            len(plan.splits.members),
+            classes,
+        )
+        largest = max(
+            *counts, sum(len(table.keys) for table in plan.tables), *map(len, plan.texts.values())
+        )
         self.pieces: list[str] = []
         self._words = {
             "name": name,
@@ -54,9 +63,12 @@ class _Source:
             "index": spell.integer_type(largest),
             "n_features": plan.n_features,
             "n_trees": len(plan.roots),
+            "n_tables": len(plan.tables),
             "n_classes": classes,
             "n_scores": classes if classes > 2 else 1,
         }
+        for word, text in (parts.WITH_TABLES if plan.tables else parts.WITHOUT_TABLES).items():
+            self._words[word] = self.fill(text)
         if plan.labels is not None:
             self._words["label"] = _LABEL_TYPES.get(plan.labels.dtype.kind, "const char *")
 
@@ -88,10 +100,31 @@ def _add_texts(source: _Source, plan: Plan) -> None:
     source.add(parts.CATEGORY)
 
 
+def _add_tables(source: _Source, plan: Plan) -> None:
+    tables = plan.tables
+    # C has no empty arrays, so a spare entry comes last.
+    source.table(
+        "double", "keys", spell.doubles(np.concatenate([*(own.keys for own in tables), [0]]))
+    )
+    source.table(
+        "double", "numbers", spell.doubles(np.concatenate([*(own.values for own in tables), [0]]))
+    )
+    starts = np.cumsum([0, *(len(own.keys) for own in tables)]).tolist()
+    features, others = (
+        [own.feature for own in tables],
+        [spell.double(own.default) for own in tables],
+    )
+    source.add(parts.TABLE_TYPE)
+    records = spell.records("{%s, %s, %s, %s}", features, starts[:-1], starts[1:], others)
+    source.table("${name}_table", "tables", records)
+    source.add(parts.LOOK_UP)
+
+
 def _add_walk(source: _Source, plan: Plan) -> None:
     splits = plan.splits
     missing = np.where(splits.missing_left, splits.left, splits.right)
-    numbers = [splits.feature, splits.right, splits.left, missing]
+    read = np.where(splits.table < 0, splits.feature, plan.n_features + splits.table)
+    numbers = [read, splits.right, splits.left, missing]
     has_sets = len(splits.members) > 0
     if has_sets:
         numbers += [splits.member_start[:-1], splits.member_start[1:]]

@@ -23,7 +23,7 @@ $declarations
 
 #ifndef ${NAME}_DECLARATIONS_ONLY
 #include <float.h>
-#include <math.h> /* for HUGE_VAL alone */
+#include <math.h> /* for HUGE_VAL and NAN alone */
 #include <stdint.h>
 
 #if DBL_MANT_DIG < 53
@@ -130,12 +130,46 @@ static int ${name}_goes_left(const ${name}_split *split, double value) {
 }
 """
 
+TABLE_TYPE = """
+/* From a feature's categories to numbers. A split reads table t as the feature N_FEATURES + t. */
+typedef struct {
+  ${name}_index feature, first, last; /* the range of its keys and their numbers */
+  double other;                       /* for any other or missing value */
+} ${name}_table;
+"""
+
+LOOK_UP = """
+static void ${name}_look_up(const double *x, double *numbers) {
+  for (int t = 0; t < $n_tables; ++t) {
+    const ${name}_table *table = &${name}_tables[t];
+    const double value = x[table->feature];
+    long low = table->first, high = table->last;
+    while (high - low > 1) {
+      const long middle = low + (high - low) / 2;
+      if (${name}_keys[middle] <= value) low = middle;
+      else high = middle;
+    }
+    numbers[t] = low < high && ${name}_keys[low] == value ? ${name}_numbers[low] : table->other;
+  }
+}
+"""
+
+# The words of the other parts, in a model with tables and in one without.
+WITH_TABLES = {
+    "look_up": "\n  double numbers[$n_tables];\n  ${name}_look_up(x, numbers);",
+    "more_parameters": ", const double *numbers",
+    "more_arguments": ", numbers",
+    "read": "split->feature < ${NAME}_N_FEATURES\n"
+    "        ? x[split->feature] : numbers[split->feature - ${NAME}_N_FEATURES]",
+}
+WITHOUT_TABLES = dict.fromkeys(WITH_TABLES, "") | {"read": "x[split->feature]"}
+
 WALK = """
-static long ${name}_find_leaf(long tree, const double *x) {
+static long ${name}_find_leaf(long tree, const double *x$more_parameters) {
   long link = ${name}_roots[tree];
   while (link >= 0) {
     const ${name}_split *split = &${name}_splits[link];
-    const double value = x[split->feature];
+    const double value = $read;
     link = split->next[${name}_goes_left(split, value) + 2 * (value != value)];
   }
   return -1 - link;
@@ -146,9 +180,9 @@ MEDIAN = """
 /* The least value at which the trees' weights, in order of value, reach half of their total. */
 double ${name}_predict(const double *x) {
   ${name}_index ranks[$n_trees];
-  long low = 0, high = $last_rank;
+  long low = 0, high = $last_rank;$look_up
   for (long tree = 0; tree < $n_trees; ++tree)
-    ranks[tree] = ${name}_ranks[${name}_find_leaf(tree, x)];
+    ranks[tree] = ${name}_ranks[${name}_find_leaf(tree, x$more_arguments)];
   while (low < high) {
     const long middle = low + (high - low) / 2;
     double reached = 0;
@@ -163,8 +197,9 @@ double ${name}_predict(const double *x) {
 
 REGRESS = """
 double ${name}_predict(const double *x) {
-  double sum = 0;
-  for (long tree = 0; tree < $n_trees; ++tree) sum += ${name}_amounts[${name}_find_leaf(tree, x)];
+  double sum = 0;$look_up
+  for (long tree = 0; tree < $n_trees; ++tree)
+    sum += ${name}_amounts[${name}_find_leaf(tree, x$more_arguments)];
   return $result;
 }
 """
@@ -180,10 +215,10 @@ CLASSIFY = """
 /* One sum per class. Those that tie for the top are made equal, and the first of them wins. */
 static int ${name}_add_up(const double *x, double *sums) {
   double top;
-  int winner = 0;
+  int winner = 0;$look_up
   for (int k = 0; k < ${NAME}_N_CLASSES; ++k) sums[k] = 0;
   for (long tree = 0; tree < $n_trees; ++tree) {
-    const long leaf = ${name}_find_leaf(tree, x);
+    const long leaf = ${name}_find_leaf(tree, x$more_arguments);
     $add_leaf
   }$add_base
   top = sums[0];

@@ -74,14 +74,15 @@ def _encode(graph: Graph, plan: Plan, inputs: list[str]) -> tuple[str, Array, Fl
     """
     splits = plan.splits
     counts = np.diff(splits.member_start)
-    if not plan.texts and not counts.any():
+    if not plan.texts and not plan.tables and not counts.any():
         return inputs[0], splits.feature, splits.members
 
     def column(k: int) -> str:
         return inputs[k] if plan.texts else graph.apply("Gather", inputs[0], np.int64(k), axis=1)
 
     numeric, categorical = (
-        np.unique(splits.feature[chosen]).astype(np.int64) for chosen in (counts == 0, counts > 0)
+        np.unique(splits.feature[chosen]).astype(np.int64)
+        for chosen in ((counts == 0) & (splits.table < 0), counts > 0)
     )
     if plan.texts:
         parts = [graph.apply("Unsqueeze", inputs[k], _ACROSS) for k in numeric]
@@ -91,9 +92,11 @@ def _encode(graph: Graph, plan: Plan, inputs: list[str]) -> tuple[str, Array, Fl
     for k in categorical.tolist():
         values, places = np.unique(members[owners == k], return_inverse=True)
         members[owners == k] = places + 1
-        texts = plan.texts.get(k)
-        keys = values if texts is None else np.array(texts, dtype=object)[values.astype(int)]
-        parts += [_look_up(graph, column(k), keys)] * 2
+        parts += [_look_up(graph, column(k), _as_given(plan, k, values))] * 2
+    for table in plan.tables:
+        places = _find(graph, column(table.feature), _as_given(plan, table.feature, table.keys))
+        numbers = graph.apply("Gather", np.array([0, *table.values, table.default]), places)
+        parts.append(graph.apply("Unsqueeze", numbers, _ACROSS))
     if not parts:
         # No tree has a split, but the matrix must still have the right number of rows.
         k = next(iter(plan.texts))
@@ -103,7 +106,14 @@ def _encode(graph: Graph, plan: Plan, inputs: list[str]) -> tuple[str, Array, Fl
         len(numeric) + 2 * np.searchsorted(categorical, splits.feature) + _alternate(splits),
         np.searchsorted(numeric, splits.feature),
     )
+    first_table = len(numeric) + 2 * len(categorical)
+    features = np.where(splits.table < 0, features, first_table + splits.table)
     return graph.apply("Concat", *parts, axis=1), features, members
+
+
+def _as_given(plan: Plan, feature: int, values: Floats) -> Array:
+    texts = plan.texts.get(feature)
+    return values if texts is None else np.array(texts, dtype=object)[values.astype(int)]
 
 
 def _alternate(splits: Splits) -> Array:
@@ -119,16 +129,24 @@ def _alternate(splits: Splits) -> Array:
     return twins
 
 
-def _look_up(graph: Graph, values: str, keys: Array) -> str:
-    """A column of each value's place among the keys, from 1. Any other value comes last."""
-    codes = graph.apply(
+def _find(graph: Graph, values: str, keys: Array) -> str:
+    """Each value's place among the keys, from 1. Any other value comes last."""
+    if not len(keys):
+        return graph.apply("Expand", np.int64(1), graph.apply("Shape", values))
+    return graph.apply(
         "LabelEncoder",
         values,
         keys_tensor=keys,
         values_tensor=np.arange(1, len(keys) + 1, dtype=np.int64),
         default_tensor=np.array([len(keys) + 1], dtype=np.int64),
     )
-    return graph.apply("Unsqueeze", graph.apply("Cast", codes, to=TensorProto.DOUBLE), _ACROSS)
+
+
+def _look_up(graph: Graph, values: str, keys: Array) -> str:
+    """The same as a column of doubles."""
+    return graph.apply(
+        "Unsqueeze", graph.apply("Cast", _find(graph, values, keys), to=TensorProto.DOUBLE), _ACROSS
+    )
 
 
 def _regress(graph: Graph, plan: Plan, sums: str) -> str:

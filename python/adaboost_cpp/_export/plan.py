@@ -21,6 +21,8 @@ class Splits:
     """A link is the number of a split, or the complement (~) of the number of a leaf."""
 
     feature: Array
+    table: Array
+    """The one of `Plan.tables` that the feature's value goes through first, or -1."""
     threshold: Floats
     missing_left: Array
     left: Array
@@ -29,6 +31,17 @@ class Splits:
     """Cuts `members` into one range per split, which is empty for a split on a threshold."""
     members: Floats
     """The values that go left, ascending. Text stands for its place in `Plan.texts`."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """From a feature's categories to numbers: their encoding, or their ranks."""
+
+    feature: int
+    keys: Floats
+    """Ascending, and spelled as `Splits.members` are."""
+    values: Floats
+    default: float
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,7 @@ class Plan:
     split_start: Array
     """Cuts the splits into one range per tree."""
     splits: Splits
+    tables: Sequence[Table]
     leaves: Leaves
     alpha: Floats
     tolerance: float
@@ -81,7 +95,12 @@ def make_plan(
         for k, keys in schema.categories.items()
         if k in schema.mixed or _is_text(keys, schema)
     }
-    numbers = {k: keys for k, keys in schema.categories.items() if k not in texts}
+    numbers = {
+        k: np.array([float(key) for key in keys])
+        for k, keys in schema.categories.items()
+        if k not in texts
+    }
+    tables, table_of_node = _tables(trees, schema, numbers)
     sums = 1 if classes is None else len(classes)
     base, temperature = history["base_score"], history["temperature"]
     return Plan(
@@ -96,7 +115,8 @@ def make_plan(
         has_weight=~np.isin(np.arange(len(history["classes"])), history["weightless"]),
         roots=links[trees["tree_start"][:-1]],
         split_start=splits_before[trees["tree_start"]],
-        splits=_splits(trees, links, numbers),
+        splits=_splits(trees, links, numbers, table_of_node),
+        tables=tables,
         leaves=_leaves(trees, predictor.contributions(), sums, form["leaf"]),
         alpha=history["alpha"],
         tolerance=predictor.tie_tolerance,
@@ -142,7 +162,34 @@ def _portable_labels(classes: Array) -> Array:
     return classes.astype(wide) if wide else np.array(list(map(utf8, classes)), dtype=object)
 
 
-def _splits(trees: dict[str, Array], links: Array, numbers: Mapping[int, Sequence[Any]]) -> Splits:
+def _tables(
+    trees: dict[str, Array], schema: Schema, numbers: Mapping[int, Floats]
+) -> tuple[list[Table], Array]:
+    """Also returns each node's table, or -1."""
+
+    def table(feature: int, codes: Array, values: Array, default: float) -> Table:
+        keys = numbers[feature][codes] if feature in numbers else codes.astype(np.float64)
+        order = np.argsort(keys)
+        return Table(feature, keys[order], values[order].astype(np.float64), default)
+
+    tables = []
+    for k, feature in enumerate(trees["encoding_feature"].tolist()):
+        own = slice(*trees["encoding_start"][k : k + 2])
+        codes, values = trees["encoding_categories"][own], trees["encoding_values"][own]
+        tables.append(table(feature, codes, values, float(trees["encoding_default"][k])))
+    of_node = (
+        trees["encoding"].copy() if len(trees["encoding"]) else np.full(len(trees["feature"]), -1)
+    )
+    for feature, keys in schema.categories.items():
+        if keys and schema.kinds[feature] == "ordinal":
+            of_node[trees["feature"] == feature] = len(tables)
+            tables.append(table(feature, np.arange(len(keys)), np.arange(len(keys)), np.nan))
+    return tables, of_node
+
+
+def _splits(
+    trees: dict[str, Array], links: Array, numbers: Mapping[int, Floats], table_of_node: Array
+) -> Splits:
     nodes = np.flatnonzero(trees["feature"] >= 0)
     roots = np.repeat(trees["tree_start"][:-1], np.diff(trees["tree_start"]))[nodes]
     starts = trees["category_start"]
@@ -150,9 +197,10 @@ def _splits(trees: dict[str, Array], links: Array, numbers: Mapping[int, Sequenc
     features, members = trees["feature"][owners], trees["categories"].astype(np.float64)
     for k, keys in numbers.items():
         own = features == k
-        members[own] = np.array([float(key) for key in keys])[trees["categories"][own]]
+        members[own] = keys[trees["categories"][own]]
     return Splits(
         feature=trees["feature"][nodes],
+        table=table_of_node[nodes],
         threshold=trees["threshold"][nodes],
         missing_left=trees["missing_left"][nodes],
         left=links[roots + trees["left"][nodes]],

@@ -76,7 +76,7 @@ def _read_directions(given: Any, schema: Schema) -> list[int]:
         if value and k in unordered:
             raise ValueError(
                 f"monotonic_cst constrains {_title(schema, k)}, whose categories have no order. "
-                "Turn them into numbers in the order that you mean."
+                "Make them an ordered categorical, or numbers in the order that you mean."
             )
         directions[k] = int(float(value))
     return directions if any(directions) else []

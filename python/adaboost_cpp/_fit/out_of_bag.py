@@ -6,7 +6,6 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._fit.rows import Rows
-from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, Matrix
 
 _FOLDS = 5
@@ -15,7 +14,9 @@ _MOST_DRAWS = 2
 _FEWEST_TREES = 10
 
 
-def predict_out_of_bag(model: Model, matrix: Matrix, rows: Rows, options: _core.Options) -> Floats:
+def predict_out_of_bag(
+    forest: _core.Model, matrix: Matrix, rows: Rows, options: _core.Options
+) -> Floats:
     """One line of probabilities, or one target, per row; NaN where every tree drew the row.
 
     Nearly every tree draws a heavy row, such as one of a rare class under balanced weights, and a
@@ -23,11 +24,13 @@ def predict_out_of_bag(model: Model, matrix: Matrix, rows: Rows, options: _core.
     predicted by extra trees, as many as miss a usual row, that are grown on all the other rows.
     """
     count, trees = len(rows.y), options.n_estimators
-    predictions = _core.out_of_bag(model._predictor, rows.data(matrix), options).reshape(count, -1)
+    predictions = _core.out_of_bag(_core.Predictor(forest), rows.data(matrix), options).reshape(
+        count, -1
+    )
     weights = np.ones(count) if rows.weights is None else rows.weights / rows.weights.max()
     draws = weights * (options.subsample * rows.count() / weights.sum())
     heavy = np.flatnonzero((draws > _MOST_DRAWS) & (trees * np.exp(-draws) < _FEWEST_TREES))
-    output = _core.RAW_SCORE if model.classes is None else _core.PROBABILITIES
+    output = _core.TARGETS if forest.history.form["task"] == "regression" else _core.PROBABILITIES
     options.n_estimators = math.ceil(trees / math.e)
     try:
         for fold in _stratified_folds(heavy, rows.y, options.random_state):

@@ -37,6 +37,8 @@ class Column:
     declared_categorical: bool = False
     from_zone: bool = False
     """Whether NumPy's times, which cannot have a zone, were converted to UTC from one."""
+    order: "Column | None" = None
+    """For ordered categories: a row for each that the type declares, the lowest first."""
 
     @cached_property
     def kind(self) -> str:
@@ -72,12 +74,12 @@ class Column:
         """One float per row from one per value, with NaN where the row is missing."""
         return per_value if self.codes is None else np.append(per_value, np.nan)[self.codes]
 
-    def as_categories(self, rows: Array | None = None) -> "Column":
+    def as_categories(self, rows: Array | None = None, order: "Column | None" = None) -> "Column":
         """The column as a categorical one. `rows` selects rows, where -1 is missing."""
         if rows is None:
-            return replace(self, declared_categorical=True)
+            return replace(self, declared_categorical=True, order=order)
         codes = rows if self.codes is None else np.append(self.codes, -1)[rows]
-        return replace(self, codes=codes, declared_categorical=True)
+        return replace(self, codes=codes, declared_categorical=True, order=order)
 
     @cached_property
     def distinct(self) -> "Column":
@@ -95,6 +97,14 @@ class Column:
     def keys(self) -> list[cells.Key]:
         """One category per value of `distinct`."""
         return [cell if type(cell) is str else cells.key_of(cell) for cell in self.distinct.values]
+
+    @property
+    def ranked_keys(self) -> tuple[cells.Key, ...]:
+        """The categories of `order`; none without one."""
+        if self.order is None:
+            return ()
+        keys, codes = self.order.keys, np.asarray(self.order.distinct.codes)
+        return tuple(dict.fromkeys(keys[code] for code in codes[codes >= 0].tolist()))
 
     @cached_property
     def counts(self) -> Array:

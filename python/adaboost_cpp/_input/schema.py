@@ -16,7 +16,7 @@ from adaboost_cpp._input.table import Names, Table
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Matrix
 
-KINDS = ("datetime", "duration", "code", "category")
+KINDS = ("datetime", "duration", "code", "category", "ordinal")
 _NOUNS = {
     "number": "numbers",
     "code": "numbers",
@@ -32,7 +32,8 @@ class Schema:
     names: Names | None = None
     kinds: Mapping[int, str] = field(default_factory=dict)
     """For the columns that are not plain numbers. A "code" is a category that is a small whole
-    number and stands for itself; any other "category" stands for its place in `categories`."""
+    number and stands for itself; any other "category" stands for its place in `categories`. So
+    does an "ordinal", but its places are ranks, which the trees split as numbers."""
     categories: Mapping[int, tuple[cells.Key, ...]] = field(default_factory=dict)
     zoned: Mapping[int, bool] = field(default_factory=dict)
     """Whether a column's times have a zone. A column that is not listed takes both sorts."""
@@ -51,6 +52,11 @@ class Schema:
     @property
     def categorical(self) -> list[int]:
         return [k for k, kind in self.kinds.items() if kind in ("code", "category")]
+
+    @property
+    def unordered(self) -> list[int]:
+        """The columns whose dictionaries are sorted by value, and may be renumbered."""
+        return [k for k in self.categories if self.kinds[k] == "category"]
 
     def check(self, count: int, names: Names | None, argument: str) -> None:
         if names != self.names and names is not None and self.names is not None:
@@ -96,7 +102,7 @@ class Schema:
             return np.nan
         if k in self.zoned and column.zoned - {self.zoned[k]}:
             raise ValueError(_zone_mismatch(column.title, self.zoned[k]))
-        if kind == "category":
+        if k in self.categories:
             return self._encode_categories(k, column)
         readable = _NOUNS[kind] == _NOUNS[column.kind] or (
             # As in scikit-learn, an array may spell its numbers as text.
@@ -153,12 +159,19 @@ class Schema:
         """The schema for a warm start, in which each column must keep its kind."""
         self.check(table.shape[1], table.names, "X")
         named = _named_columns(categorical_features, self.count, table.names or self.names)
-        was = set(self.categorical)
+        was = {*self.categorical, *self.categories}
         if changed := was if categorical_features is None else named - was:
             raise ValueError(
                 f"warm_start cannot change whether column {min(changed)} is categorical, as "
                 f"categorical_features={categorical_features!r:.80} would. Fit anew."
             )
+        for k in self.categories.keys() - self.unordered if table.column else ():
+            assert table.column is not None
+            known, column = self.categories[k], table.column(k)
+            if known and (column.ranked_keys or known) != known:
+                raise ValueError(
+                    f"warm_start cannot change the ordered categories of {column.title}. Fit anew."
+                )
         return self.with_categories_of(table)
 
     def with_categories_of(self, table: Table) -> "Schema":
@@ -168,6 +181,9 @@ class Schema:
         categories, mixed = {}, set(self.mixed)
         for k, known in self.categories.items():
             column = table.column(k)
+            if self.kinds[k] == "ordinal":
+                categories[k] = known or column.ranked_keys
+                continue
             if len(self.category_kinds[k] | cells.kinds_of_keys(column.keys)) > 1:
                 mixed.add(k)
             # The core would treat a category of one row as missing. This saves sorting ids.
@@ -212,7 +228,8 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
                 )
             (zoned[k],) = sorts
         if k in named or (by_dtype and column.declared_categorical):
-            kinds[k] = "code" if _are_codes(column) else "category"
+            unordered = "code" if _are_codes(column) else "category"
+            kinds[k] = unordered if column.order is None else "ordinal"
         elif by_dtype and column.kind == "text":
             refuse_disguised(column)
             kinds[k] = "category"
@@ -222,7 +239,7 @@ def learn_schema(table: Table, categorical_features: Any) -> Schema:
         elif column.kind in KINDS:
             kinds[k] = column.kind
     blank: dict[int, tuple[cells.Key, ...]] = {
-        k: () for k, kind in kinds.items() if kind == "category"
+        k: () for k, kind in kinds.items() if kind in ("category", "ordinal")
     }
     return Schema(count, table.names, kinds, blank, zoned).with_categories_of(table)
 

@@ -19,6 +19,8 @@ from adaboost_cpp._input.column import (
 # Up to here, a Python dictionary finds the distinct values sooner than the table's library does.
 _FEW_ROWS = 500
 _FEW_POLARS_ROWS = 4000
+# Every Enum has an order, but a longer one is a list of names, not a scale.
+_MOST_ENUM_RANKS = 32
 
 
 def is_instance(value: Any, library: str, name: str) -> bool:
@@ -44,7 +46,8 @@ def read_pandas(title: str, series: Any) -> Column:
         return read_arrow(title, array.__arrow_array__())
     if isinstance(dtype, pandas.CategoricalDtype):
         codes, used = array.factorize()
-        return read_pandas(title, dtype.categories.take(used.codes)).as_categories(codes)
+        order = read_pandas(title, dtype.categories) if dtype.ordered else None
+        return read_pandas(title, dtype.categories.take(used.codes)).as_categories(codes, order)
     if isinstance(dtype, pandas.DatetimeTZDtype):
         return Column(title, np.asarray(array.tz_convert(None)), from_zone=True)
     if isinstance(dtype, pandas.PeriodDtype):
@@ -84,7 +87,9 @@ def read_polars(title: str, series: Any) -> Column:
         codes = series.cast(polars.String).cast(polars.Enum(values)).to_physical()
         codes = codes.cast(polars.Int32).fill_null(-1).to_numpy()
         column = Column(title, object_array(values.to_list()), codes)
-    return column.as_categories() if declared else column
+    ordered = name == "Enum" and len(dtype.categories) <= _MOST_ENUM_RANKS
+    order = column_of_objects(title, dtype.categories.to_list()) if ordered else None
+    return column.as_categories(order=order) if declared else column
 
 
 def read_arrow(title: str, array: Any) -> Column:
@@ -120,7 +125,8 @@ def _plain_layout(array: Any) -> Any:
 def _read_arrow_dictionary(title: str, array: Any) -> Column:
     """Chunk by chunk: Arrow cannot unify dictionaries that hold nulls or outgrow their codes."""
     codes, entries, count = [], [], 0
-    for chunk in getattr(array, "chunks", [array]):
+    chunks = getattr(array, "chunks", [array])
+    for chunk in chunks:
         own, used = _factorize_arrow(chunk.indices)
         codes.append(np.where(own < 0, -1, own + count))
         entries.append(_plain_layout(chunk.dictionary).take(used))
@@ -128,7 +134,10 @@ def _read_arrow_dictionary(title: str, array: Any) -> Column:
     if not entries:
         return column_of_objects(title, []).as_categories()
     values = read_arrow(title, sys.modules["pyarrow"].chunked_array(entries))
-    return values.as_categories(np.concatenate(codes))
+    declared = chunks[0].dictionary
+    ordered = array.type.ordered and all(chunk.dictionary.equals(declared) for chunk in chunks)
+    order = read_arrow(title, declared) if ordered else None
+    return values.as_categories(np.concatenate(codes), order)
 
 
 def _factorize_arrow(array: Any) -> tuple[Any, Any]:

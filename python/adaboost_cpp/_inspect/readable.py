@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp import _explain
+from adaboost_cpp._inspect.categories import categories_of, common_levels, named_side
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Floats
+
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,20 @@ def step_functions(model: Model) -> list[StepFunction]:
             f"{largest // 2 + 1} leaves. Fit with max_depth=1, or use explain or to_text."
         )
     return [
-        StepFunction(feature, categorical, marks, scores.reshape(len(marks) + 2, -1))
+        _by_level(
+            model, StepFunction(feature, categorical, marks, scores.reshape(len(marks) + 2, -1))
+        )
         for feature, categorical, marks, scores in explainer.step_functions()
     ]
+
+
+def _by_level(model: Model, function: StepFunction) -> StepFunction:
+    """Gives each of an ordered feature's levels a step. Any other value counts as missing."""
+    if model._schema.kinds.get(function.feature) != "ordinal":
+        return function
+    ranks = np.arange(len(model._schema.categories[function.feature]), dtype=float)
+    steps = [*np.searchsorted(function.marks, ranks), -1, -1]
+    return StepFunction(function.feature, True, ranks, function.scores[steps])
 
 
 def step_table(model: Model) -> dict[str, list[Any]]:
@@ -83,11 +97,6 @@ def position_of(model: Model, name: str) -> int | None:
     return int(name[1:]) if numbered and int(name[1:]) < model.n_features else None
 
 
-def categories_of(model: Model, feature: int, codes: Any) -> list[Any]:
-    keys = model._schema.categories.get(feature)
-    return [int(code) if keys is None else keys[int(code)] for code in codes]
-
-
 def as_time(microseconds: Any) -> Any:
     return np.floor(np.clip(microseconds, -(2.0**62), 2.0**62)).astype(np.int64).astype("M8[us]")
 
@@ -95,6 +104,9 @@ def as_time(microseconds: Any) -> Any:
 def _spell(model: Model, feature: int, threshold: float) -> str:
     """With every digit that it takes to put each value on its side."""
     kind = model._schema.kinds.get(feature) if math.isfinite(threshold) else None
+    if kind == "ordinal" and threshold >= 0:
+        levels = model._schema.categories[feature]
+        return _quote(levels[min(int(threshold), len(levels) - 1)])
     if kind == "datetime":
         return str(np.datetime_as_string(as_time(threshold), unit="auto"))
     if kind == "duration":
@@ -174,9 +186,8 @@ class _Listing:
         name = name_of(self._model, feature)
         # A line break in a name would pass for a line of the tree.
         name = name if name.isprintable() else repr(name)
-        if codes := trees["categories"][slice(*trees["category_start"][node : node + 2])]:
-            members = ", ".join(map(_quote, categories_of(self._model, feature, codes)))
-            return f"{name} in {{{members}}}", f"{name} is any other, or missing"
+        if (side := named_side(self._model, node)) is not None:
+            return self._sets(name, feature, side[0].tolist())[:: 1 if side[1] else -1]
         if threshold == math.inf and not trees["missing_left"][node]:
             return f"{name} is not missing", f"{name} is missing"
         conditions = [
@@ -184,6 +195,20 @@ class _Listing:
         ]
         conditions[not trees["missing_left"][node]] += " or missing"
         return conditions
+
+    def _sets(self, name: str, feature: int, codes: list[int]) -> tuple[str, str]:
+        """The conditions for the side that has these codes, and for the other."""
+        common, named = common_levels(self._model, feature), set(codes)
+
+        def listing(own: list[int]) -> str:
+            shown = sorted(sorted(own, key=lambda code: -common.get(code, 0))[:_MOST_NAMED])
+            more = f" and {len(own) - len(shown):,} more" if len(own) > len(shown) else ""
+            members = ", ".join(map(_quote, categories_of(self._model, feature, shown)))
+            return f"{name} in {{{members}{more}}}"
+
+        if others := [code for code in common if code not in named]:
+            return listing(codes), f"{listing(others)}, any other, or missing"
+        return listing(codes), f"{name} is any other, or missing"
 
     def _leaf(self, node: int) -> str:
         trees = self._trees

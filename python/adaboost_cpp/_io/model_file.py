@@ -11,7 +11,7 @@ from adaboost_cpp._input.schema import KINDS, Schema
 from adaboost_cpp._io import json_text
 from adaboost_cpp._io.files import replace_file
 from adaboost_cpp._io.labels import read_labels, write_labels
-from adaboost_cpp._io.recode import drop_unused_categories
+from adaboost_cpp._io.recode import codes_in_use, drop_unused_categories
 from adaboost_cpp._support.types import Array, Path
 
 FORMAT = "adaboost_cpp"
@@ -176,7 +176,7 @@ def _read_schema(features: dict[str, Any]) -> Schema:
         _expect(
             set(map(type, keys)) <= {str, int, float} and len(set(keys)) == len(keys), "categories"
         )
-        if kinds[k] == "category":
+        if kinds[k] in ("category", "ordinal"):
             _expect(not {np.inf, -np.inf} & set(keys), "categories")
             categories[k] = tuple(keys)
         for flag in ("zoned", "mixed"):
@@ -190,15 +190,21 @@ def _read_schema(features: dict[str, Any]) -> Schema:
 
 
 def _check_dictionaries(core: _core.Model, schema: Schema) -> None:
-    """A feature that has a dictionary is split only on sets of its entries."""
+    """Categories are split as sets of their dictionary's entries, and ranks as numbers."""
     if not schema.categories:
         return
     trees = core.trees.arrays()
-    nodes = np.flatnonzero(np.isin(trees["feature"], list(schema.categories)))
-    begins, ends = trees["category_start"][nodes], trees["category_start"][nodes + 1]
-    _expect(bool((begins < ends).all()), "category_start")
-    sizes = [len(schema.categories[k]) for k in trees["feature"][nodes].tolist()]
-    _expect(bool((trees["categories"][ends - 1] < sizes).all()), "categories")
+    on_categories = np.diff(trees["category_start"]) > 0
+    if len(trees["encoding"]):
+        on_categories |= trees["encoding"] >= 0
+    ordered = list(schema.categories.keys() - schema.unordered)
+    _expect(
+        bool(on_categories[np.isin(trees["feature"], schema.unordered)].all()), "category_start"
+    )
+    _expect(not on_categories[np.isin(trees["feature"], ordered)].any(), "category_start")
+    _expect(all(schema.categories[k] or k not in trees["feature"] for k in ordered), "categories")
+    for k, codes in codes_in_use(core, schema).items():
+        _expect(not len(codes) or codes[-1] < len(schema.categories[k]), "categories")
 
 
 def _read_classes(document: dict[str, Any], codes: Array) -> Array | None:

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 
 from adaboost_cpp import _explain
 from adaboost_cpp._inspect import readable
+from adaboost_cpp._inspect.categories import categories_of, common_levels
 from adaboost_cpp._inspect.readable import StepFunction
 from adaboost_cpp._model import Model
 from adaboost_cpp._plots.canvas import (
@@ -174,12 +175,15 @@ def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
 
 
 def _draw_categories(ax: Axes, model: Model, function: StepFunction, colours: Floats) -> None:
-    """Draw a bar per category; of many, only those that differ most from an unseen one."""
+    """Draw a bar per category; of many, the commonest, then the most unusual."""
     scores = function.scores
-    categories = readable.categories_of(model, function.feature, function.marks)
+    categories = categories_of(model, function.feature, function.marks)
     distance = np.abs(scores[:-2] - scores[-2]).max(axis=1)
-    shown = np.argsort(-distance, kind="stable")[:_MOST_CATEGORIES]
-    shown = shown[np.argsort(scores[shown, 0], kind="stable")]
+    common = common_levels(model, function.feature)
+    shares = np.array([common.get(int(code), 0) for code in function.marks])
+    shown = np.lexsort((-distance, -shares))[:_MOST_CATEGORIES]
+    ordered = model._schema.kinds.get(function.feature) == "ordinal"
+    shown = shown[np.argsort(shown if ordered else scores[shown, 0], kind="stable")]
     labels = [*short_names((categories[k] for k in shown), 18), "(other)"]
     if len(shown) < len(categories):
         ax.set_title(f"{len(shown)} of {len(categories)} categories", fontsize="small")

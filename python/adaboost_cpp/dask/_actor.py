@@ -62,12 +62,14 @@ class _Loop:
         self, parts: list[Partition], plan: Plan, threads: int, rank_and_size: tuple[int, int]
     ) -> _core.Shard:
         matrices, labels, weights = zip(*map(plan.encode, parts), strict=True)
+        order = [part.number for part in parts]
         # The rounds read only the bins, so Dask is free to spill the partitions.
         parts.clear()
         options = plan.options()
         options.n_jobs = threads
         return _core.Shard(
             list(matrices),
+            order,
             np.concatenate(labels),
             None if weights[0] is None else np.concatenate(weights),
             len(plan.classes),

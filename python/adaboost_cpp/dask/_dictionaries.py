@@ -42,7 +42,13 @@ class ValueCounts(Column):
 def _value_counts(column: Column, values: Array, rows: Array, zoned: set[bool]) -> ValueCounts:
     codes = np.arange(len(values))
     return ValueCounts(
-        column.title, values, codes, column.declared_categorical, rows=rows, all_zoned=zoned
+        column.title,
+        values,
+        codes,
+        column.declared_categorical,
+        order=column.order,
+        rows=rows,
+        all_zoned=zoned,
     )
 
 
@@ -98,6 +104,12 @@ def _merge(counts: tuple[ValueCounts, ...]) -> ValueCounts:
     # If the column is empty everywhere, prefer a dtype that could hold text or times.
     merged = max(counts, key=lambda each: each.values.dtype.kind in "OmM")
     merged = replace(merged, declared_categorical=any(d.declared_categorical for d in counts))
+    if len({each.ranked_keys for each in counts if len(each.values)}) > 1:
+        raise ValueError(
+            f"{merged.title} has different ordered categories in different partitions. "
+            "Give them all one dtype."
+        )
+    merged = replace(merged, order=max(counts, key=lambda each: len(each.values)).order)
     values = joined([each.values for each in counts])
     if not len(values):
         return merged

@@ -26,15 +26,20 @@ enum class Kind {
   duration,  ///< Microseconds.
   code,      ///< A category that is a small whole number, and stands for itself.
   category,  ///< Stands for its position in `Column::categories`.
+  ordinal,   ///< Likewise, but the positions are ranks, which trees split as numbers.
 };
 
-constexpr auto names_of(Kind) { return std::array{"datetime", "duration", "code", "category"}; }
+constexpr auto names_of(Kind) {
+  return std::array{"datetime", "duration", "code", "category", "ordinal"};
+}
 
 struct Column {
   Kind kind = Kind::category;
   std::vector<Value> categories;   ///< Texts or numbers.
   std::optional<bool> zoned = {};  ///< Whether the times in training had a zone, if that is known.
   bool mixed = false;  ///< Whether the categories in training were both texts and numbers.
+
+  bool has_dictionary() const { return kind == Kind::category || kind == Kind::ordinal; }
 };
 
 /// Every part may be left empty.
@@ -116,16 +121,37 @@ inline const char* type_of_labels(const std::vector<Value>& labels) {
   return all_are(is_finite, labels) ? "float64" : "object";
 }
 
+inline bool is_encoded(const Trees& trees, std::size_t node) {
+  return !trees.encoding.empty() && trees.encoding[node] >= 0;
+}
+
 inline void validate_dictionaries(const Description& description, const Trees& trees) {
-  for (std::size_t node = 0; node < trees.feature.size(); ++node) {
-    const auto column = description.special.find(static_cast<std::size_t>(trees.feature[node]));
-    if (column == description.special.end() || column->second.kind != Kind::category) continue;
-    const std::int32_t end = trees.category_start[node + 1];
-    expect(trees.category_start[node] < end, "categories",
-           "is given for a feature that was not trained as categorical");
-    expect(std::size_t(trees.categories[std::size_t(end) - 1]) < column->second.categories.size(),
-           "categories", "lacks an entry that a tree uses");
-  }
+  using Integers = std::vector<std::int32_t>;
+  const auto column_of = [&](std::int32_t feature) -> const Column* {
+    const auto found = description.special.find(static_cast<std::size_t>(feature));
+    return found != description.special.end() && found->second.has_dictionary() ? &found->second
+                                                                                : nullptr;
+  };
+  // Each list ascends, so its last code is its greatest.
+  const auto expect_known = [&](const Integers& features, const Integers& start,
+                                const Integers& codes) {
+    for (std::size_t k = 0; k < features.size(); ++k)
+      if (const Column* column = column_of(features[k]); column && start[k] < start[k + 1])
+        expect(codes[std::size_t(start[k + 1]) - 1] < std::int32_t(column->categories.size()),
+               "categories", "lacks an entry that a tree uses");
+  };
+  for (std::size_t node = 0; node < trees.feature.size(); ++node)
+    if (const Column* column = column_of(trees.feature[node])) {
+      const bool on_categories =
+          trees.category_start[node] < trees.category_start[node + 1] || is_encoded(trees, node);
+      expect(on_categories == (column->kind == Kind::category) &&
+                 !(column->kind == Kind::ordinal && column->categories.empty()),
+             "categories",
+             "is given for a feature that was not trained as categorical, or as ordinal");
+    }
+  expect_known(trees.feature, trees.category_start, trees.categories);
+  expect_known(trees.encoding_feature, trees.encoding_start, trees.encoding_categories);
+  expect_known(trees.level_feature, trees.level_start, trees.levels);
 }
 
 inline void validate(const Description& description, const Model& model) {
@@ -149,7 +175,7 @@ inline void validate(const Description& description, const Model& model) {
 inline Description completed(Description description, const Model& model) {
   const Trees& trees = model.trees();
   for (std::size_t node = 0; node < trees.feature.size(); ++node)
-    if (trees.category_start[node] < trees.category_start[node + 1])
+    if (trees.category_start[node] < trees.category_start[node + 1] || is_encoded(trees, node))
       description.special.try_emplace(static_cast<std::size_t>(trees.feature[node]),
                                       Column{Kind::code, {}});
   if (description.label_type.empty() && !description.labels.empty())

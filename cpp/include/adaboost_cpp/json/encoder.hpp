@@ -17,7 +17,7 @@ class Encoder {
     for (const Value& name : description.feature_names)
       names_.push_back(name.is_string() ? name.get<std::string>() : name.dump());
     for (const auto& [feature, column] : description.special) {
-      if (column.kind != Kind::category) continue;
+      if (!column.has_dictionary()) continue;
       Dictionary& dictionary = dictionaries_[feature];
       dictionary.only_text =
           !column.mixed && !column.categories.empty() && all_are(is_text, column.categories);

@@ -44,7 +44,7 @@ InterleavedTraversal::InterleavedTraversal(const Trees& trees, std::span<const s
 }
 
 void InterleavedTraversal::list_columns(const Trees& trees, std::span<const std::size_t> deep) {
-  FeatureMap seen[2], seen_encodings;
+  IndexMap seen[2], seen_encodings;
   each_split(trees, deep, [&](std::int32_t node) {
     if (const std::int32_t encoding = encoding_of(trees, node); encoding >= 0) {
       if (seen_encodings.insert(encoding, columns()) == columns())

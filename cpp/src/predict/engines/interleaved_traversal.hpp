@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
-#include "predict/feature_map.hpp"
 #include "predict/reader.hpp"
+#include "runtime/index_map.hpp"
 
 namespace adaboost_cpp {
 
@@ -87,9 +87,9 @@ class InterleavedTraversal {
   template <Kind kind>
   void descend(const CompiledTree& compiled, const Keys& keys, std::int32_t* leaves) const;
 
-  std::vector<Column> columns_;       ///< By feature.
-  FeatureMap numeric_, categorical_;  ///< Their columns.
-  FeatureMap encoded_;                ///< By feature, the first column that has an encoding.
+  std::vector<Column> columns_;     ///< By feature.
+  IndexMap numeric_, categorical_;  ///< Their columns.
+  IndexMap encoded_;                ///< By feature, the first column that has an encoding.
   std::vector<std::uint32_t> column_of_encoding_;
   const Trees& trees_;
   std::vector<CompiledTree> compiled_;  ///< By tree.

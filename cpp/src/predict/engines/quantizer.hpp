@@ -67,7 +67,7 @@ class Quantizer {
   std::vector<double> marks_;
   std::vector<float> float_marks_;  ///< Rounded down, so floats compare as they would as doubles.
   std::vector<Code> zero_codes_;
-  FeatureMap first_column_;
+  IndexMap first_column_;
 };
 
 }  // namespace adaboost_cpp

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "adaboost_cpp/model.hpp"
-#include "predict/feature_map.hpp"
 #include "predict/reader.hpp"
+#include "runtime/index_map.hpp"
 
 namespace adaboost_cpp {
 
@@ -64,7 +64,7 @@ class SparseTraversal {
                             std::int32_t* leaves, Index* diverted) const;
 
   const Trees& trees_;
-  FeatureMap column_of_;
+  IndexMap column_of_;
   std::size_t columns_ = 0;
   std::vector<CompiledTree> compiled_;  ///< By tree.
   std::vector<Split> splits_;

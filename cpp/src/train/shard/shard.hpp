@@ -7,6 +7,7 @@
 
 #include "data/binned.hpp"
 #include "data/distinct.hpp"
+#include "train/category_encoder.hpp"
 
 namespace adaboost_cpp {
 
@@ -14,9 +15,11 @@ class Shard {
  public:
   /// Bins the rows of some dense matrices, at least one of positive weight. `labels` and `weights`
   /// run over them all. Nothing of the three is read afterwards. Labels lie below `classes`, and
-  /// each occurs on some shard.
-  Shard(std::span<const Matrix> pieces, const std::int32_t* labels, const double* weights,
-        std::size_t classes, Options options, Reducer reducer);
+  /// each occurs on some shard. `piece_order` says where each piece stands among those of all
+  /// shards.
+  Shard(std::span<const Matrix> pieces, std::span<const std::int64_t> piece_order,
+        const std::int32_t* labels, const double* weights, std::size_t classes, Options options,
+        Reducer reducer);
   Shard(const Shard&) = delete;
   Shard& operator=(const Shard&) = delete;
 
@@ -29,6 +32,8 @@ class Shard {
   Options options_;
   Reducer reducer_;
   Threads threads_;
+  Dataset original_;
+  CategoryEncoder encoder_;
   Matrix shape_;
   Examples examples_;
   double observations_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
+#include <numeric>
 
 namespace adaboost_cpp {
 
@@ -18,27 +20,46 @@ void Categories::read(const NodeCells& node, std::size_t position) {
   const std::span<const Sum> sums = node.stats.weights();
   const bool paired = node.stats.scanned_as() != Channels::classes;
   by_mean_ = node.stats.kind == Channels::gradients;
-  orderings_ = sums.size() / (paired ? 2 : 1);
-  double* own = own_.reserve(orderings_ * count);
-  double* others = others_.reserve(orderings_ * count);
+  const std::size_t all = sums.size() / (paired ? 2 : 1);
+  double* own = own_.reserve(all * count);
+  double* others = others_.reserve(all * count);
   for (std::size_t i = 0; i < count; ++i) {
     const auto weight = [&](std::size_t k) {
       return static_cast<double>(fixed(k)[i]) * (sums[k].unit + sums[k].gradient_unit);
     };
     // The others are those before and those after: the total less one's own could cancel.
     double before = 0, after = 0;
-    for (std::size_t k = 0; k < orderings_; ++k) {
+    for (std::size_t k = 0; k < all; ++k) {
       others[k * count + i] = paired ? weight(2 * k) : before;
       before += own[k * count + i] = weight(paired ? 2 * k + 1 : k);
     }
-    for (std::size_t k = orderings_; !paired && k-- > 0; after += own[k * count + i])
+    for (std::size_t k = all; !paired && k-- > 0; after += own[k * count + i])
       others[k * count + i] += after;
   }
+  choose_orderings(all);
+}
+
+// Each order's scan reads every class, so trying all would take time in their square.
+void Categories::choose_orderings(std::size_t all) {
+  constexpr std::size_t most = 32;
+  tried_.resize(all);
+  std::iota(tried_.begin(), tried_.end(), 0);
+  if (all <= most) return;
+  std::vector<std::pair<float, std::size_t>> by_weight;
+  for (std::size_t k = 0; k < all; ++k) {
+    double weight = 0;
+    for (std::size_t i = 0; i < bins_.size(); ++i) weight += std::abs(own_[k * bins_.size() + i]);
+    by_weight.emplace_back(-weight, k);
+  }
+  std::ranges::nth_element(by_weight, by_weight.begin() + most);
+  tried_.resize(most);
+  for (std::size_t k = 0; k < most; ++k) tried_[k] = by_weight[k].second;
+  std::ranges::sort(tried_);
 }
 
 void Categories::order(std::size_t ordering, std::vector<Code>& places) const {
-  const double* own = own_.data() + ordering * bins_.size();
-  const double* others = others_.data() + ordering * bins_.size();
+  const double* own = own_.data() + tried_[ordering] * bins_.size();
+  const double* others = others_.data() + tried_[ordering] * bins_.size();
   double least = 0, most = 0;
   for (std::size_t i = 0; by_mean_ && i < bins_.size(); ++i) {
     const double mean = own[i] / others[i];

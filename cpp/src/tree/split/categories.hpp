@@ -1,6 +1,6 @@
 // A categorical feature's bins in a node, and the orders in which they are cut. With two classes or
 // one target, the best subset is a prefix of the order by one class's share of their weight (Fisher
-// 1958). With more, the prefixes of each class's order are tried.
+// 1958). With more, the prefixes of each class's order are tried, for the heaviest classes.
 #pragma once
 
 #include <span>
@@ -18,13 +18,15 @@ class Categories {
   std::span<const Code> bins() const { return bins_; }
   /// Sum k in each of them.
   const Fixed* fixed(std::size_t k) const { return fixed_.data() + k * bins_.size(); }
-  std::size_t orderings() const { return orderings_; }
+  std::size_t orderings() const { return tried_.size(); }
   /// Places in `bins()`, by rising share.
   void order(std::size_t ordering, std::vector<Code>& places) const;
 
  private:
+  void choose_orderings(std::size_t all);
+
   std::vector<Code> bins_;
-  std::size_t orderings_ = 0;
+  std::vector<std::size_t> tried_;  ///< The classes or outputs whose orders are cut, ascending.
   bool by_mean_ = false;
   Buffer<Fixed> fixed_;
   Buffer<double> own_, others_;  ///< By ordering and bin: weights, or gradient and hessian.

@@ -1,0 +1,40 @@
+// The numbers whose means stand for a category: the target, or whether a row has some class.
+#pragma once
+
+#include "data/categories/folds.hpp"
+
+namespace adaboost_cpp {
+
+class Signals {
+ public:
+  /// With more classes than this, half of the signals mark the heaviest ones. The others give each
+  /// class a random number, so that the means of any two classes' categories still differ.
+  static constexpr std::size_t most = 8;
+
+  /// `rows` must outlive it. `weights` stand in for its own, may be null, and are not above 2.
+  Signals(const LabelledRows& rows, const double* weights, Reducer& reducer);
+
+  std::size_t count() const { return count_; }
+  /// One value per row. They have the mean 0, and the variance 1 unless all are equal.
+  std::vector<double> values(std::size_t signal) const;
+
+ private:
+  struct Moments {
+    double mean, deviation;
+  };
+
+  void rank_classes();
+  /// Of the values from `low` to `high`.
+  Moments moments(const std::vector<double>& values, double low, double high) const;
+  std::vector<double> clipped_targets() const;
+  double weight_of(std::size_t row) const { return weights_ ? weights_[row] : 1; }
+
+  const LabelledRows& rows_;
+  const double* weights_;
+  Reducer& reducer_;
+  std::size_t count_ = 1;
+  bool mixes_classes_ = false;
+  std::vector<std::uint16_t> ranks_;  ///< Of each row's class, the heaviest first.
+};
+
+}  // namespace adaboost_cpp

@@ -1,0 +1,22 @@
+// A model's tables about categories: its encodings, and the lists of common levels.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <utility>
+
+#include "adaboost_cpp/model.hpp"
+
+namespace adaboost_cpp {
+
+/// A feature, and the encoding that it goes through or -1.
+using ColumnRead = std::pair<std::int32_t, std::int32_t>;
+
+/// All that some split reads.
+std::set<ColumnRead> columns_read(const Trees& trees);
+
+void clear_category_tables(Trees& trees);
+/// So that a model stores nothing of a column that it does not use.
+void drop_unused_category_tables(Trees& trees);
+
+}  // namespace adaboost_cpp
