@@ -3,11 +3,13 @@
 import ctypes
 import os
 import subprocess
+import sys
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 import onnxruntime
+import pytest
 from onnx.reference import ReferenceEvaluator
 
 STRICT_C = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
@@ -45,28 +47,33 @@ def run_reference(model, X):
 
 
 def compile_c(*arguments):
+    if sys.platform == "win32":
+        pytest.skip("The exported C is compiled and loaded in the manner of POSIX.")
     command = [os.environ.get("CC", "cc"), *STRICT_C, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[:3000]
 
 
-def c_library(model, folder):
+def c_library(model, folder, precision="float64"):
     # Each library needs a path of its own, or the loader would hand back the first.
     source = folder / f"model{len(list(folder.iterdir()))}.c"
-    source.write_text(model.to_c(), encoding="ascii")
-    compile_c("-shared", "-fPIC", "-nostdlib", source, "-o", source.with_suffix(".so"))
+    source.write_text(model.to_c(precision=precision), encoding="ascii")
+    flags = ["-Wdouble-promotion"] * (precision == "float32")
+    compile_c("-shared", "-fPIC", "-nostdlib", *flags, source, "-o", source.with_suffix(".so"))
     return ctypes.CDLL(str(source.with_suffix(".so")))
 
 
-def run_c(model, columns, folder):
-    library = c_library(model, folder)
-    X = np.column_stack([_encode(library, k, column) for k, column in enumerate(columns)])
-    rows = [row.ctypes for row in np.ascontiguousarray(X)]
+def run_c(model, columns, folder, precision="float64"):
+    library = c_library(model, folder, precision)
+    real = np.ctypeslib.as_ctypes_type(precision)
+    X = np.column_stack([_encode(library, k, column, real) for k, column in enumerate(columns)])
+    rows = [row.ctypes for row in np.ascontiguousarray(X, dtype=precision)]
     if model.classes is None:
-        library.model_predict.restype = ctypes.c_double
+        library.model_predict.restype = real
         return Answers([library.model_predict(row) for row in rows])
     count = len(model.classes)
-    probabilities, scores = np.empty((len(X), count)), np.empty((len(X), count if count > 2 else 1))
+    probabilities = np.empty((len(X), count), precision)
+    scores = np.empty((len(X), count if count > 2 else 1), precision)
     for k, row in enumerate(rows):
         library.model_predict_proba(row, probabilities[k].ctypes)
         library.model_raw_score(row, scores[k].ctypes)
@@ -74,10 +81,10 @@ def run_c(model, columns, folder):
     return Answers(model.classes[positions].tolist(), probabilities, scores)
 
 
-def _encode(library, feature, column):
+def _encode(library, feature, column, real):
     if not isinstance(column, list):
         return column
-    library.model_category.restype = ctypes.c_double
+    library.model_category.restype = real
     library.model_category.argtypes = [ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t]
     return [library.model_category(feature, text, len(text)) for text in map(str.encode, column)]
 

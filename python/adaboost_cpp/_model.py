@@ -88,13 +88,17 @@ class Model(Ensemble):
             ) from error
         return to_onnx(self._plan())
 
-    def to_c(self, name: str = "model") -> str:
+    def to_c(self, name: str = "model", *, precision: str = "float64") -> str:
         """Return the model as one C99 source file that needs no library and no heap.
 
         Parameters
         ----------
         name : str, default="model"
             The prefix of every identifier, so that one program can hold several models.
+        precision : {"float64", "float32"}, default="float64"
+            "float32" is for microcontrollers: the file takes `float` rows, uses no `double`, and
+            takes the model's own branches for those values. It raises ValueError for a model that
+            needs more digits, such as one that splits on timestamps.
 
         Examples
         --------
@@ -105,7 +109,7 @@ class Model(Ensemble):
         """
         from adaboost_cpp._export.c_source import to_c
 
-        return to_c(self._plan(), name)
+        return to_c(self._plan(), name, precision)
 
     def _plan(self) -> "Plan":
         from adaboost_cpp._export.plan import make_plan

@@ -96,6 +96,12 @@ def _export(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="default: standard output")
     add("--format", choices=["onnx", "c"], help="default: by the ending of --output")
     add("--name", default="model", help="the prefix of the C identifiers (default: model)")
+    add(
+        "--precision",
+        choices=["float64", "float32"],
+        default="float64",
+        help="of the C file; float32 suits microcontrollers (default: float64)",
+    )
 
 
 def _scoring(parser: argparse.ArgumentParser) -> None:

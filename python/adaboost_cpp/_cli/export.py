@@ -17,8 +17,11 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError("Pass --format onnx or --format c, or an --output with such an ending.")
     if form == "onnx" and options.output is None and sys.stdout.isatty():
         raise ValueError("ONNX is binary. Pass --output.")
+    if form == "onnx" and options.precision != "float64":
+        raise ValueError("--precision is for C. The ONNX graph is always float64.")
     model = Model.load(options.model)
-    content = (
-        model.to_c(options.name).encode() if form == "c" else model.to_onnx().SerializeToString()
-    )
+    if form == "c":
+        content = model.to_c(options.name, precision=options.precision).encode()
+    else:
+        content = model.to_onnx().SerializeToString()
     deliver(content, options.output)

@@ -296,9 +296,9 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         """Return the model as an ``onnx.ModelProto``; see `Model.to_onnx`."""
         return self._built_in("to_onnx").to_onnx()
 
-    def to_c(self, name: str = "model") -> str:
+    def to_c(self, name: str = "model", *, precision: str = "float64") -> str:
         """Return the model as one C99 source file; see `Model.to_c`."""
-        return self._built_in("to_c").to_c(name)
+        return self._built_in("to_c").to_c(name, precision=precision)
 
     @property
     def n_features_in_(self) -> int:

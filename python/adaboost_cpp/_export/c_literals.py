@@ -1,5 +1,6 @@
 """Values as C99 source. Users' text enters the source through `text` alone."""
 
+import ctypes
 import math
 import string
 from collections.abc import Iterable, Sequence
@@ -23,26 +24,32 @@ def text(content: bytes) -> str:
     return "(const char[])" + braces(characters)
 
 
-def double(value: float) -> str:
+def real(value: float, single: bool = False) -> str:
     """In hexadecimal, which no compiler may round."""
+    if single:
+        value = ctypes.c_float(value).value
     if math.isnan(value):
         return "NAN"
     if math.isinf(value):
-        return "HUGE_VAL" if value > 0 else "-HUGE_VAL"
+        return "-" * (value < 0) + ("INFINITY" if single else "HUGE_VAL")
     mantissa, exponent = value.hex().split("p")
-    return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}"
+    return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}" + "f" * single
 
 
-def doubles(values: Floats) -> list[str]:
+def reals(values: Floats, single: bool = False) -> list[str]:
     """Each distinct value is spelled once. They are compared by their bits, to keep -0."""
     bits, places = np.unique(values.view(np.int64), return_inverse=True)
-    spelled = np.array(list(map(double, bits.view(np.float64).tolist())), dtype=object)
-    return list(spelled[places])
+    spelled = [real(value, single) for value in bits.view(np.float64).tolist()]
+    return list(np.array(spelled, dtype=object)[places])
 
 
-def label(value: bytes | float | int) -> str:
+def integers(values: Floats) -> list[str]:
+    return list(map(str, values.astype(np.int64).tolist()))
+
+
+def label(value: bytes | float | int, single: bool) -> str:
     if not isinstance(value, int):
-        return text(value) if isinstance(value, bytes) else double(value)
+        return text(value) if isinstance(value, bytes) else real(value, single)
     if value == -(2**63):
         return "(-9223372036854775807 - 1)"
     return f"{value:d}" + "u" * (value >= 2**63)

@@ -1,7 +1,7 @@
 """A model cut down to what prediction reads, in the terms that both exports share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,8 @@ class Plan:
     names: Sequence[str | int] | None
     texts: Mapping[int, list[bytes]]
     """The categories, in UTF-8, of each feature that is given as text."""
+    dates: Sequence[int]
+    """The features that hold dates or times."""
     labels: Array | None
     """Of a NumPy number type, or else objects that are text in UTF-8."""
     has_weight: Array
@@ -80,6 +82,28 @@ class Plan:
     alpha: Floats
     tolerance: float
     logit_scale: float
+    unit: float = 1
+    """What 1 is worth in the leaves, the base score and the tolerance."""
+
+    @property
+    def n_scores(self) -> int:
+        return 1 if self.labels is None or len(self.labels) <= 2 else len(self.labels)
+
+    @property
+    def inputs(self) -> Array:
+        """What each split reads: a feature, or `n_features` plus the number of a table."""
+        splits = self.splits
+        return np.where(splits.table < 0, splits.feature, self.n_features + splits.table)
+
+    @property
+    def leaf_start(self) -> Array:
+        """Cuts the leaves into one range per tree."""
+        return self.split_start + np.arange(len(self.split_start))
+
+    def largest_amounts(self) -> Floats:
+        """By tree, without their signs."""
+        starts = self.leaves.entry_start[self.leaf_start[:-1]]
+        return np.maximum.reduceat(np.abs(self.leaves.amount), starts)
 
 
 def make_plan(
@@ -111,6 +135,7 @@ def make_plan(
         n_features=schema.count,
         names=schema.names,
         texts=texts,
+        dates=[k for k, kind in schema.kinds.items() if kind == "datetime"],
         labels=None if classes is None else _portable_labels(classes),
         has_weight=~np.isin(np.arange(len(history["classes"])), history["weightless"]),
         roots=links[trees["tree_start"][:-1]],
@@ -122,6 +147,49 @@ def make_plan(
         tolerance=predictor.tie_tolerance,
         logit_scale=(2 if form["link"] == "half_logit" else 1)
         * float(temperature[-1] if len(temperature) else 1),
+    )
+
+
+def ranges(starts: Array, chosen: Array) -> Array:
+    """The numbers from ``starts[k]`` up to ``starts[k + 1]``, for each chosen k in turn."""
+    sizes = starts[chosen + 1] - starts[chosen]
+    positions: Array = np.repeat(starts[chosen] - _starts(sizes)[:-1], sizes)
+    return positions + np.arange(len(positions))
+
+
+def _starts(sizes: Array) -> Array:
+    return np.concatenate([[0], np.cumsum(sizes)])
+
+
+def keep_trees(plan: Plan, kept: Array) -> Plan:
+    """The trees for which `kept` is true. They need not make whole rounds."""
+    trees, splits, leaves = np.flatnonzero(kept), plan.splits, plan.leaves
+    own_splits, own_leaves = ranges(plan.split_start, trees), ranges(plan.leaf_start, trees)
+    entries = ranges(leaves.entry_start, own_leaves)
+
+    def relink(links: Array) -> Array:
+        to_leaf = ~np.searchsorted(own_leaves, ~links)
+        return np.where(links < 0, to_leaf, np.searchsorted(own_splits, links))
+
+    return replace(
+        plan,
+        roots=relink(plan.roots[trees]),
+        split_start=_starts(np.diff(plan.split_start)[trees]),
+        splits=Splits(
+            feature=splits.feature[own_splits],
+            table=splits.table[own_splits],
+            threshold=splits.threshold[own_splits],
+            missing_left=splits.missing_left[own_splits],
+            left=relink(splits.left[own_splits]),
+            right=relink(splits.right[own_splits]),
+            member_start=_starts(np.diff(splits.member_start)[own_splits]),
+            members=splits.members[ranges(splits.member_start, own_splits)],
+        ),
+        leaves=Leaves(
+            _starts(np.diff(leaves.entry_start)[own_leaves]),
+            leaves.column[entries],
+            leaves.amount[entries],
+        ),
     )
 
 
