@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from built_models import FORMS, random_rows, summed_model, with_encodings
+from built_models import FORMS, random_rows, summed_model, with_encodings, with_trees
 from runners import run_c
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_wine
 
@@ -166,12 +166,21 @@ def test_targets_that_need_more_digits_are_refused(kind, y):
         kind(n_estimators=5).fit(STEPS[:, None], y).to_c(precision="float32")
 
 
-def test_huge_logits_and_long_labels_are_refused():
+def test_a_huge_leaf_does_not_blur_the_other_rows(tmp_path):
+    model = summed_model("logit", 3, [2, 6])
+    values = model._trees["value"].copy()
+    values[np.flatnonzero(values)[0]] = 1e9
+    model, X = with_trees(model, value=values), random_rows(200).astype(np.float32)
+    answers = run_c(model, list(X.T), tmp_path, "float32")
+    np.testing.assert_allclose(answers.scores, model.raw_score(X), rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(answers.probabilities, model.predict_proba(X), rtol=0, atol=2e-6)
+
+
+def test_huge_scores_and_long_labels_are_refused():
     X, y = smooth()
-    with pytest.raises(ValueError, match="its logits"):
-        GradientBoostingClassifier(n_estimators=1, learning_rate=1e7).fit(X, y).to_c(
-            precision="float32"
-        )
+    model = summed_model("logit", 2, [2])
+    with pytest.raises(ValueError, match="its scores"):
+        with_trees(model, value=model._trees["value"] * 1e40).to_c(precision="float32")
     with pytest.raises(ValueError, match="its labels"):
         AdaBoostClassifier().fit(X, y + 2.0**24).to_c(precision="float32")
 

@@ -23,7 +23,7 @@ class File:
             *map(len, plan.texts.values()),
         )
         self.single = single
-        self.counts = single and classes > 0
+        self.counts = plan.unit is not None
         """Whether sums are whole numbers of `Plan.unit`."""
         self.pieces: list[str] = []
         self.words: dict[str, object] = {

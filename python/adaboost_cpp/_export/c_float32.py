@@ -117,7 +117,10 @@ def _rank_tables(plan: Plan) -> Plan:
 
 
 def _count_in_units(plan: Plan) -> Plan:
-    """Integers add up exactly, so equal votes still tie, and have six more bits than float32."""
+    """Integers add up exactly, so equal votes still tie, and have six more bits than float32.
+
+    Where they would be too coarse, the plan stays as it is, and is added up in floats.
+    """
     leaves, width = plan.leaves, plan.n_scores
     trees = np.repeat(np.arange(len(plan.roots)), np.diff(leaves.entry_start[plan.leaf_start]))
     # Of each class: the trees that add to it, and the sum of the most that each can add.
@@ -128,12 +131,14 @@ def _count_in_units(plan: Plan) -> Plan:
     reach = np.bincount(pairs % width, largest).max() + np.abs(plan.base_score).max(initial=0)
     unit = math.ldexp(1, math.frexp(reach)[1] - 29)
     is_sum = plan.aggregation == "sum"
-    if is_sum and unit * math.sqrt(rounds) * max(1, plan.logit_scale) > _LARGEST_ERROR:
+    if reach > _LARGEST / 2 or plan.logit_scale > 1 / _LARGEST_ERROR:
         _refuse(
-            f"its logits could reach {reach * max(1, plan.logit_scale):.3g}, and 32 bits would "
-            "blur the small ones",
-            "Fit with fewer rounds, a lower learning_rate or larger leaves",
+            "its scores, or the scale of its probabilities, are too large",
+            "Fit with a more usual learning_rate",
         )
+    # Gradient boosting can give a rare class huge leaves, beside which the others would vanish.
+    if is_sum and unit * math.sqrt(rounds) * max(1, plan.logit_scale) > _LARGEST_ERROR / 10:
+        return plan
     return replace(
         plan,
         leaves=replace(leaves, amount=np.rint(leaves.amount / unit)),

@@ -197,7 +197,7 @@ def _add_classifier(file: File, plan: Plan, labels: Array) -> None:
         file.amounts("base_score", plan.base_score)
 
     def real(sums: str) -> str:
-        return f"((float)({sums}) * {file.real(plan.unit)})" if file.single else f"({sums})"
+        return f"({sums})" if plan.unit is None else f"((float)({sums}) * {file.real(plan.unit)})"
 
     score = real("sums[1] - sums[0]" if two else "sums[k]")
     file.add(

@@ -82,8 +82,8 @@ class Plan:
     alpha: Floats
     tolerance: float
     logit_scale: float
-    unit: float = 1
-    """What 1 is worth in the leaves, the base score and the tolerance."""
+    unit: float | None = None
+    """If set, the leaves, the base score and the tolerance are whole numbers that count these."""
 
     @property
     def n_scores(self) -> int:
