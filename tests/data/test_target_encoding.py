@@ -65,7 +65,7 @@ def auc(estimator, X, y):
 @pytest.mark.parametrize("kind", [GradientBoostingClassifier, GradientBoostingRegressor])
 def test_trees_are_those_of_the_oracles_numbers(kind, seed):
     X, y = shops(3000, 150 + 200 * seed, seed=seed)
-    y = y if kind is GradientBoostingClassifier else 1e6 + y + X[:, 2]
+    y = y if kind is GradientBoostingClassifier else 1e6 + y + X[:, 2] / 10
     # The classifier's signal marks the heavier class.
     signal = y == np.bincount(y).argmax() if kind is GradientBoostingClassifier else y
     column, table = target_encoding.encode(X.tolist(), 0, signal.astype(float).tolist())
@@ -139,6 +139,17 @@ def test_levels_that_matter_only_with_another_feature_count():
     y = (X[:, 0] % 2 == 0) == (X[:, 1] > 0)
     model = coded(GradientBoostingClassifier(max_depth=6, learning_rate=0.5, n_estimators=40))
     assert model.fit(X[:6000], y[:6000]).score(X[6000:], y[6000:]) > 0.95
+
+
+@pytest.mark.parametrize("how", ["beside a large effect", "as a slope"])
+def test_an_effect_that_other_features_hide_is_found(how):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(200, size=12_000), rng.normal(size=(12_000, 2))])
+    effect, noise = rng.normal(size=200)[X[:, 0].astype(int)], rng.normal(size=12_000)
+    y = noise + (X[:, 1] * effect if how == "as a slope" else 20 * X[:, 1] + effect)
+    model = coded(GradientBoostingRegressor(max_depth=4)).fit(X[:8000], y[:8000])
+    # Without the column, the error is the root of 2.
+    assert np.std(model.predict(X[8000:]) - y[8000:]) < 1.25
 
 
 def test_many_classes_take_a_bounded_number_of_columns():

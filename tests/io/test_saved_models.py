@@ -35,7 +35,7 @@ def test_a_saved_model_gives_its_old_answers(name, reader):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_the_documented_rules_give_those_answers(name):
-    document = json.loads((FOLDER / f"{name}.json").read_text())
+    document = model_file.unpacked(json.loads((FOLDER / f"{name}.json").read_text()))
     found = [model_file.answers(document, row) for row in zip(*COLUMNS.values(), strict=True)]
     assert_answers(name, lambda method: [answers[method] for answers in found])
 

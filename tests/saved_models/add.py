@@ -1,7 +1,7 @@
 """Saves a model of each kind that is not here yet, with its answers for `rows.json`.
 
 The files stand for what users have saved, so none is ever changed or made again. After a change to
-the format, add a kind under a new name, and run this from the tests folder: python -m models.add
+the format, add a kind under a new name, and run this from tests/: python -m saved_models.add
 """
 
 import datetime
@@ -18,6 +18,8 @@ from sklearn.tree import DecisionTreeClassifier
 from adaboost_cpp import (
     AdaBoostClassifier,
     AdaBoostRegressor,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
     _cli,
@@ -50,6 +52,9 @@ KINDS = {
     "v1-pickled-r2": (AdaBoostRegressor(**SMALL), None),
     "v1-pickled-forest": (RandomForestClassifier(**SMALL), ["a", "b", "c"]),
     "v1-pickled-regression_forest": (RandomForestRegressor(**SMALL), None),
+    "v2-samme-2": (AdaBoostClassifier(**SMALL | {"n_estimators": 25}), [-1, 1]),
+    "v2-gradient-3": (GradientBoostingClassifier(**SMALL), ["a", "b", "c"]),
+    "v2-pickled-poisson": (GradientBoostingRegressor(loss="poisson", **SMALL), None),
 }
 # The kinds whose whole estimator is kept as a pickle too.
 PICKLED = [name for name in KINDS if "pickled" in name]
@@ -101,6 +106,11 @@ def generate(rows, seed):
     return columns, score + rng.normal(size=rows) / 4
 
 
+def with_ranks_and_many_floors(frame):
+    towns = pd.Categorical(frame["città"], ["Lima", "Oslo", "東京", "Zürich"], ordered=True)
+    return frame.assign(città=towns, floor=frame["floor"] + 10 * (frame.index % 6))
+
+
 def add_estimators():
     if not (FOLDER / "rows.json").exists():
         rows = generate(24, seed=1)[0]
@@ -110,7 +120,10 @@ def add_estimators():
     columns, score = generate(400, seed=0)
     for name, (estimator, labels) in KINDS.items():
         y = score if labels is None else np.array(labels)[pd.qcut(score, len(labels), labels=False)]
-        estimator.fit(as_frame(columns), y)
+        if name.startswith("v1"):
+            estimator.fit(as_frame(columns), y)
+        else:
+            estimator.fit(with_ranks_and_many_floors(as_frame(columns)), y if labels else y + 1)
         methods = ["predict"] + (["raw_score", "predict_proba"] if labels else [])
         answers = {method: getattr(estimator, method)(rows).tolist() for method in methods}
         keep(f"{name}.json", saved(estimator))

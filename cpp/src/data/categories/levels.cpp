@@ -15,7 +15,7 @@ std::vector<Level> count_column(const Columns& columns, std::size_t column, cons
   std::vector<Level> found;
   IndexMap positions;
   const auto add = [&](double value, double rows, double weight) {
-    require_category(value, column);
+    if (!is_category_code(value)) require_category(value, column);
     const std::size_t own = positions.insert(std::size_t(value), found.size());
     if (own == found.size()) found.push_back({std::int32_t(value)});
     found[own].rows += rows;

@@ -12,6 +12,10 @@
 
 namespace adaboost_cpp {
 
+inline bool is_category_code(double value) {
+  return value >= 0 && value <= max_category && value == static_cast<std::int32_t>(value);
+}
+
 struct Level {
   std::int32_t category;
   double rows = 0;
@@ -31,7 +35,7 @@ class Levels {
 
   /// The value's position in the list, or `size()` for any other or missing value.
   std::size_t position_of(double value) const {
-    if (!(value >= 0 && value <= max_category) || value != std::int32_t(value)) return size();
+    if (!is_category_code(value)) return size();
     return std::min<std::size_t>(positions_[std::size_t(value)], size());
   }
 

@@ -42,9 +42,9 @@ Signals::Moments Signals::moments(const std::vector<double>& values, double low,
   const auto mean_of = [&](auto term) {
     double sums[2] = {};
     for (std::size_t row = 0; row < values.size(); ++row) {
-      const double weight = values[row] >= low && values[row] <= high ? weight_of(row) : 0;
-      sums[0] += weight * term(values[row]);
-      sums[1] += weight;
+      if (!(values[row] >= low && values[row] <= high)) continue;
+      sums[0] += weight_of(row) * term(values[row]);
+      sums[1] += weight_of(row);
     }
     reducer_.add(std::span<double>(sums));
     reducer_.exchange();
@@ -91,8 +91,51 @@ std::vector<double> Signals::values(std::size_t signal) const {
   const bool mixed = mixes_classes_ && signal >= most / 2;
   for (std::size_t row = 0; row < ranks_.size(); ++row)
     values[row] = mixed ? Random(signal, ranks_[row]).uniform() : ranks_[row] == signal;
-  const auto [mean, deviation] = moments(values, -1, 1);
-  for (double& value : values) value = deviation > 0 ? (value - mean) / deviation : 0;
+  standardize(values);
+  return values;
+}
+
+double Signals::standardize(std::vector<double>& values) const {
+  // Beyond this, squares would overflow.
+  constexpr double most_usable = 1e140;
+  const auto [mean, deviation] = moments(values, -most_usable, most_usable);
+  for (double& value : values)
+    value = deviation > 0 && std::abs(value) <= most_usable ? (value - mean) / deviation : 0;
+  return deviation;
+}
+
+std::vector<double> Signals::standardized_column(std::size_t column) const {
+  std::vector<double> values(rows_.columns.rows());
+  rows_.columns.each_stored(column, 0, values.size(), [&](std::size_t row, double value) {
+    values[row] = weight_of(row) > 0 ? value : 0;
+  });
+  standardize(values);
+  return values;
+}
+
+Signals::Residuals Signals::residuals(std::span<const std::size_t> columns) const {
+  std::vector<double> left = values(0);
+  for (const std::size_t column : columns) {
+    const std::vector<double> x = standardized_column(column);
+    double sums[2] = {};
+    for (std::size_t row = 0; row < x.size(); ++row) {
+      sums[0] += weight_of(row) * x[row] * left[row];
+      sums[1] += weight_of(row) * x[row] * x[row];
+    }
+    reducer_.add(std::span<double>(sums));
+    reducer_.exchange();
+    const double slope = sums[1] > 0 ? sums[0] / sums[1] : 0;
+    for (std::size_t row = 0; row < x.size(); ++row) left[row] -= slope * x[row];
+  }
+  const double deviation = standardize(left);
+  return {std::move(left), deviation};
+}
+
+std::vector<double> Signals::slopes(const Residuals& residuals, std::size_t column) const {
+  std::vector<double> values = standardized_column(column);
+  for (std::size_t row = 0; row < values.size(); ++row)
+    values[row] = std::clamp(values[row], -3.0, 3.0) * std::clamp(residuals.values[row], -3.0, 3.0);
+  standardize(values);
   return values;
 }
 

@@ -18,6 +18,15 @@ class Signals {
   /// One value per row. They have the mean 0, and the variance 1 unless all are equal.
   std::vector<double> values(std::size_t signal) const;
 
+  struct Residuals {
+    std::vector<double> values;  ///< Scaled as `values` are.
+    double deviation;            ///< Before that.
+  };
+  /// What is left of the first signal after a straight line in each of these columns in turn.
+  Residuals residuals(std::span<const std::size_t> columns) const;
+  /// Their product with a column, scaled likewise. A category's mean of it is its own slope.
+  std::vector<double> slopes(const Residuals& residuals, std::size_t column) const;
+
  private:
   struct Moments {
     double mean, deviation;
@@ -27,6 +36,9 @@ class Signals {
   /// Of the values from `low` to `high`.
   Moments moments(const std::vector<double>& values, double low, double high) const;
   std::vector<double> clipped_targets() const;
+  /// Returns the deviation that the values had. NaN becomes 0.
+  double standardize(std::vector<double>& values) const;
+  std::vector<double> standardized_column(std::size_t column) const;
   double weight_of(std::size_t row) const { return weights_ ? weights_[row] : 1; }
 
   const LabelledRows& rows_;
