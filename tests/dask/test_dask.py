@@ -100,6 +100,21 @@ def test_dictionaries_do_not_depend_on_the_partitions(client, cuts):
     assert (model.feature_importances_[:6] > 0).all()
 
 
+@pytest.mark.parametrize("columns", [["shop"], ["shop", "grade", "x"]], ids=str)
+def test_many_categories_and_ordered_ones_give_one_machines_model(client, columns):
+    rng = np.random.default_rng(0)
+    shops, grades, x = rng.integers(150, size=2000), rng.integers(4, size=2000), rng.random(2000)
+    grade = pd.Categorical.from_codes(grades, list("DCBAX"), ordered=True)
+    X = pd.DataFrame({"shop": [f"s{k}" for k in shops], "grade": grade, "x": x})[columns]
+    y = pd.Series(shops % 3 + grades + x + rng.normal(size=2000) > 3)
+    parts = (deal(client, table, [100, 700, 900, 1500]) for table in (X, y))
+    found = DaskAdaBoostClassifier(n_estimators=6).fit(*parts)
+    expected = AdaBoostClassifier(n_estimators=6, splitter="hist").fit(X, y)
+    assert found.model_._schema == expected.model_._schema
+    assert len(found.model_._trees["encoding"])
+    np.testing.assert_allclose(found.model_.raw_score(X), expected.raw_score(X), atol=1e-9)
+
+
 def test_a_category_whose_two_rows_lie_apart_is_kept(client):
     X = pd.DataFrame({"word": ["twin", "a", "b", "a", "b", "twin"], "flag": np.float32(0)})
     model = assert_as_one_machine(client, X, X.word == "twin", cuts=[3])

@@ -96,7 +96,9 @@ def make_plan(cluster: Cluster, given: dict[str, Any]) -> tuple[Plan, list[Parti
         *cluster.shuffle(parts, _hash_rows, _count_hashes, plan), strict=True
     )
     long_columns = {k for own in summaries for k in own.long_columns}
-    check_precision(cluster, parts, sorted(long_columns.difference(schema.categorical)))
+    check_precision(
+        cluster, parts, sorted(long_columns.difference(schema.categorical, schema.categories))
+    )
     kept = set(plan.classes)
     parts = [
         part
