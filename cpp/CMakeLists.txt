@@ -95,6 +95,7 @@ add_library(adaboost_cpp ${library_kind}
   src/train/category_encoder.cpp
   src/train/checks.cpp
   src/train/class_sample.cpp
+  src/train/cross_validation.cpp
   src/train/forest.cpp
   src/train/loss_monitor.cpp
   src/train/monitor.cpp

@@ -19,7 +19,7 @@ CPP_LAYERS = [
 # A module that is not listed may stand anywhere that makes no cycle.
 PYTHON_LAYERS = [
     *("_support", "_input", "_io", "_export", "_ensemble", "_model", "_inspect", "_fit"),
-    *("_estimator", "_classifier", "_regressor", "_forest", "_gradient_boosting"),
+    *("_estimator", "_classifier", "_regressor", "_forest", "_gradient_boosting", "_auto_boost"),
     *("_loading", "_plots", "dask", "_cli"),
 ]
 

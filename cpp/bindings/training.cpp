@@ -7,6 +7,7 @@
 #include "bindings.hpp"
 #include "objective/losses/loss_function.hpp"
 #include "train/best_prefix.hpp"
+#include "train/cross_validation.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
@@ -57,8 +58,12 @@ Extras extras_of(const Data* validation, const py::object& on_round) {
   if (validation) extras.validation = validation->view;
   extras.poll = check_signals;
   if (!on_round.is_none())
-    extras.on_round = [&on_round](const History&) {
+    extras.on_round = [&on_round](const History& history) {
       const WithGil gil;
+      for (const auto& [name, scores] : {std::pair("held-out score", &history.validation_score),
+                                         std::pair("training loss", &history.train_loss),
+                                         std::pair("learner's error", &history.error)})
+        if (!scores->empty()) return void(call(on_round, name, scores->back()));
       call(on_round);
     };
   return extras;
@@ -87,6 +92,29 @@ void bind_replay(py::module_& module) {
         };
         const WithoutGil unlocked;
         return replay(data.view, history, predictions, options, watcher_of(watch), check_signals);
+      });
+}
+
+void bind_cross_validation(py::module_& module) {
+  using Parts = std::vector<std::tuple<const Data*, const Data*, double>>;
+  const auto make = [](const Parts& parts, const Options options) {
+    std::vector<Fold> folds;
+    for (const auto& [training, validation, share] : parts)
+      folds.push_back({training->view, validation->view, share});
+    const WithoutGil unlocked;
+    return std::make_unique<CrossValidation>(folds, options, check_signals);
+  };
+  py::class_<CrossValidation>(module, "CrossValidation")
+      .def(py::init(make), py::keep_alive<1, 2>())
+      .def("boost", [](CrossValidation& self, const std::tuple<int, double, int, int>& trial,
+                       std::size_t count, const py::function& watch) {
+        const auto report = [&watch](std::size_t rounds, double loss) {
+          const WithGil gil;
+          call(watch, rounds, loss);
+        };
+        const WithoutGil unlocked;
+        const auto [leaves, rate, rounds, patience] = trial;
+        return self.boost({leaves, rate, rounds, patience}, count, report);
       });
 }
 
@@ -129,6 +157,7 @@ void bind_training(py::module_& module) {
              [](const std::string& name) { return name_of(make_loss(name, {})->link()); });
 
   bind_replay(module);
+  bind_cross_validation(module);
 
   module.def("out_of_bag", [](const Predictor& forest, const Data& data, const Options options) {
     std::vector<double> predictions;

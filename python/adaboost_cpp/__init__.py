@@ -18,6 +18,8 @@ with suppress(ImportError, AttributeError):
     import_module(f"{__name__}._support.threadpool")
 
 if TYPE_CHECKING:
+    from adaboost_cpp._auto_boost import AutoBoostClassifier as AutoBoostClassifier
+    from adaboost_cpp._auto_boost import AutoBoostRegressor as AutoBoostRegressor
     from adaboost_cpp._classifier import AdaBoostClassifier as AdaBoostClassifier
     from adaboost_cpp._forest import RandomForestClassifier as RandomForestClassifier
     from adaboost_cpp._forest import RandomForestRegressor as RandomForestRegressor
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
 _LAZY = {
     "AdaBoostClassifier": "_classifier",
     "AdaBoostRegressor": "_regressor",
+    "AutoBoostClassifier": "_auto_boost",
+    "AutoBoostRegressor": "_auto_boost",
     "GradientBoostingClassifier": "_gradient_boosting",
     "GradientBoostingRegressor": "_gradient_boosting",
     "MajorityVoteClassifier": "_voting",

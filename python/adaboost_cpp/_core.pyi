@@ -161,6 +161,12 @@ class Data:
         initial_scores: Array | None = None,
     ) -> None: ...
 
+class CrossValidation:
+    def __init__(self, parts: tuple[tuple[Data, Data, float], ...], options: Options) -> None: ...
+    def boost(
+        self, trial: tuple[int, float, int, int], count: int, watch: Callable[[int, float], object]
+    ) -> list[Model]: ...
+
 def train(
     data: Data,
     options: Options,

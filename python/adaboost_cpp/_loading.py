@@ -5,10 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from adaboost_cpp import _core
+from adaboost_cpp._auto_boost import AutoBoostClassifier, AutoBoostRegressor
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._estimator.base import default_parameters
 from adaboost_cpp._estimator.saved_parameters import read_parameters
 from adaboost_cpp._fit.constraints import read_constraints
+from adaboost_cpp._fit.cross_validation import Findings
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 from adaboost_cpp._gradient_boosting import GradientBoostingClassifier, GradientBoostingRegressor
 from adaboost_cpp._io import model_file
@@ -20,6 +22,8 @@ from adaboost_cpp._support.warnings import warn_caller
 Estimator = (
     AdaBoostClassifier
     | AdaBoostRegressor
+    | AutoBoostClassifier
+    | AutoBoostRegressor
     | GradientBoostingClassifier
     | GradientBoostingRegressor
     | RandomForestClassifier
@@ -62,9 +66,13 @@ def load(path: Path) -> Estimator:
         # A file that Model.save or C++ wrote has no parameters.
         section = {"parameters": {"n_estimators": model.n_estimators} | own, "seed": 0}
     try:
+        if tuned := model.algorithm == "gradient_boosting" and "cross_validation" in section:
+            kind = AutoBoostRegressor if saved.classes is None else AutoBoostClassifier
         given = read_parameters(section["parameters"], regression=saved.classes is None)
         estimator = kind(**_known(kind._restored(given), kind, path))
         estimator._parameters()
+        if tuned:
+            estimator._findings = Findings.restored(section["cross_validation"])
         seed = operator.index(section["seed"]) % 2**32
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(

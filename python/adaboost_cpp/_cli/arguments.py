@@ -61,6 +61,8 @@ def _train(parser: argparse.ArgumentParser) -> None:
     family = parser.add_mutually_exclusive_group().add_argument
     family("--forest", action="store_true", help="grow a random forest instead of AdaBoost")
     family("--gradient-boosting", action="store_true", help="use it instead of AdaBoost")
+    family("--auto", action="store_true", help="gradient boosting, tuned by cross-validation")
+    add("--groups", metavar="COLUMN", help="with --auto: rows that share a value stay in one fold")
     add("--weights", metavar="COLUMN", help="the rows' weights")
     add("--ignore", metavar="COLUMNS", action="append", default=[], help="not features: a,b,c")
     add("--keep-na", action="store_true", help="take NA in the target for a label")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from adaboost_cpp import _core
+from adaboost_cpp._auto_boost import AutoBoostClassifier, AutoBoostRegressor
 from adaboost_cpp._classifier import AdaBoostClassifier
 from adaboost_cpp._forest import RandomForestClassifier, RandomForestRegressor
 from adaboost_cpp._gradient_boosting import GradientBoostingClassifier, GradientBoostingRegressor
@@ -21,6 +22,7 @@ _FAMILIES: dict[str, dict[str, Any]] = {
         "classification": GradientBoostingClassifier,
         "regression": GradientBoostingRegressor,
     },
+    "auto": {"classification": AutoBoostClassifier, "regression": AutoBoostRegressor},
 }
 _DEFAULTS = {kind: kind().get_params() for own in _FAMILIES.values() for kind in own.values()}
 _NAMES = [
@@ -45,6 +47,7 @@ _OWN_FORMS: dict[str, dict[str, Any]] = {
         "action": "append",
         "help": "pairwise, no_interactions, or once for each group that may interact: a,b,c",
     },
+    "cv": {"metavar": "N", "type": int, "help": "the most folds to use (--auto only; default: 5)"},
     "class_weight": {"metavar": "WEIGHTS", "help": "balanced, or LABEL=WEIGHT,LABEL=WEIGHT"},
 }
 
@@ -110,6 +113,8 @@ def implied_task(options: argparse.Namespace) -> str | None:
     """An option that only one of the two estimators has chooses that one."""
     task: str | None = options.task
     needs = {option_for(name): name for name in given_parameters(options)}
+    if options.groups is not None:
+        needs["--groups"] = "cv"
     if options.validation is not None:
         needs["--validation"] = "early_stopping"
     for option, name in needs.items():
@@ -120,7 +125,8 @@ def implied_task(options: argparse.Namespace) -> str | None:
             raise ValueError(
                 f"{option} needs {' or '.join(map(option_for, _families_with(name)))}."
             )
-        if options.gradient_boosting and name == "loss" and options.loss in _core.gradient_losses():
+        gradients = options.gradient_boosting or options.auto
+        if gradients and name == "loss" and options.loss in _core.gradient_losses():
             option, tasks = f"--loss {options.loss}", [_core.gradient_losses()[options.loss][0]]
         if task is not None and task not in tasks:
             raise ValueError(f"{option} is an option for {tasks[0]}, not for {task}.")

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from adaboost_cpp._cli import dataset, parameters, spellings, targets
 from adaboost_cpp._cli.columns import Reader, is_long
@@ -39,6 +40,7 @@ class _Training:
     weights: Floats | None = None
     columns: list[int] | None = None
     """The file's column of each feature. A libsvm file has none."""
+    groups: Array | None = None
 
 
 def run(options: argparse.Namespace) -> None:
@@ -68,23 +70,25 @@ def run(options: argparse.Namespace) -> None:
         given["class_weight"] = _class_weights(given["class_weight"], np.unique(y))
     estimator = parameters.estimators_for(options)[task](**given)
     validation = {} if options.validation is None else _validation(data, y, task, options)
+    grouping = {} if data.groups is None else {"groups": data.groups}
     sheet.columns.clear()
     pa.default_memory_pool().release_unused()
     try:
         estimator.set_params(verbose=int(sys.stderr.isatty() and not options.quiet))
         # Gradient boosting reports its progress by printing.
         with redirect_stdout(sys.stderr):
-            estimator.fit(data.X, y, data.weights, **validation).set_params(verbose=0)
+            estimator.fit(data.X, y, data.weights, **validation, **grouping)
+        estimator.set_params(verbose=0)
     except (ValueError, TypeError) as error:
         raise ValueError(parameters.in_terms_of_options(str(error))) from error
     model = estimator._built_in("train")
-    section = {"parameters": estimator._saved_parameters(), "seed": estimator._seed}
+    section = estimator._saved_section()
     schema = replace(model._schema, names=data.names)
     model_file.write(
         options.output, model._core, schema, model._classes, section, vars(data.layout)
     )
     if not options.quiet:
-        _summarise(model, data, options.task is None)
+        _summarise(model, data, options.task is None, _held_out(estimator, validation))
 
 
 def _show_warning(message: object, *_: Any, **__: Any) -> None:
@@ -96,7 +100,11 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
         sheet.width -= 1
     target = sheet.find(options.target or str(-1 - sheet.row_labels), "--target")
     weights = None if options.weights is None else sheet.find(options.weights, "--weights")
-    unused = {*sheet.find_all(options.ignore, "--ignore"), *([] if weights is None else [weights])}
+    groups = None if options.groups is None else sheet.find(options.groups, "--groups")
+    if groups == target:
+        raise ValueError(f"--groups names the target, {sheet.title(target)}.")
+    besides = {k for k in (weights, groups) if k is not None}
+    unused = {*sheet.find_all(options.ignore, "--ignore"), *besides}
     if target in unused:
         raise ValueError(f"The target, {sheet.title(target)}, is also in --ignore or --weights.")
     unused |= _unnamed_columns(sheet, {target, *unused})
@@ -113,7 +121,7 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
     sheet.positions(names or ())
     notation = Notation(sheet, options, Layout())
     plain = notation.plain_columns().intersection(features) - categorical
-    notation.load({*features, target, target if weights is None else weights}, plain)
+    notation.load({*features, target, *besides}, plain)
     sheet.drop_empty_rows()
     if not sheet.rows:
         raise ValueError(f"{sheet.path} has no rows of data.")
@@ -138,7 +146,15 @@ def _dense(sheet: Sheet, named: list[str], options: argparse.Namespace) -> _Trai
         names,
         None if weights is None else targets.read_weights(Reader(notation, weights)),
         features,
+        None if groups is None else _groups(Reader(notation, groups)),
     )
+
+
+def _groups(reader: Reader) -> Array:
+    cells = reader.new_categories()
+    if cells.null_count:
+        raise reader.fault(cells.is_null(), "but --groups needs a group for each row.")
+    return np.asarray(pc.index_in(cells, pc.unique(cells)))
 
 
 def _unnamed_columns(sheet: Sheet, taken: set[int]) -> set[int]:
@@ -154,9 +170,10 @@ def _unnamed_columns(sheet: Sheet, taken: set[int]) -> set[int]:
 
 
 def _sparse(rows: SparseRows, named: list[str], options: argparse.Namespace) -> _Training:
-    if named or options.ignore or options.weights or options.missing:
+    if named or options.ignore or options.weights or options.groups or options.missing:
         raise ValueError(
-            "--categorical-features, --ignore, --weights and --missing are not for libsvm files."
+            "--categorical-features, --ignore, --weights, --groups and --missing are not for "
+            "libsvm files."
         )
     if options.target not in (None, "0", "label"):
         raise ValueError(f"The target of {rows.path} is its first field. Leave out --target.")
@@ -222,7 +239,28 @@ def _validation(
     return validation
 
 
-def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
+def _held_out(estimator: Any, validation: dict[str, Any]) -> str:
+    """The score on rows that were not trained on, if there is one at hand."""
+    history = estimator.model_.history
+    metric = "R2" if estimator.model_.classes is None else "accuracy"
+    if np.isfinite(getattr(estimator, "cv_score_", np.nan)):
+        chosen = estimator.best_params_
+        return (
+            f" Cross-validated {metric}: {estimator.cv_score_:.4f}, on "
+            f"{_count(estimator.n_folds_, 'fold')}. Chosen: {chosen['max_leaf_nodes']} leaves, "
+            f"rate {chosen['learning_rate']:g}, {_count(chosen['n_estimators'], 'round')}."
+        )
+    if validation:
+        return f" Held-out {metric}: {estimator.score(*validation.values()):.4f}."
+    if "validation_error" in history:
+        return f" Held-out accuracy: {1 - history['validation_error'][-1]:.4f}."
+    for name, rows in (("validation_loss", "Held-out"), ("oob_loss", "Last round's out-of-bag")):
+        if name in history:
+            return f" {rows} loss: {history[name][-1]:.4g}."
+    return ""
+
+
+def _summarise(model: Any, data: _Training, task_was_open: bool, score: str) -> None:
     title = data.notation.sheet.title(data.target)
     if model.classes is None:
         task = f"regression of {title}" + " (--task classification overrides)" * task_was_open
@@ -235,7 +273,8 @@ def _summarise(model: Any, data: _Training, task_was_open: bool) -> None:
     grown = model.n_estimators * model._trees_per_round
     trees = f"{_count(grown, 'tree')} (stop reason: {model.stop_reason})"
     categories = [model.feature_names[k] for k in model._schema.categorical]
-    tell(f"{task}: {size}; {trees}." + f" Categories: {listing(categories)}." * bool(categories))
+    named = f" Categories: {listing(categories)}." * bool(categories)
+    tell(f"{task}: {size}; {trees}.{named}{score}")
 
 
 def _count(number: int, noun: str) -> str:

@@ -19,6 +19,7 @@ from adaboost_cpp._estimator.saved_parameters import write_parameters
 from adaboost_cpp._explain import Explanation
 from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.constraints import Plain, constraints_of
+from adaboost_cpp._fit.progress import Progress
 from adaboost_cpp._fit.rows import (
     Rows,
     Supervision,
@@ -112,15 +113,11 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         return int(check_random_state(state).randint(2**31 - 1))
 
     @contextmanager
-    def _progress(self, given: dict[str, Any]) -> Iterator[Callable[[], object] | None]:
-        if not given["verbose"]:
-            yield None
-            return
-        from tqdm.auto import tqdm
-
+    def _progress(self, given: dict[str, Any]) -> Iterator[Progress | None]:
         title, unit = self._progress_words
-        with tqdm(total=given["n_estimators"], desc=title, unit=unit) as bar:
-            yield bar.update
+        with Progress(bool(given["verbose"]), unit) as progress:
+            progress.start(title, given["n_estimators"])
+            yield progress.on_round
 
     def _supervise(
         self,
@@ -149,7 +146,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
     ) -> Fit:
         given = self._parameters()
         tree = self._tree(given)
-        earlier = getattr(self, "model_", None) if given["warm_start"] else None
+        earlier = getattr(self, "model_", None) if given.get("warm_start") else None
         earlier = None if earlier is None else earlier._without_weightless_classes()
         seed = self._draw_seed(given, tree, warm=earlier is not None)
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
@@ -171,8 +168,11 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
             if earlier.n_estimators == self.n_estimators:
                 warn_caller(_NOTHING_TO_ADD.format(self.n_estimators))
         options = self._options(given, seed, supervision.training, weights)
-        with self._progress(given) if progress_bar else nullcontext() as on_round:
-            return Fit(trainer.fit(supervision, options, earlier, on_round), supervision, options)
+        with self._progress(given) if progress_bar else nullcontext() as progress:
+            model = trainer.fit(supervision, options, earlier, progress)
+            if progress:
+                progress.finish(model.stop_reason, model.n_estimators)
+        return Fit(model, supervision, options)
 
     def _adopt(self, fit: Fit) -> None:
         self.model_ = fit.model._with_all_classes(fit.supervision.all_classes)
@@ -180,6 +180,9 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
 
     def _saved_parameters(self) -> dict[str, Any]:
         return write_parameters(self._parameters())
+
+    def _saved_section(self) -> dict[str, Any]:
+        return {"parameters": self._saved_parameters(), "seed": self._seed}
 
     @property
     def _fitted(self) -> Ensemble:
@@ -227,7 +230,9 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         model = self._fitted.truncate(n_estimators)
         shorter = copy.copy(self)
         shorter.__dict__.update(clone(self.get_params(deep=False), safe=False))
-        shorter.model_, shorter.n_estimators = model, model.n_estimators
+        shorter.model_ = model
+        if "n_estimators" in self._defaults():
+            shorter.n_estimators = model.n_estimators
         return shorter
 
     def explain(self, X: TableLike) -> Explanation:
@@ -289,8 +294,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         The file is replaced whole or not at all.
         """
         model = self._built_in("save")
-        estimator = {"parameters": self._saved_parameters(), "seed": self._seed}
-        model_file.write(path, model._core, model._schema, model._classes, estimator)
+        model_file.write(path, model._core, model._schema, model._classes, self._saved_section())
 
     def to_onnx(self) -> Any:
         """Return the model as an ``onnx.ModelProto``; see `Model.to_onnx`."""

@@ -20,7 +20,7 @@ def stratified_sample(
     """
     rows = np.arange(len(codes)) if weights is None else np.flatnonzero(weights)
     own = codes[rows].astype(np.int16)
-    groups = _group_copies(X, rows, own, fraction)
+    groups = group_copies(X, rows, own, fraction)
     units = np.arange(len(rows))
     if groups is not None:
         units = units[groups == units]
@@ -50,7 +50,7 @@ def sklearn_sample(
     return np.sort(held)
 
 
-def _group_copies(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:
+def group_copies(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:
     """Each row's group, as the position in `rows` of its first member. None without copies."""
     first = None
     # A foreign estimator may take input that is no table, and the fit reports a damaged one.

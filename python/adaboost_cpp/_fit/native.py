@@ -75,7 +75,7 @@ class Trainer:
             held = (
                 schema.encode(self._table_val, "X_val")
                 if supervision.held_out is None
-                else _take(self._X, matrix, supervision.held_out)
+                else take_rows(self._X, matrix, supervision.held_out)
             )
             # Each round reads only a few columns of these rows.
             validation = supervision.validation.data(
@@ -86,7 +86,7 @@ class Trainer:
         return Model(*drop_unused_categories(core, schema), supervision.classes)
 
 
-def _take(X: TableLike, matrix: Matrix, rows: Array) -> Matrix:
+def take_rows(X: TableLike, matrix: Matrix, rows: Array) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return matrix[rows]
     whole = X if hasattr(X, "tocsr") else X.sparse.to_coo()
