@@ -30,7 +30,7 @@ def test_the_unit_and_offset_of_the_target_do_not_matter(scale, shift, loss):
 
 def test_targets_may_span_the_whole_range_of_floats():
     X, y = np.arange(6.0)[:, None], np.repeat([-1.7e308, 0, 1.7e308], 2)
-    assert_array_equal(AdaBoostRegressor().fit(X, y).predict(X), y)
+    assert_array_equal(AdaBoostRegressor(sampling=None).fit(X, y).predict(X), y)
 
 
 def heavy_tail():
@@ -50,7 +50,7 @@ def test_rounds_that_chase_outliers_are_cut_off(learner):
 
 def test_rounds_that_help_are_all_kept():
     X, y = smooth(classes=0)
-    model = AdaBoostRegressor(n_estimators=20).fit(X, y)
+    model = AdaBoostRegressor(n_estimators=20, random_state=0).fit(X, y)
     scores = list(model.staged_score(X, y))
     assert (model.stop_reason_, len(scores)) == ("n_estimators", 20)
     assert scores[0] + 0.1 < scores[-1] == model.score(X, y)
@@ -58,10 +58,8 @@ def test_rounds_that_help_are_all_kept():
 
 def test_only_a_bootstrap_depends_on_the_seed():
     X, y = smooth(classes=0)
-    assert_identical(*(AdaBoostRegressor(random_state=seed).fit(X, y) for seed in (0, 1)))
-    first, again, other = (
-        AdaBoostRegressor(sampling="bootstrap", random_state=seed).fit(X, y) for seed in (0, 0, 1)
-    )
+    assert_identical(*(AdaBoostRegressor(sampling=None, random_state=k).fit(X, y) for k in (0, 1)))
+    first, again, other = (AdaBoostRegressor(random_state=seed).fit(X, y) for seed in (0, 0, 1))
     assert_identical(first, again)
     assert first.estimator_errors_[0] != other.estimator_errors_[0]
     # A bootstrap draws about 1 - 1/e of the rows.
@@ -71,7 +69,7 @@ def test_only_a_bootstrap_depends_on_the_seed():
 
 @pytest.mark.parametrize("y", [np.full(20, 0.1), np.arange(20.0) % 2])
 def test_nothing_to_learn_gives_the_mean_and_no_importance(y):
-    model = AdaBoostRegressor().fit(np.ones((20, 2)), y)
+    model = AdaBoostRegressor(sampling=None).fit(np.ones((20, 2)), y)
     assert_allclose(model.predict([[0, 5]]), y.mean())
     assert model.feature_importances_.tolist() == [0, 0]
 
