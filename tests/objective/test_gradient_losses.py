@@ -74,7 +74,7 @@ def test_on_rounded_gradients_each_split_is_all_but_the_best(loss):
         sides = (
             grower.sums(rows[side[node]]) for side in (tree.children_left, tree.children_right)
         )
-        ((best, *_),) = grower.buds([grower.node(rows[node], 0)])
+        ((best, *_),) = grower.best_splits([grower.node(rows[node], 0)])
         assert grower.goal.gain(*sides) >= 0.999 * best
 
 

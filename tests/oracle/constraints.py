@@ -71,13 +71,13 @@ class ConstrainedGrower(Grower):
                 sides = divide(limits, self.directions[feature], *map(mean_of, node.children))
                 stack += zip(node.children, sides, [used | {feature}] * 2, strict=True)
 
-    def buds(self, nodes):
+    def best_splits(self, nodes):
         self.root = self.root or nodes[0]
         paths = {id(node): rest for node, *rest in self.paths(lambda own: self.goal.mean(own.sums))}
         found = []
         for node in nodes:
             self.goal.limits, self.used = paths[id(node)]
-            for gain, _, split in super().buds([node]):
+            for gain, _, split in super().best_splits([node]):
                 if gain >= self.least_gain * self.root.sums[0] and (gain or not self.needs_gain):
                     node.gain = gain
                     found.append((gain, node, split))

@@ -53,6 +53,14 @@ def add(a, b):
     return [x + y for x, y in zip(a, b, strict=True)]
 
 
+def place_in_ties(feature, tree, depth):
+    """The lowest feature wins a tie, but from depth 3 on, the lowest of a hash."""
+    for _ in range(3 if depth >= 3 else 0):
+        feature = (feature + 1000 * tree + depth) * 0x9E3779B1 % 2**32
+        feature ^= feature >> 15
+    return feature
+
+
 def first_best(goal, node, options):
     """The first split that ties with the best, and its gain; 0 if that is no more than rounding."""
     gains = goal.gains([sides for _, sides in options])
@@ -69,7 +77,7 @@ class Grower:
         categorical_features=(),
     ):  # fmt: skip
         self.X, self.splitter, self.least = X, splitter, min_samples_leaf
-        self.first_weights = weights
+        self.first_weights, self.number = weights, -1
         self.max_depth, self.max_leaves = max_depth or math.inf, max_leaf_nodes or math.inf
         self.least_share = min_weight_fraction_leaf
         columns = list(zip(*X, strict=True))
@@ -83,18 +91,21 @@ class Grower:
 
     def grow(self, goal):
         self.goal = goal
+        self.number += 1
         root = self.node(list(range(len(self.X))), 0)
         self.least_weight = self.least_share * goal.weight(root.sums)
-        buds = self.buds([root])
-        while buds and len(root.leaves()) < self.max_leaves:
-            top = max(buds, key=lambda bud: bud[0])
+        pending = self.best_splits([root])
+        while pending and len(root.leaves()) < self.max_leaves:
+            top = max(pending, key=lambda entry: entry[0])
             floor = top[0] - goal.tolerance(top[1].rows, top[1].sums, top[0])
-            _, node, split = buds.pop(next(k for k, bud in enumerate(buds) if bud[0] >= floor))
+            _, node, split = pending.pop(
+                next(k for k, entry in enumerate(pending) if entry[0] >= floor)
+            )
             node.split = split
             for side in (True, False):
                 rows = [row for row in node.rows if split.goes_left(self.X[row]) == side]
                 node.children.append(self.node(rows, node.depth + 1))
-            buds += self.buds(node.children)
+            pending += self.best_splits(node.children)
         return root
 
     def sums(self, rows):
@@ -104,7 +115,7 @@ class Grower:
     def node(self, rows, depth):
         return Node(rows, self.sums(rows), depth)
 
-    def buds(self, nodes):
+    def best_splits(self, nodes):
         found = []
         for node in nodes:
             if node.depth >= self.max_depth or self.goal.is_pure(node.rows):
@@ -112,7 +123,7 @@ class Grower:
             lightest = self.least_weight - TOLERANCE * self.goal.weight(node.sums)
             options = [
                 (split, (left, right))
-                for k in range(len(self.X[0]))
+                for k in self.features_in_order(node.depth)
                 for split, count, left, right in (
                     self.subsets(node, k) if k in self.categories else self.thresholds(node, k)
                 )
@@ -130,6 +141,9 @@ class Grower:
             if not (self.splitter == "grid" and last_level and gain == 0):
                 found.append((gain, node, self.with_missing_side(split, node)))
         return found
+
+    def features_in_order(self, depth):
+        return sorted(range(len(self.X[0])), key=lambda k: place_in_ties(k, self.number, depth))
 
     def with_missing_side(self, split, node):
         """A missing value that the node never saw goes with most of the first weights."""

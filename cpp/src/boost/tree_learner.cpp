@@ -111,7 +111,7 @@ void TreeLearner::fit_tree(Worker& worker, std::size_t round, std::size_t attemp
     return objective_.accept(fitted);
   }
 
-  RowStatistics& seen = grow(worker, random_for(options_, round, attempt), tree);
+  RowStatistics& seen = grow(worker, round, attempt, tree);
   const bool sampled = &seen != &objective_.statistics_for(fitted);
   if (objective_.leaves_of_rows(output)) {
     route_all_rows(worker, tree, !sampled, sampled);
@@ -133,18 +133,20 @@ void TreeLearner::fit_tree(Worker& worker, std::size_t round, std::size_t attemp
 
 void TreeLearner::grow_independent(std::size_t draw) {
   Worker& worker = *workers_[0];
-  objective_.label(worker.fitted, grow(worker, random_for(options_, draw, 0), round_[0]));
+  objective_.label(worker.fitted, grow(worker, draw, 0, round_[0]));
   finish(worker.fitted, round_[0]);
   trees_.keep(0, worker.fitted.width);
   write_tree(round_[0], history_, false, trees_);
 }
 
 // A round's trees see the same rows, but draw their own features.
-RowStatistics& TreeLearner::grow(Worker& worker, Random random, LabelledTree& tree) {
+RowStatistics& TreeLearner::grow(Worker& worker, std::size_t round, std::size_t attempt,
+                                 LabelledTree& tree) {
+  Random random = random_for(options_, round, attempt);
   Fitted& fitted = worker.fitted;
   RowStatistics& seen = worker.sampler.draw(objective_.statistics_for(fitted), random);
   if (fitted.output > 0) random = {random.bits(), fitted.output};
-  worker.grower.grow(seen, random, fitted.rows, tree.nodes);
+  worker.grower.grow(seen, round * round_.size() + fitted.output, random, fitted.rows, tree.nodes);
   list_leaves(tree.nodes, fitted);
   fitted.values.assign(tree.nodes.size() * fitted.width, 0);
   return seen;

@@ -40,7 +40,7 @@ class TreeLearner final : public Learner {
   };
 
   void fit_tree(Worker& worker, std::size_t round, std::size_t attempt, std::size_t output);
-  RowStatistics& grow(Worker& worker, Random random, LabelledTree& tree);
+  RowStatistics& grow(Worker& worker, std::size_t round, std::size_t attempt, LabelledTree& tree);
   void route_all_rows(Worker& worker, LabelledTree& tree, bool routed, bool cover);
   void finish(Fitted& fitted, LabelledTree& tree) const;
 

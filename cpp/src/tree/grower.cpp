@@ -5,7 +5,7 @@
 
 namespace adaboost_cpp {
 
-void Grower::grow(RowStatistics& statistics, Random random, RowPartition& rows,
+void Grower::grow(RowStatistics& statistics, std::size_t number, Random random, RowPartition& rows,
                   std::vector<Node>& nodes) {
   rows.reset(statistics.rows(), threads_);
   nodes.assign(1, {statistics.start_tree()});
@@ -13,13 +13,14 @@ void Grower::grow(RowStatistics& statistics, Random random, RowPartition& rows,
       rows.size(0) == binned_.table().rows()
           ? binned_.first_weight()
           : binned_.first_weight(rows.size(0), [&] { return rows.rows(0); });
-  Growth tree{statistics, rows, nodes, true};
+  Growth tree{statistics, rows, nodes, number, true};
   if (!may_split(nodes[0]) || !statistics.is_impure(nodes[0].stats, rows, 0)) return;
 
   auto* const carried = dynamic_cast<ClassWeights*>(&statistics);
   Histogram root = carried && finder_.needs_histogram(nodes[0].stats) ? histograms_.root(*carried)
                                                                       : histogram_for(tree, 0);
-  finder_.start_tree(statistics, nodes[0].stats.weight(), {carried, root}, {random.bits(), 0});
+  finder_.start_tree(statistics, nodes[0].stats.weight(), {carried, root}, {random.bits(), 0},
+                     number);
   search(tree, 0, std::move(root));
   expand(tree);
   if (!subtree_roots_.empty()) grow_subtrees(tree, random);

@@ -31,8 +31,10 @@ class Grower {
   Grower(const Binned& binned, const TreeOptions& options, Threads& threads);
   ~Grower();
 
-  /// Grows a tree on `statistics.rows()`, and leaves each node's rows in `rows`.
-  void grow(RowStatistics& statistics, Random random, RowPartition& rows, std::vector<Node>& nodes);
+  /// Grows a tree on `statistics.rows()`, and leaves each node's rows in `rows`. Its `number` in
+  /// the model decides ties in deep nodes.
+  void grow(RowStatistics& statistics, std::size_t number, Random random, RowPartition& rows,
+            std::vector<Node>& nodes);
 
   /// Sends rows down a finished tree. If `cover` is set, the nodes get these rows' cover, and
   /// missing values follow that.
@@ -49,6 +51,7 @@ class Grower {
     RowStatistics& statistics;
     RowPartition& rows;
     std::vector<Node>& nodes;
+    std::size_t number;
     bool is_whole_tree;
   };
   // A node whose rows have been divided, and whose children are yet to be searched.

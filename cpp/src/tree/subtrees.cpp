@@ -44,8 +44,9 @@ void Grower::grow_subtrees(Growth& tree, Random random) {
   threads_.run(subtree_roots_.size(), rows * 200, [&](std::size_t k, std::size_t thread) {
     if (!workers_[thread]) workers_[thread] = std::make_unique<Worker>(binned_, options_);
     Grower& grower = workers_[thread]->grower;
-    Growth subtree{tree.statistics, subtrees_[k].rows, subtrees_[k].nodes, false};
-    grower.finder_.start_tree(tree.statistics, tree.nodes[0].stats.weight(), {}, {seed, k});
+    Growth subtree{tree.statistics, subtrees_[k].rows, subtrees_[k].nodes, tree.number, false};
+    grower.finder_.start_tree(tree.statistics, tree.nodes[0].stats.weight(), {}, {seed, k},
+                              tree.number);
     grower.search(subtree, 0, grower.histogram_for(subtree, 0));
     grower.expand(subtree);
     subtree.rows.list_leaves();

@@ -24,19 +24,21 @@ SplitFinder::SplitFinder(const Binned& binned, const TreeOptions& options, Threa
 }
 
 void SplitFinder::start_tree(const RowStatistics& statistics, double root_weight, CarriedRoot root,
-                             Random random) {
+                             Random random, std::size_t number) {
   if (methods_.presorts() && !presorted_) presorted_.emplace(binned_, options_, threads_);
   root_ = std::move(root);
   statistics_ = &statistics;
   rules_ = {options_.criterion, static_cast<Fixed>(options_.min_samples_leaf),
             options_.min_weight_fraction_leaf * root_weight, options_.directions};
   random_ = random;
+  number_ = number;
   if (drawn_ < feature_order_.size()) feature_order_ = binned_.slots_by_column();
 }
 
 std::optional<FoundSplit> SplitFinder::find(const Node& node, Rows rows, const Histogram& histogram,
                                             bool last_level) {
   const NodeStatistics& stats = node.stats;
+  depth_ = node.depth;
   rules_.range = node.limits.range;
   if (options_.limits_interactions()) interactions_.allowed_slots(node.limits, feature_order_);
   if (drawn_ == allowed_.size())
@@ -62,9 +64,11 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatist
     for (std::size_t k = 0; !all && k < slots.size(); ++k) allowed_[slots[k]] = value;
   };
   allow(true);
-  // Small nodes tie all the time. If the lowest feature won, a forest's trees would be more alike,
-  // and the first columns would seem more important.
-  const auto shuffle = static_cast<std::uint32_t>(options_.independent ? random_.bits() : 0);
+  // Small nodes tie all the time. If the lowest feature always won, deep trees would be more alike,
+  // and lean on the first columns however weak those are.
+  const auto shuffle = static_cast<std::uint32_t>(options_.independent ? random_.bits()
+                                                  : depth_ >= 3        ? 1000 * number_ + depth_
+                                                                       : 0);
   const SplitMethod method = inherited.empty() ? methods_.of(stats) : SplitMethod::histogram;
   OwnBins* own = make_own_bins(method, slots, allowed, stats, rows);
   const bool drawn = !own && inherited.empty();

@@ -28,7 +28,7 @@ class SplitFinder {
   SplitFinder(const Binned& binned, const TreeOptions& options, Threads& threads);
 
   void start_tree(const RowStatistics& statistics, double root_weight, CarriedRoot root,
-                  Random random);
+                  Random random, std::size_t number);
   bool needs_histogram(const NodeStatistics& stats) const {
     return methods_.of(stats) == SplitMethod::histogram;
   }
@@ -64,6 +64,7 @@ class SplitFinder {
   CarriedRoot root_;
   SplitRules rules_{};
   Random random_{0, 0};
+  std::size_t number_ = 0, depth_ = 0;  ///< Of the tree in its model, and of the node.
   std::vector<std::uint32_t> feature_order_;
   std::vector<std::uint32_t> present_;
   std::vector<std::uint8_t> allowed_;
