@@ -111,6 +111,7 @@ void GradientBoosting::choose_settings(double observations) {
             (newton_ ? scale_.curvature_unit() : 1),
       // A leaf of rows that are all but certain would take a step without bound.
       .min_hessian = classes && newton_ ? 1e-3 * mean_weight * rows / observations : 0,
+      .equal_hessians = !uses_hessians() && examples_.weights.empty(),
       // On a small table, only Newton trees trade the last digits for speed, and the others stay
       // scikit-learn's.
       .packed = options_.splitter == Splitter::hist && observations >= (newton_ ? 1000 : 30'000),

@@ -49,6 +49,7 @@ struct Scan {
   Fixed min_rows;
   /// Among many classes: whether gains must be accurate however small they are, which is slower.
   bool precise;
+  bool lopsided;         ///< Of two classes: whether one has nearly all the weight.
   double min_share, l2;  ///< For gradients: the least hessian of a side, and the penalty.
   /// With one problem: whether the sides' mean responses must lie from `lower` to `upper`, and in
   /// the order that each lane's `direction` gives.

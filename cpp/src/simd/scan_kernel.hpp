@@ -9,6 +9,25 @@ namespace {
 
 using LaneScan = void (*)(const Scan&, size_t);
 
+// Gini's gain where one class dwarfs the other. A side may then hold a trace of the heavy class, so
+// each side's sums are converted from all of their bits.
+template <bool bounded, bool counted>
+void scan_two_classes_precisely(const Scan& scan, size_t lane) {
+  sum_terms<bounded, counted>(scan, lane, scan.n_channels / 2, [&](size_t k, auto emit) {
+    SignedPrefix a(scan.channels[2 * k], lane), b(scan.channels[2 * k + 1], lane);
+    const Gini term(a.left() + a.right(), b.left() + b.right(), true);
+    const auto gain_of = [&](const SignedPrefix& first, const SignedPrefix& second) {
+      return term(first.left(), second.left(), first.right(), second.right());
+    };
+    for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
+      const SignedPrefix last_a = a, last_b = b;
+      a.advance(cell);
+      b.advance(cell);
+      emit(cell, gain_of(a, b), larger(gain_of(a, last_b), gain_of(last_a, b)));
+    }
+  });
+}
+
 template <bool bounded, bool counted>
 LaneScan scan_for(const Scan& scan) {
   if (scan.kind == Channels::gradients) return scan_gradients<bounded, counted>;
@@ -19,6 +38,7 @@ LaneScan scan_for(const Scan& scan) {
     return two            ? scan_two_classes<Entropy<true>, bounded, counted>
            : scan.precise ? scan_classes_precisely<Entropy<false>, bounded, counted>
                           : scan_classes<Entropy<false>, bounded, counted>;
+  if (two && scan.lopsided) return scan_two_classes_precisely<bounded, counted>;
   if (two) return scan_two_classes<Gini, bounded, counted>;
   if (scan.precise) return scan_classes_precisely<Gini, bounded, counted>;
   return bounded ? scan_classes<Gini, true, counted> : scan_class_squares<counted>;

@@ -1,8 +1,25 @@
 #include "tree/histogram/row_adder.hpp"
 
-#include "simd/dispatch.hpp"
+#include <algorithm>
+#include <bit>
+
+#include "simd/vectorized.hpp"
 
 namespace adaboost_cpp {
+
+namespace {
+
+// The first plane has the counts in its low bits, and the squares above them.
+void unfold(RowAdder::PairPlanes planes, std::size_t cells, Fixed counts, Fixed hessian) {
+  const auto write = [&](Fixed* plane, auto field) {
+    if (plane) vectorized([&] { std::transform(planes[0], planes[0] + cells, plane, field); });
+  };
+  write(planes[3], [=](Fixed word) { return word & ~counts; });
+  write(planes[2], [=](Fixed word) { return word & counts; });
+  write(planes[0], [=](Fixed word) { return (word & counts) * hessian; });
+}
+
+}  // namespace
 
 std::size_t RowAdder::offset(std::size_t block) const {
   const Layout& layout = binned_.layout();
@@ -97,7 +114,10 @@ void RowAdder::sum_packed(const GradientPairs& pairs, Rows rows, BlockRange bloc
 
 void RowAdder::sum_wide(const GradientPairs& statistics, std::size_t output, double square_scale,
                         Rows rows, BlockRange blocks, PairPlanes planes) {
-  const std::size_t words = planes[2] || planes[3] ? 4 : 2;
+  // Equal hessians follow from the count, which can share a word with the squares' top bits.
+  const bool folded = statistics.has_equal_hessians() && (planes[2] || planes[3]);
+  const auto counts = static_cast<Fixed>(std::bit_ceil(binned_.table().rows() + 1) - 1);
+  const std::size_t words = (planes[2] || planes[3]) && !folded ? 4 : 2;
   const GradientPair* pairs = statistics.pairs(output);
   Fixed* __restrict values = values_.data();
   each_band(blocks, [&](BlockRange band) {
@@ -109,11 +129,12 @@ void RowAdder::sum_wide(const GradientPairs& statistics, std::size_t output, dou
       for (std::size_t i = 0; i < count; ++i) {
         const GradientPair pair = pairs[rows[done + i]];
         Fixed* own = values + i * words;
-        own[0] = pair.hessian;
+        const Fixed square = planes[3] ? GradientPairs::square(pair, square_scale) : 0;
+        own[0] = folded ? ((square + counts) & ~counts) + 1 : pair.hessian;
         own[1] = pair.gradient;
         if (words == 2) continue;
         own[2] = 1;
-        own[3] = planes[3] ? GradientPairs::square(pair, square_scale) : 0;
+        own[3] = square;
       }
       add_chunk(rows.subspan(done), count, values, words, band, cells,
                 {nullptr, 0, pairs, sizeof *pairs});
@@ -123,6 +144,9 @@ void RowAdder::sum_wide(const GradientPairs& statistics, std::size_t output, dou
       for (Fixed*& plane : own) plane = plane ? plane + offset(index) : nullptr;
       kernels().spread(cells + (offset(index) - offset(band.first)) * words, words,
                        binned_.layout().blocks[index].bins, own.data());
+      if (folded)
+        unfold(own, offset(index + 1) - offset(index), counts,
+               rows.empty() ? 0 : pairs[rows[0]].hessian);
     }
   });
 }

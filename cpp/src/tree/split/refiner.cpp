@@ -77,10 +77,23 @@ std::span<const Entry> Refiner::entries(BinRef bin, std::size_t thread) {
   Entry* out = own.entries.reserve(all.size());
   const std::uint8_t* stamps = stamps_.data();
   const std::uint8_t stamp = stamp_;
+  // Where no values are equal, the node's entries can be picked out by vector instructions.
+  Code* marks = own.marks.reserve(all.size());
+  Entry distinct = new_value;
+  marks[0] = stamps[row_of(all[0])];
+  for (std::size_t i = 1; i < all.size(); ++i) {
+    marks[i] = stamps[row_of(all[i])];
+    distinct &= all[i];
+  }
+  if (distinct) {
+    std::uint64_t* mask = own.mask.reserve(ceil_div(all.size(), 64));
+    kernels().mask_codes(marks, all.size(), stamp, stamp, mask);
+    return {out, kernels().select_rows(mask, true, 0, all.size(), all.data(), out)};
+  }
   // A rise in value at a row of another node passes on to the next row of this one.
   Entry risen = 0;
   for (const Entry entry : all) {
-    const bool member = stamps[row_of(entry)] == stamp;
+    const bool member = *marks++ == stamp;
     risen |= entry & new_value;
     out[count] = entry | risen;
     count += member;

@@ -55,7 +55,8 @@ class Refiner {
     Scorer scorer;
     Level levels[2];
     Buffer<Entry> entries;
-    Buffer<Code> codes;
+    Buffer<Code> codes, marks;
+    Buffer<std::uint64_t> mask;
     Buffer<Row> grouped;
     std::array<Row, 258> start;
     std::pair<std::size_t, std::uint32_t> grouped_for;  ///< A node and a slot.

@@ -53,6 +53,7 @@ class Scorer {
     scan_.criterion = rules.criterion;
     scan_.precise = rules.precise;
     scan_.kind = stats.scanned_as();
+    scan_.lopsided = scan_.kind == Channels::two_class && minority_weight(stats) < 1e-6 * weight;
     scan_.channels = channels_.data();
     counted_ = stats.counted;
     scan_.min_rows = rules.min_rows;

@@ -92,7 +92,7 @@ RowStatistics& GradientPairs::sample(Rows rows, const double* multipliers, bool 
   if (!sample_) {
     Settings settings = settings_;
     settings.borrowed = true;
-    settings.repeats = false;
+    settings.repeats = settings.equal_hessians = false;
     sample_ = std::make_unique<GradientPairs>(examples_, settings, threads_);
     sample_->hessians_ = sample_->own_hessians_.reserve(size_ * outputs());
   }

@@ -30,8 +30,9 @@ class GradientPairs final : public RowStatistics {
     double origin = 0;      ///< For the root.
     double resolution = 0;  ///< Responses this close to each other differ by rounding alone.
     double l2 = 0, min_hessian = 0;  ///< In the unit of the hessians.
-    bool packed = false;             ///< For one output, without bounds.
-    bool constrained = false;        ///< The scan cannot read packed words.
+    bool equal_hessians = false;
+    bool packed = false;       ///< For one output, without bounds.
+    bool constrained = false;  ///< The scan cannot read packed words.
     /// Whether whole weights stand for repeated rows, and so must round as those would.
     bool repeats = false;
     bool borrowed = false;  ///< The objective keeps the hessians and responses; see `borrow`.
@@ -43,6 +44,7 @@ class GradientPairs final : public RowStatistics {
   GradientPairs(const Examples& examples, const Settings& settings, Threads& threads);
 
   std::size_t outputs() const { return settings_.outputs; }
+  bool has_equal_hessians() const { return settings_.equal_hessians; }
   /// For the objective to fill before each tree. Hessians must be positive.
   std::span<double> hessians(std::size_t k) { return {hessians_ + k * size_, size_}; }
   std::span<double> responses(std::size_t k) { return {responses_ + k * size_, size_}; }
