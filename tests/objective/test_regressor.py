@@ -77,9 +77,10 @@ def test_nothing_to_learn_gives_the_mean_and_no_importance(y):
 @pytest.mark.parametrize("depth", [8, None])
 def test_deep_trees_are_as_good_as_scikit_learns(depth):
     X, y = smooth(1300, classes=0)
+    train, test = (X[:300], y[:300]), (X[300:], y[300:])
     tree = DecisionTreeRegressor(max_depth=depth)
     ours, theirs = (
-        make(tree, random_state=0).fit(X[:300], y[:300]).score(X[300:], y[300:])
+        np.mean([make(tree, random_state=k).fit(*train).score(*test) for k in range(5)])
         for make in (AdaBoostRegressor, ensemble.AdaBoostRegressor)
     )
     assert ours > theirs - 0.02

@@ -285,7 +285,8 @@ def best_prefix(rounds, X, y, weights):
             for x, t, w in zip(X, y, weights, strict=True)
         )
 
-    best, least, count = len(rounds), squared_error(len(rounds)) / 1.05, 1
+    whole = squared_error(len(rounds))
+    best, least, count = len(rounds), min(whole / 1.05, whole - squared_error(1) / 50), 1
     while count < len(rounds):
         if squared_error(count) < least * (1 - 1e-9):
             best, least = count, squared_error(count)

@@ -67,7 +67,7 @@ def test_a_regression_tree_looks_like_scikit_learns():
     X, y = smooth(classes=0)
     X = X.astype(np.float32)
     tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=10)
-    view = AdaBoostRegressor(tree).fit(X, 100 * y + 7)[0]
+    view = AdaBoostRegressor(tree, sampling=None).fit(X, 100 * y + 7)[0]
     assert_same_as_scikit_learns(view, tree.fit(X, 100 * y + 7, np.full(len(y), 1 / len(y))), X)
 
 
@@ -239,9 +239,15 @@ def test_a_tree_with_min_samples_split_runs_natively(least):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_late_tree_without_error_leaves_the_earlier_ones_their_votes(algorithm):
     X, y = smooth(100, 4, 3)
-    model = assert_agrees_with_oracle(X, y, None, algorithm, max_depth=7, n_estimators=30)
+    model = AdaBoostClassifier(algorithm=algorithm, max_depth=7, n_estimators=30).fit(X, y)
     assert (model.stop_reason_, len(model) > 2) == ("perfect_learner", True)
     assert model.history_["alpha"][-1] < model.history_["alpha"][:-1].sum()
+
+
+@pytest.mark.parametrize("algorithm", ["samme", "real", "gentle", "samme.r"])
+def test_a_late_tree_without_error_has_the_oracles_weight(algorithm):
+    model = assert_agrees_with_oracle(*smooth(100, 4, 3), None, algorithm, max_depth=7)
+    assert model.stop_reason_ == "perfect_learner"
 
 
 @pytest.mark.parametrize("algorithm", ["real", "gentle", "logit", "samme.r"])

@@ -7,9 +7,12 @@ namespace adaboost_cpp {
 
 std::size_t best_prefix(std::size_t rounds, const std::function<double(std::size_t)>& error_of) {
   std::size_t best = rounds;
-  double least = rounds > 1 ? error_of(rounds) / 1.05 : 0;
+  if (rounds == 1) return best;
+  // Deep trees leave almost no training error, and a change in that says nothing.
+  const double whole = error_of(rounds), first = error_of(1);
+  double least = std::min(whole / 1.05, whole - first / 50);
   for (std::size_t count = 1; count < rounds; count += std::max<std::size_t>(1, count / 2)) {
-    const double error = error_of(count);
+    const double error = count == 1 ? first : error_of(count);
     if (error >= least * (1 - 1e-9)) continue;
     least = error;
     best = count;
