@@ -114,8 +114,8 @@ TEST_CASE("prediction refuses what the model cannot answer") {
   check_mentions(refusal([&] { Stages(classifier, wider.matrix()); }), "expecting 4");
   check_mentions(refusal([&] { classifier.apply(sample.matrix(), 50, nullptr); }), "no tree 50");
   check_mentions(refusal([&] { classifier.model().truncate(0); }), "rounds");
-  check_mentions(refusal([&] { regressor.predict(sample.matrix()); }), "raw_score");
-  check_mentions(refusal([&] { regressor.predict_proba(sample.matrix()); }), "raw_score");
+  check_mentions(refusal([&] { regressor.predict(sample.matrix()); }), "predict_targets");
+  check_mentions(refusal([&] { regressor.predict_proba(sample.matrix()); }), "predict_targets");
 
   // A negative count that became a size_t must not reach the allocator.
   Matrix endless = sample.matrix();

@@ -71,7 +71,7 @@ TEST_CASE("poll runs on the caller's thread, and its exception ends the fit") {
 TEST_CASE("a replay shows weights that add up to 1, and meets the errors on record") {
   const Sample sample(200, 7, 3);
   for (const Algorithm algorithm : every<Algorithm>()) {
-    if (is_forest(algorithm)) continue;
+    if (is_forest(algorithm) || algorithm == Algorithm::gradient_boosting) continue;
     const Options options = options_for(algorithm, 3);
     const auto watch = [](std::size_t, const std::vector<double>& weights) {
       CHECK(std::abs(std::accumulate(weights.begin(), weights.end(), 0.0) - 1) < 1e-9);

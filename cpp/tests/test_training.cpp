@@ -45,6 +45,10 @@ Options draw_options(Dice& dice) {
   options.min_samples_leaf = dice.pick({1, 1, 7, std::numeric_limits<int>::max()});
   options.max_features = dice.pick({0, 0, 1, 1000});
   options.sampling = every<Sampling>()[dice.below(is_regression(options.algorithm) ? 2 : 3)];
+  if (options.algorithm == Algorithm::gradient_boosting) {
+    options.sampling = dice.pick({Sampling::none, Sampling::gradient});
+    options.criterion = dice.pick({Criterion::gini, Criterion::newton});
+  }
   options.subsample = dice.pick({1.0, 1.0, 0.5, 1e-9});
   options.random_state = dice.below(100);
   if (dice.below(2)) options.categorical_features.clear();
@@ -216,7 +220,8 @@ TEST_CASE("any mix of options, shapes and extreme values gives a sound model") {
       check_predictions(train(sample.dataset(x), options), x);
       ++trained;
     } catch (const InvalidInput& error) {
-      check_mentions(error.what(), "worse than random");
+      const bool by_gradient = options.algorithm == Algorithm::gradient_boosting;
+      check_mentions(error.what(), by_gradient ? "needs at least 2" : "worse than random");
     }
   }
   CHECK(trained > 750);

@@ -197,6 +197,30 @@ void validate_weightless(const History& history, const Trees& trees) {
     if (trees.feature[node] < 0) expect_weighted(static_cast<std::int32_t>(trees.value[node]));
 }
 
+// The most that a weightless class could score must not pass the least that some other class must.
+void validate_weightless_scores(const History& history, const Trees& trees) {
+  const std::size_t width = history.value_width(), turns = history.trees_per_round();
+  std::vector<double> least = history.base_score;
+  least.resize(history.outputs());
+  std::vector<double> most = least;
+  for (std::size_t tree = 0; tree < trees.count(); ++tree)
+    for (std::size_t k = 0; k < width; ++k) {
+      double low = HUGE_VAL, high = -HUGE_VAL;
+      for (std::int32_t node = trees.tree_start[tree]; node < trees.tree_start[tree + 1]; ++node) {
+        if (trees.feature[node] >= 0) continue;
+        const double amount = history.alpha[tree / turns] * trees.value[node * width + k];
+        low = std::min(low, amount);
+        high = std::max(high, amount);
+      }
+      least[tree % turns + k] += low;
+      most[tree % turns + k] += high;
+    }
+  for (const std::int32_t position : history.weightless) least[position] = -HUGE_VAL;
+  const double floor = std::ranges::max(least);
+  for (const std::int32_t position : history.weightless)
+    expect(most[position] <= floor, "class ", position, " could win, but is in 'weightless'");
+}
+
 void validate_class_shares(const Trees& trees) {
   for (std::size_t node = 0; node < trees.feature.size(); ++node) {
     const std::int32_t begin = trees.class_start[node];
@@ -243,6 +267,8 @@ void validate(std::size_t n_features, const History& history, const Trees& trees
   validate_levels(n_features, trees);
   std::vector<bool> has_parent;
   for (std::size_t tree = 0; tree < trees.count(); ++tree) validate_tree(trees, tree, has_parent);
+  if (!history.has_votes() && !history.weightless.empty())
+    validate_weightless_scores(history, trees);
 }
 
 }  // namespace adaboost_cpp

@@ -125,7 +125,8 @@ void check_warm_start(const Model& earlier, const Matrix& features, const Histor
 
 void check_same_features(const Model& earlier, const Matrix& features) {
   require(earlier.n_features() == features.columns, "X has ", features.columns,
-          " features, but the model was fitted on ", earlier.n_features(), ".");
+          " features, but the model to replay or warm_start was fitted on ", earlier.n_features(),
+          ".");
 }
 
 }  // namespace adaboost_cpp
