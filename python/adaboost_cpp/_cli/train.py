@@ -274,7 +274,7 @@ def _summarise(model: Any, data: _Training, task_was_open: bool, score: str) -> 
     trees = f"{_count(grown, 'tree')} (stop reason: {model.stop_reason})"
     categories = [model.feature_names[k] for k in model._schema.categorical]
     named = f" Categories: {listing(categories)}." * bool(categories)
-    tell(f"{task}: {size}; {trees}.{named}{score}")
+    tell(f"{task}: {size}; {trees}.{score}{named}")
 
 
 def _count(number: int, noun: str) -> str:
