@@ -67,8 +67,10 @@ def tables(draw):
 @given(X=tables(), splitter=st.sampled_from(SPLITTERS))
 def test_dtype_and_layout_change_no_bit(X, splitter):
     y = np.arange(len(X)) ** 2 % 7
-    model = AdaBoostRegressor(n_estimators=3, splitter=splitter)
-    expected = AdaBoostRegressor(n_estimators=3, splitter=splitter).fit(X.astype(np.float64), y)
+    model = AdaBoostRegressor(n_estimators=3, splitter=splitter, random_state=0)
+    expected = AdaBoostRegressor(n_estimators=3, splitter=splitter, random_state=0).fit(
+        X.astype(np.float64), y
+    )
     predicted, content = expected.predict(X.astype(np.float64)), X.tobytes()
     for layout in LAYOUTS:
         assert_identical(model.fit(layout(X), y), expected)
@@ -116,13 +118,14 @@ def test_integers_that_floats_would_merge_are_refused(X):
 def test_the_unit_of_an_array_of_dates_does_not_matter(unit):
     X, y = np.array([["1900"], ["2024"], ["2025"], ["NaT"]], dtype="M8[us]"), [0, 1, 2, 3]
     assert_identical(
-        AdaBoostRegressor().fit(X.astype(f"M8[{unit}]"), y), AdaBoostRegressor().fit(X, y)
+        AdaBoostRegressor(sampling=None).fit(X.astype(f"M8[{unit}]"), y),
+        AdaBoostRegressor(sampling=None).fit(X, y),
     )
 
 
 def test_dates_too_far_for_whole_microseconds_keep_their_order():
     X = np.array([[-(2**61)], [0], [2**61]]).astype("M8[s]")
-    assert AdaBoostRegressor().fit(X, [0, 1, 2]).predict(X).tolist() == [0, 1, 2]
+    assert AdaBoostRegressor(sampling=None).fit(X, [0, 1, 2]).predict(X).tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("splitter", SPLITTERS)
@@ -236,5 +239,5 @@ def test_python_makes_no_copy_of_floats(form):
 )
 def test_a_cell_of_another_type_after_rows_of_plain_numbers(form, cell, value):
     first, y = [[0.25, 1], [3.0, 2]], [0.0, 1.0, 5.0]
-    expected = AdaBoostRegressor().fit(np.array([*first, [value, 1]]), y)
-    assert_identical(AdaBoostRegressor().fit(form([*first, [cell, 1]]), y), expected)
+    expected = AdaBoostRegressor(sampling=None).fit(np.array([*first, [value, 1]]), y)
+    assert_identical(AdaBoostRegressor(sampling=None).fit(form([*first, [cell, 1]]), y), expected)

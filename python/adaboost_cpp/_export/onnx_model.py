@@ -94,8 +94,8 @@ def _encode(graph: Graph, plan: Plan, inputs: list[str]) -> tuple[str, Array, Fl
         members[owners == k] = places + 1
         parts += [_look_up(graph, column(k), _as_given(plan, k, values))] * 2
     for table in plan.tables:
-        places = _find(graph, column(table.feature), _as_given(plan, table.feature, table.keys))
-        numbers = graph.apply("Gather", np.array([0, *table.values, table.default]), places)
+        found = _find(graph, column(table.feature), _as_given(plan, table.feature, table.keys))
+        numbers = graph.apply("Gather", np.array([0, *table.values, table.default]), found)
         parts.append(graph.apply("Unsqueeze", numbers, _ACROSS))
     if not parts:
         # No tree has a split, but the matrix must still have the right number of rows.

@@ -8,7 +8,7 @@
 namespace adaboost_cpp {
 namespace {
 
-// Up to here subsets do better on real tables: benchmarks/categories.py.
+// Up to here subsets do better on real tables, because each fold would give a level another value.
 constexpr std::size_t most_subset_levels = 16;
 // Levels that share one mean may still differ together with other features. Those with this many
 // rows are kept apart, in an order that owes nothing to the targets.
