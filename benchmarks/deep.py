@@ -1,6 +1,6 @@
 """Deep trees on bins, beside the quickest gradient-boosting library in the same run.
 
-    python benchmarks/deep.py [--seed N] [sizes] [sampling] [classes] [exact] [growth]
+    python benchmarks/deep.py [--seed N] [--data FOLDER] [sizes] [sampling] [classes] [exact] [growth]
 
 Each fit has 100 trees at rate 0.1. Gradient boosting has at least 20 rows a leaf, as LightGBM.
 The peers' rounds all cost about the same, so on large tables a part is timed and scaled up.
@@ -9,9 +9,11 @@ The peers' rounds all cost about the same, so on large tables a part is timed an
 import argparse
 import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import lightgbm
+import pandas as pd
 import workloads
 import xgboost
 from sklearn import ensemble, metrics
@@ -149,11 +151,31 @@ def growth(seed: int) -> None:
         row(f"{rows:,} rows", show(time.perf_counter() - start), f"{extra / X.nbytes:.2f}")
 
 
+def frames(folder: Path) -> None:
+    header("from the raw frame", "LightGBM", "gradient boosting")
+    for path in sorted([*folder.glob("clf_*.csv.gz"), *folder.glob("reg_*.csv.gz")]):
+        X = pd.read_csv(path)
+        y, regression = X.pop(X.columns[-1]), path.name.startswith("reg")
+        # LightGBM needs the text as categories, and that is part of its time.
+        text = dict.fromkeys(X.select_dtypes(exclude="number"), "category")
+        peer = min(
+            best_time(lambda model=model, X=X, y=y, text=text: model.fit(X.astype(text), y), 0.3)
+            for name, model in peers(regression, "31 leaves", ROUNDS).items()
+            if name.startswith("LightGBM")
+        )
+        model = ours("squared error" if regression else "log loss", "31 leaves")
+        own = best_time(partial(model.fit, X, y), 0.3)
+        row(path.name.partition(".")[0], show(peer), ratio(peer, own))
+
+
 if __name__ == "__main__":
     SECTIONS = {job.__name__: job for job in (sizes, sampling, classes, exact, growth)}
     parser = argparse.ArgumentParser()
     parser.add_argument("sections", nargs="*", default=list(SECTIONS))
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--data", type=Path, help="the tables clf_*.csv.gz and reg_*.csv.gz")
     arguments = parser.parse_args()
+    if arguments.data:
+        frames(arguments.data)
     for section in arguments.sections:
         SECTIONS[section](arguments.seed)

@@ -23,6 +23,8 @@ def main() -> None:
     folder = parser.parse_args().folder
     scripts = [
         ["speed.py", "--data", folder],
+        ["deep.py", "--data", folder],
+        ["methods.py"],
         ["sweep.py"],
         ["corners.py"],
         ["overhead.py"],
