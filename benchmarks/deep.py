@@ -1,6 +1,6 @@
 """Deep trees on bins, beside the quickest gradient-boosting library in the same run.
 
-    python benchmarks/deep.py [--seed N] [--data FOLDER] [sizes] [sampling] [classes] [exact] [growth]
+    python benchmarks/deep.py [--seed N] [--data FOLDER] [section ...]
 
 Each fit has 100 trees at rate 0.1. Gradient boosting has at least 20 rows a leaf, as LightGBM.
 The peers' rounds all cost about the same, so on large tables a part is timed and scaled up.

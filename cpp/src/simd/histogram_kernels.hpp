@@ -58,11 +58,33 @@ void add_lanes(const RowValues& job, size_t first) {
   });
 }
 
+// More lanes than a block has run on into the next block. In a pass of their own, features of few
+// values would wait at each row for the last addition to the same cell.
+template <size_t more>
+void add_two_blocks(const RowValues& job) {
+  Fixed* const cells = job.cells;
+  Fixed* const further = cells + job.bins * lanes;
+  each_row_word(job, job.next, [=, job = job](size_t i, std::uint64_t word) {
+    std::uint64_t second;
+    __builtin_memcpy(&second, job.codes + job.rows[i] * job.stride + lanes, lanes);
+    const Fixed amount = job.values[i];
+    for (size_t lane = 0; lane < lanes; ++lane)
+      cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
+    for (size_t lane = 0; lane < more; ++lane)
+      further[(second >> 8 * lane & 255) * lanes + lane] += amount;
+  });
+}
+
 using TwoWords = VectorOf<Fixed, 2 * sizeof(Fixed)>::type;
 using FourWords = VectorOf<Fixed, 4 * sizeof(Fixed)>::type;
 
 void add_rows(const RowValues& job) {
   const size_t used = job.used;
+  if (used > lanes) {
+    if (used <= lanes + 2) return add_two_blocks<2>(job);
+    if (used <= lanes + 4) return add_two_blocks<4>(job);
+    return used <= lanes + 6 ? add_two_blocks<6>(job) : add_two_blocks<8>(job);
+  }
   if (job.words == 1) {
     if (used <= 2) return add_lanes<Fixed, lanes, 2>(job, 0);
     if (used <= 4) return add_lanes<Fixed, lanes, 4>(job, 0);

@@ -50,7 +50,11 @@ void RowAdder::add_chunk(Rows rows, std::size_t count, const Fixed* values, std:
                   block.used,
                   block.bins,
                   cells + (block.offset - offset(blocks.first)) * words};
-    if (scattered && index == blocks.first && binned_.band() > 1)
+    const bool is_first = index == blocks.first;
+    if (words == 1 && binned_.band() > 1 && index + 1 < blocks.last &&
+        binned_.layout().blocks[index + 1].bins <= 64)
+      job.used += binned_.layout().blocks[++index].used;
+    if (scattered && is_first && binned_.band() > 1)
       job.next = {next.data(), next.size(), job.codes, job.stride};
     else if (scattered && index + 1 == blocks.last && sources.base)
       job.next = {next.data(), next.size(), sources.base, sources.stride};

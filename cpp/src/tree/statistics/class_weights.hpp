@@ -115,8 +115,9 @@ class ClassWeights final : public RowStatistics {
   void recentre(std::size_t channel);
   double common_factor(std::size_t channel, const RowPartition& nodes,
                        std::vector<Factor>& groups) const;
+  /// Without `threads`, on the calling thread.
   Increment multiply_channel(std::size_t channel, const RowPartition& nodes,
-                             std::vector<Factor>& groups);
+                             std::vector<Factor>& groups, Threads* threads);
   void apply_increments();
   double normalize();
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/strips.hpp"
 #include "runtime/two_largest.hpp"
 #include "tree/statistics/class_weights.hpp"
 
@@ -11,6 +12,33 @@ namespace {
 // A channel's total starts just under 2^60, and is quantised afresh when it leaves this range.
 constexpr double least_total = 0x1p56;
 constexpr double greatest_total = 0x1p62;
+
+constexpr std::size_t reweighting_strip = 16384;
+
+struct Added {
+  std::uint64_t fixed = 0;
+  double estimate = 0;
+  void operator+=(const Added& other) {
+    fixed += other.fixed;
+    estimate += other.estimate;
+  }
+};
+
+// Writes by how much each row's fixed-point value changes.
+Added multiply_rows(Rows rows, double ratio, double scale, double* weights, Fixed* differences) {
+  Fixed before = 0;
+  std::uint64_t added = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    __builtin_prefetch(weights + rows[std::min(i + 32, rows.size() - 1)], 1);
+    double& weight = weights[rows[i]];
+    const Fixed old = to_fixed(weight * scale);
+    weight = std::max(weight * ratio, least_weight);
+    differences[i] = to_fixed(std::min(weight * scale, greatest_total)) - old;
+    before += old;
+    added += static_cast<std::uint64_t>(differences[i]);
+  }
+  return {added, static_cast<double>(before) * (ratio - 1)};
+}
 
 }  // namespace
 
@@ -36,8 +64,10 @@ RowStatistics& ClassWeights::sample(Rows rows, const double* multipliers, bool) 
 
 double ClassWeights::multiply(const RowPartition& nodes,
                               std::span<std::vector<Factor>> by_channel) {
-  threads_.run(channels(), size_ * columns_ / 3, [&](std::size_t channel, std::size_t) {
-    increments_[channel] = multiply_channel(channel, nodes, by_channel[channel]);
+  const bool by_rows = size_ * columns_ >= 4 * reweighting_strip * channels();
+  threads_.run(channels(), by_rows ? 0 : size_ * columns_ / 3, [&](std::size_t channel, auto) {
+    increments_[channel] =
+        multiply_channel(channel, nodes, by_channel[channel], by_rows ? &threads_ : nullptr);
   });
   apply_increments();
   // Factors that differ by the ratio r move a share by at most ln(r) / 4, and so by (r - 1) / 4.
@@ -73,7 +103,8 @@ double ClassWeights::common_factor(std::size_t channel, const RowPartition& node
 
 ClassWeights::Increment ClassWeights::multiply_channel(std::size_t channel,
                                                        const RowPartition& nodes,
-                                                       std::vector<Factor>& groups) {
+                                                       std::vector<Factor>& groups,
+                                                       Threads* threads) {
   const std::array<RowRange, 2> held = ranges(channel);
   const double common = common_factor(channel, nodes, groups);
   std::size_t all = 0;
@@ -88,35 +119,45 @@ ClassWeights::Increment ClassWeights::multiply_channel(std::size_t channel,
   // Differences that nobody has read are lost here, and most rows are quicker to add afresh.
   change.wholly |= change.count > 0 || changed > all / 2;
   change.count = changed;
-  Row* rows = change.rows.reserve(change.count);
-  Fixed* differences = change.fixed.reserve(change.count);
-  double* weights = stored_.data() + column_of(channel) * size_;
-  const double scale = sum.scale;
-  double estimate = 0;
-  std::uint64_t fixed = 0;
-  for (const Factor& group : groups) {
-    if (group.factor == common) continue;
-    std::size_t count = nodes.copy(group.node, held[0], rows);
-    count += nodes.copy(group.node, held[1], rows + count);
-    const double ratio = group.factor / common;
-    Fixed before = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      __builtin_prefetch(weights + rows[std::min(i + 32, count - 1)], 1);
-      double& weight = weights[rows[i]];
-      const Fixed old = to_fixed(weight * scale);
-      weight = std::max(weight * ratio, least_weight);
-      differences[i] = to_fixed(std::min(weight * scale, greatest_total)) - old;
-      before += old;
-      fixed += static_cast<std::uint64_t>(differences[i]);
-    }
-    estimate += static_cast<double>(before) * (ratio - 1);
-    rows += count;
-    differences += count;
+  change.rows.reserve(changed);
+  change.fixed.reserve(changed);
+
+  // Each strip of rows lists its changes after those of the strips before it.
+  const std::size_t first = held[0].begin;
+  const std::size_t span = (held[1].begin < held[1].end ? held[1].end : held[0].end) - first;
+  const std::size_t strip = std::max(reweighting_strip, 256 * groups.size());
+  const auto each_part = [&](std::size_t begin, std::size_t end, auto visit) {
+    for (const Factor& group : groups)
+      for (const RowRange range : held) {
+        const RowRange part{std::max(range.begin, Row(first + begin)),
+                            std::min(range.end, Row(first + end))};
+        if (group.factor != common && part.begin < part.end) visit(group, part);
+      }
+  };
+  std::vector<std::size_t> listed;
+  for (std::size_t end = strip, count = 0; end < span; end += strip) {
+    each_part(end - strip, end,
+              [&](const Factor& group, RowRange part) { count += nodes.count(group.node, part); });
+    listed.push_back(count);
   }
+  const Added added =
+      sum_strips(span, strip, 1, threads, [&](std::size_t begin, std::size_t end, auto) {
+        Added own;
+        std::size_t next = begin ? listed[begin / strip - 1] : 0;
+        each_part(begin, end, [&](const Factor& group, RowRange part) {
+          Row* rows = change.rows.data() + next;
+          const std::size_t count = nodes.copy(group.node, part, rows);
+          own += multiply_rows({rows, count}, group.factor / common, sum.scale,
+                               stored_.data() + column_of(channel) * size_,
+                               change.fixed.data() + next);
+          next += count;
+        });
+        return own;
+      });
   factors_[channel] *= common;
   sum.unit *= common;
   const double growth = groups.empty() ? 1 : groups.back().factor / common;
-  return {static_cast<Fixed>(fixed), estimate,
+  return {static_cast<Fixed>(added.fixed), added.estimate,
           static_cast<double>(sum.fixed) * growth < 1.9 * greatest_total};
 }
 
