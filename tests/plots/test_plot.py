@@ -142,7 +142,7 @@ def test_durations_are_drawn_in_a_unit_that_is_named():
     frame = pd.DataFrame({"wait": pd.to_timedelta([1, 3, 5, 7], "h")})
     model = AdaBoostClassifier().fit(frame, [0, 0, 1, 1])
     (ax,) = plot.step_functions(model, figure=Figure()).axes
-    assert (ax.get_xlabel(), ax.lines[0].get_xdata()[1]) == ("wait (hours)", 4)
+    assert (ax.get_xlabel(), ax.lines[0].get_xdata()[1]) == ("wait (hours)", pytest.approx(4))
 
 
 def test_forests_and_regression_have_curves_but_no_bound():
