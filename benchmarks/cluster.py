@@ -1,20 +1,19 @@
-"""Fits on two one-thread Dask workers, beside one machine and other libraries' Dask interfaces.
+"""Fits on one-thread Dask workers, beside one machine and LightGBM on the same cluster.
 
-usage: python benchmarks/cluster.py [--rows N] [--rounds N] [own small local lightgbm xgboost]
+usage: python benchmarks/cluster.py [--rows N] [--rounds N] [--peer-rounds N] [deep stumps traffic]
 """
 
 import argparse
 import logging
 import time
-import tracemalloc
+from collections import Counter
 from contextlib import contextmanager
 
 import dask.array as da
 import numpy as np
 from distributed import Client, LocalCluster, wait
 
-from adaboost_cpp import AdaBoostClassifier
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _coordinator
+from adaboost_cpp.dask import DaskAdaBoostClassifier, DaskGradientBoostingClassifier
 
 FEATURES = 28
 PARTITIONS = 8
@@ -31,10 +30,29 @@ def labels(X):
     return (X[:, :10].sum(axis=1) / 3 + bends + 0.7 * noise > 0).astype(np.int32)
 
 
-def spread(client, rows):
-    """Each worker makes half of the partitions."""
-    workers, size = list(client.nthreads()), rows // PARTITIONS
-    X = [client.submit(features, k, size, workers=[workers[k % 2]]) for k in range(PARTITIONS)]
+@contextmanager
+def connect(workers):
+    with (
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.ERROR,
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def spread(client, rows, workers=None):
+    """The workers take turns to make the partitions."""
+    workers, size = list(client.nthreads())[:workers], rows // PARTITIONS
+    X = [
+        client.submit(features, k, size, workers=[workers[k % len(workers)]], pure=False)
+        for k in range(PARTITIONS)
+    ]
     y = client.map(labels, X)
     wait(y)
     return client.persist(
@@ -45,124 +63,144 @@ def spread(client, rows):
     )
 
 
-def timed(job):
+def timed(model, X, y):
     start = time.perf_counter()
-    job()
+    model.fit(X, y)
     return time.perf_counter() - start
 
 
-@contextmanager
-def traffic():
-    """Lists each exchange's round, bytes from one worker, and time."""
-    all_reduce, log = _coordinator.all_reduce, []
-
-    def record(reports):
-        size = sum(array.nbytes for array in reports[0].message)
-        log.append((reports[0].rounds, size, time.perf_counter()))
-        return all_reduce(reports)
-
-    _coordinator.all_reduce = record
-    try:
-        yield log
-    finally:
-        _coordinator.all_reduce = all_reduce
-
-
-def fit_own(X, y, rounds, depth=1):
-    model = DaskAdaBoostClassifier(n_estimators=rounds, max_depth=depth)
-    with traffic() as log:
-        seconds = timed(lambda: model.fit(X, y))
-    later = np.array([entry for entry in log if entry[0] > 0])
-    before = [size for number, size, _ in log if number == 0]
-    print(
-        f"{len(X):,} rows, depth {depth}: {seconds:.2f} s. Up to round 1: {len(before)} exchanges, "
-        f"{sum(before) / 1e6:.1f} MB. Each later round: {len(later) / (rounds - 1):.1f} exchanges, "
-        f"{later[:, 1].sum() / (rounds - 1) / 1e3:.0f} kB, "
-        f"{np.ptp(later[:, 2]) / (rounds - 1) * 1e3:.1f} ms.",
-        flush=True,
+def own_model(depth, rounds, **others):
+    if depth == 1:
+        return DaskAdaBoostClassifier(n_estimators=rounds)
+    # LightGBM's defaults.
+    return DaskGradientBoostingClassifier(
+        n_estimators=rounds, max_depth=depth, criterion="newton", min_samples_leaf=20, **others
     )
-    return seconds, model
 
 
-def client_peak(X, y):
-    """What Python and NumPy allocate in this process, which also runs the scheduler."""
-    tracemalloc.start()
-    DaskAdaBoostClassifier(n_estimators=3).fit(X, y)
-    print(f"{len(X):,} rows: client's peak {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
-    tracemalloc.stop()
+def time_lightgbm(X, y, small, depth, rounds, peer_rounds):
+    """With fewer `peer_rounds`, only the time after the first round is scaled up."""
+    import lightgbm
+
+    def fit(count, *data):
+        settings = {"n_estimators": count, "max_depth": depth, "num_leaves": 2**depth}
+        return timed(lightgbm.DaskLGBMClassifier(**settings, verbose=-1), *data)
+
+    fit(2, *small)
+    if peer_rounds >= rounds:
+        return fit(rounds, X, y)
+    first, more = fit(1, X, y), fit(peer_rounds, X, y)
+    print(f"LightGBM: {first:.2f} s for 1 round, {more:.2f} s for {peer_rounds}")
+    return first + (more - first) * (rounds - 1) / (peer_rounds - 1)
 
 
-def fit_local(rows, rounds, spread_model):
+def time_one_machine(rows, spread_model):
     blocks = [features(k, rows // PARTITIONS) for k in range(PARTITIONS)]
     X, y = np.concatenate(blocks), np.concatenate([labels(block) for block in blocks])
     del blocks
-    model = AdaBoostClassifier(n_estimators=rounds, splitter="hist", n_jobs=2)
-    seconds = min(timed(lambda: model.fit(X, y)) for _ in range(2))
-    if spread_model is not None:
-        same = all(
-            np.array_equal(*(each.model_._trees[name] for each in (model, spread_model)))
-            for name in ("feature", "threshold")
-        )
-        gap = np.abs(model.estimator_errors_ - spread_model.estimator_errors_).max()
-        print(f"Same splits as one machine: {same}. Errors differ by at most {gap:.1g}.")
+    model = spread_model.to_local().set_params(n_jobs=2)
+    seconds = timed(model, X, y)
+    same = all(
+        np.array_equal(*(each.model_._trees[name] for each in (model, spread_model)))
+        for name in ("feature", "threshold")
+    )
+    gap = np.abs(model.raw_score(X[:50_000]) - spread_model.raw_score(X[:50_000])).max()
+    print(f"Same splits as one machine: {same}. Scores differ by at most {gap:.1g}.")
     return seconds
 
 
-def peer(name, rounds):
-    if name == "lightgbm":
-        import lightgbm
+def compare(depth, rows, rounds, peer_rounds):
+    with connect(2) as client:
+        small = spread(client, 20_000)
+        own_model(depth, 2).fit(*small)  # The workers import their modules.
+        X, y = spread(client, rows)
+        wait([X, y])
+        model = own_model(depth, rounds)
+        own = timed(model, X, y)
+        print(f"{rows:,} rows, {rounds} trees of depth {depth}: {own:.2f} s", flush=True)
+        local = time_one_machine(rows, model)
+        print(f"One machine: {local:.2f} s, {local / own:.2f} times that", flush=True)
+        if peer_rounds:
+            peer = time_lightgbm(X, y, small, depth, rounds, peer_rounds)
+            print(f"LightGBM: {peer:.2f} s, {peer / own:.2f} times that", flush=True)
 
-        return lightgbm.DaskLGBMClassifier(
-            n_estimators=rounds, max_depth=1, num_leaves=2, verbose=-1
-        )
-    import xgboost.dask
 
-    return xgboost.dask.DaskXGBClassifier(n_estimators=rounds, max_depth=1)
+def take_counts():
+    """This process's exchanges and bytes on Dask's connections, since the last call."""
+    from distributed.comm import tcp
+
+    from adaboost_cpp.dask._peers import Peers
+
+    if not hasattr(Peers, "counts"):
+        Peers.counts = Counter()
+        to_frames, from_frames, all_reduce = tcp.to_frames, tcp.from_frames, Peers.all_reduce
+
+        def size(frames):
+            return sum(memoryview(frame).nbytes for frame in frames)
+
+        async def send(*arguments, **options):
+            frames = await to_frames(*arguments, **options)
+            Peers.counts["sent"] += size(frames)
+            return frames
+
+        async def receive(frames, *arguments, **options):
+            Peers.counts["received"] += size(frames)
+            return await from_frames(frames, *arguments, **options)
+
+        def exchange(peers, message):
+            Peers.counts["exchanges"] += 1
+            return all_reduce(peers, message)
+
+        tcp.to_frames, tcp.from_frames, Peers.all_reduce = send, receive, exchange
+    counts, Peers.counts = Peers.counts, Counter()
+    return counts
 
 
-def compare(client, rows, rounds, parts):
-    small = spread(client, 100_000)
-    DaskAdaBoostClassifier(n_estimators=2).fit(*small)  # The workers import their modules.
-    X, y = spread(client, rows)
-    wait([X, y])
-    times, model = {}, None
-    if "own" in parts:
-        times["own"], model = min((fit_own(X, y, rounds) for _ in range(2)), key=lambda run: run[0])
-    if "small" in parts:
-        fit_own(*small, rounds)
-        fit_own(*small, 10, depth=4)
-        client_peak(*small)
-        client_peak(X, y)
-    if "local" in parts:
-        times["local"] = fit_local(rows, rounds, model)
-    for name in sorted({"lightgbm", "xgboost"} & set(parts)):
-        peer(name, 2).fit(*small)
-        times[name] = timed(lambda name=name: peer(name, rounds).fit(X, y))
-    for name, seconds in times.items():
-        ratio = f", {seconds / times['own']:.2f} times own" if "own" in times else ""
-        print(f"{name}: {seconds:.2f} s{ratio}")
+def traffic(rows, rounds):
+    """Per round after the first. The client's process also runs the scheduler."""
+
+    def measure(client, model, data):
+        client.run(take_counts)
+        take_counts()
+        seconds = timed(model, *data)
+        own, workers = take_counts(), client.run(take_counts).values()
+        exchanges, sent = (max(each[name] for each in workers) for name in ("exchanges", "sent"))
+        return np.array([exchanges, sent / 1e3, (own["sent"] + own["received"]) / 1e3, seconds])
+
+    with connect(8) as client:
+        for workers in (2, 8):
+            data = spread(client, rows, workers)
+            own_model(6, 1).fit(*data)
+            for name, depth, others in (
+                ("stumps", 1, {}),
+                ("depth 6", 6, {}),
+                ("31 leaves", None, {"max_leaf_nodes": 31}),
+            ):
+                first, more = (
+                    measure(client, own_model(depth, count, **others), data)
+                    for count in (1, rounds)
+                )
+                exchanges, sent, through, seconds = (more - first) / (rounds - 1)
+                print(
+                    f"{workers} workers, {name}: {exchanges:.1f} exchanges, {sent:.0f} kB from a "
+                    f"worker, {through:.1f} kB to and from the client, {seconds * 1e3:.0f} ms. "
+                    f"Up to round 1: {first[1] / 1e3:.1f} MB and {first[2] / 1e3:.2f} MB.",
+                    flush=True,
+                )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--rounds", type=int, default=100)
-    parser.add_argument(
-        "parts", nargs="*", default=["own", "small", "local", "lightgbm", "xgboost"]
-    )
-    arguments = parser.parse_args()
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.ERROR,
-        ) as cluster,
-        Client(cluster) as client,
-    ):
-        compare(client, arguments.rows, arguments.rounds, arguments.parts)
+    parser.add_argument("--peer-rounds", type=int, default=100, help="0 leaves LightGBM out")
+    parser.add_argument("parts", nargs="*", default=["deep", "stumps", "traffic"])
+    given = parser.parse_args()
+    for part, depth in (("deep", 6), ("stumps", 1)):
+        if part in given.parts:
+            compare(depth, given.rows, given.rounds, given.peer_rounds)
+    if "traffic" in given.parts:
+        traffic(min(given.rows, 200_000), min(given.rounds, 21))
 
 
 if __name__ == "__main__":

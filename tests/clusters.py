@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from adaboost_cpp import AdaBoostClassifier
 from adaboost_cpp.dask import DaskAdaBoostClassifier
 
 from support import arrays_of, assert_equivalent
 
 
 @contextmanager
-def connect(workers, processes=False, **options):
+def connect(workers, processes=False, threads=1, idle_timeout=None, **options):
     settings = {
+        "distributed.scheduler.idle-timeout": idle_timeout,
         "distributed.worker.profile.enabled": False,
         # Partitions then stay with the worker that a test takes away.
         "distributed.scheduler.work-stealing": False,
@@ -28,7 +28,7 @@ def connect(workers, processes=False, **options):
         dask.config.set(settings),
         LocalCluster(
             n_workers=workers,
-            threads_per_worker=1,
+            threads_per_worker=threads,
             processes=processes,
             host="127.0.0.1",
             protocol="tcp://",
@@ -72,7 +72,7 @@ def scatter_parts(client, parts):
 def assert_same_model(spread, local, X):
     assert_equivalent(spread, local, X)
     assert spread.stop_reason_ == local.stop_reason_
-    assert spread.classes_.tolist() == local.classes_.tolist()
+    np.testing.assert_array_equal(spread.model_.classes, local.model_.classes)
     assert spread.model_._schema == local.model_._schema
     for name, array in arrays_of(local).items():
         np.testing.assert_allclose(
@@ -80,18 +80,20 @@ def assert_same_model(spread, local, X):
         )
 
 
-def assert_as_one_machine(client, X, y, weights=None, *, cuts, **parameters):
+def assert_as_one_machine(
+    client, X, y, weights=None, *, cuts, kind=DaskAdaBoostClassifier, validation=None, **parameters
+):
+    """`validation` is X_val, y_val, their weights and their cuts."""
     parts = [None if each is None else deal(client, each, cuts) for each in (X, y, weights)]
-    spread, local = (
-        DaskAdaBoostClassifier(**parameters),
-        AdaBoostClassifier(splitter="hist", **parameters),
-    )
+    rows = dict(zip(("X_val", "y_val", "sample_weight_val"), validation or (), strict=False))
+    held = {name: deal(client, each, validation[3]) for name, each in rows.items()}
+    spread, local = kind(**parameters), kind._local(splitter="hist", **parameters)
     try:
-        local.fit(X, y, weights)
+        local.fit(X, y, weights, **rows)
     except ValueError as error:
         assert "worse than random" in str(error)
         with pytest.raises(ValueError, match="worse than random"):
             spread.fit(*parts, client=client)
         return None
-    assert_same_model(spread.fit(*parts, client=client), local, X)
+    assert_same_model(spread.fit(*parts, **held, client=client), local, X)
     return spread

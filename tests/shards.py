@@ -37,10 +37,17 @@ def options_of(**settings):
     return options
 
 
-def fit_shards(X, y, weights, cuts, options, earlier=None, fails_at=None):
+def data_of(X, y, weights, rows=slice(None)):
+    named = {"targets" if y.dtype.kind == "f" else "labels": y}
+    return _core.Data(X, **named, weights=None if weights is None else weights[rows])
+
+
+def fit_shards(X, y, weights, cuts, options, earlier=None, fails_at=None, validation=None):
+    """`validation` is X, y and weights. All of it but one row goes to the last shard."""
     counted = np.ones(len(y), bool) if weights is None else weights > 0
-    classes = np.unique(y[counted])
-    labels = np.searchsorted(classes, y)
+    regression = y.dtype.kind == "f"
+    classes = () if regression else np.unique(y[counted])
+    labels = np.zeros(len(y), int) if regression else np.searchsorted(classes, y)
     spans = [slice(a, b) for a, b in pairwise([0, *cuts, len(y)]) if counted[a:b].any()]
     buckets = _core.hash_into_buckets(X, labels, weights, 3, 1)
     distinct = [sum(_core.count_distinct(part[k::2], 1) for part in buckets) for k in (0, 1)]
@@ -51,15 +58,18 @@ def fit_shards(X, y, weights, cuts, options, earlier=None, fails_at=None):
         shard = _core.Shard(
             np.array_split(X[rows], 2),
             [2 * rank, 2 * rank + 1],
-            labels[rows],
-            None if weights is None else weights[rows],
+            data_of(len(y[rows]), (y if regression else labels)[rows], weights, rows),
             len(classes),
             options,
             rank,
             len(spans),
             lambda *message: board.exchange(rank, message),
         )
-        return shard.train(distinct, earlier, lambda: None)
+        held = None
+        if validation is not None:
+            own = slice(min(rank, 1), None if rank == len(spans) - 1 else 1)
+            held = data_of(validation[0][own], validation[1][own], validation[2], own)
+        return shard.train(distinct, held, earlier, lambda: None)
 
     with ThreadPoolExecutor(len(spans)) as pool:
         models = list(pool.map(run, range(len(spans))))

@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "bindings.hpp"
+#include "data.hpp"
+#include "objective/base_score.hpp"
 #include "train/shard/row_hashes.hpp"
 
 namespace adaboost_cpp::bindings {
@@ -39,18 +41,13 @@ const T* one_per_row(const std::optional<Array<T>>& array, std::size_t rows) {
 }
 
 std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
-                                  const std::vector<std::int64_t>& piece_order,
-                                  const Array<std::int32_t>& labels,
-                                  const std::optional<Array<double>>& weights, std::size_t classes,
-                                  const Options options, std::size_t rank, std::size_t count,
-                                  const py::function& combine) {
+                                  const std::vector<std::int64_t>& piece_order, const Data& rows,
+                                  std::size_t classes, const Options options, std::size_t rank,
+                                  std::size_t count, const py::function& combine) {
   std::vector<Matrix> pieces;
-  std::size_t rows = 0;
-  for (const py::array& array : arrays) rows += pieces.emplace_back(view_of(array)).rows;
-  const std::int32_t* label_data = one_per_row<std::int32_t>(labels, rows);
-  const double* weight_data = one_per_row(weights, rows);
+  for (const py::array& array : arrays) pieces.push_back(view_of(array));
   const WithoutGil unlocked;
-  return std::make_unique<Shard>(pieces, piece_order, label_data, weight_data, classes, options,
+  return std::make_unique<Shard>(pieces, piece_order, rows.view, classes, options,
                                  Reducer(rank, count, combine_through(combine)));
 }
 
@@ -60,14 +57,28 @@ void bind_shard(py::module_& module) {
   py::register_exception<ShardLost>(module, "PeerLost");
 
   py::class_<Shard>(module, "Shard")
-      .def(py::init(&make_shard), py::keep_alive<1, 10>())
-      .def("train", [](Shard& self, std::pair<std::size_t, std::size_t> distinct,
-                       const std::optional<Model> earlier, const py::function& on_round) {
-        const WithoutGil unlocked;
-        return self.train({distinct.first, distinct.second}, earlier, [&on_round] {
-          const WithGil gil;
-          call(on_round);
-        });
+      .def(py::init(&make_shard), py::keep_alive<1, 9>())
+      .def("train",
+           [](Shard& self, std::pair<std::size_t, std::size_t> distinct, const Data* validation,
+              const std::optional<Model> earlier, const py::function& on_round) {
+             const WithoutGil unlocked;
+             return self.train({distinct.first, distinct.second},
+                               validation ? &validation->view : nullptr, earlier, [&on_round] {
+                                 const WithGil gil;
+                                 call(on_round);
+                               });
+           });
+
+  // A shard would count rows from its own start, which tells the user nothing.
+  module.def(
+      "check_targets", [](const Array<double>& targets, const std::optional<Array<double>>& weights,
+                          const Options& options, const std::string& name) {
+        const auto rows = static_cast<std::size_t>(targets.size());
+        const double* counted = one_per_row(weights, rows);
+        const auto loss = make_loss(options.gradient_loss, options);
+        for (std::size_t row = 0; row < rows; ++row)
+          if (!counted || counted[row] > 0)
+            check_target(*loss, options.gradient_loss, name.c_str(), targets.data()[row], row);
       });
 
   module.def("hash_into_buckets",

@@ -5,48 +5,13 @@
 #include "adaboost_cpp/replay.hpp"
 #include "adaboost_cpp/train.hpp"
 #include "bindings.hpp"
+#include "data.hpp"
 #include "objective/losses/loss_function.hpp"
 #include "train/best_prefix.hpp"
 #include "train/cross_validation.hpp"
 
 namespace adaboost_cpp::bindings {
 namespace {
-
-// A Dataset, and the arrays that it points into.
-struct Data {
-  Data(py::object features, std::optional<Array<std::int32_t>> given_labels,
-       std::optional<Array<double>> given_targets, std::optional<Array<double>> given_weights,
-       std::optional<Array<double>> given_scores)
-      : x(std::move(features)),
-        labels(std::move(given_labels)),
-        targets(std::move(given_targets)),
-        weights(std::move(given_weights)),
-        initial_scores(std::move(given_scores)) {
-    // A foreign learner keeps its features to itself, and only their number of rows is given.
-    if (py::isinstance<py::int_>(x))
-      view.features.rows = x.cast<std::size_t>();
-    else
-      view.features = view_of(x);
-    const auto data_of = [&](const auto& array) {
-      if (array && static_cast<std::size_t>(array->size()) != view.features.rows)
-        throw py::value_error("X, y and the weights differ in their number of rows.");
-      return array ? array->data() : nullptr;
-    };
-    view.labels = data_of(labels);
-    view.targets = data_of(targets);
-    view.weights = data_of(weights);
-    if (!initial_scores) return;
-    if (initial_scores->ndim() != 2 || std::size_t(initial_scores->shape(0)) != view.features.rows)
-      throw py::value_error("The initial scores need one row for each row of X.");
-    view.initial_scores = initial_scores->data();
-    view.initial_outputs = static_cast<std::size_t>(initial_scores->shape(1));
-  }
-
-  py::object x;
-  std::optional<Array<std::int32_t>> labels;
-  std::optional<Array<double>> targets, weights, initial_scores;
-  Dataset view;
-};
 
 std::vector<double> to_vector(py::handle object) {
   const Array<double> array = as_array<double>(object);

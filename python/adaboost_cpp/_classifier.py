@@ -1,6 +1,6 @@
 """The classifier."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -208,17 +208,15 @@ class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
     def _learning_rate_did_harm(
         self, model: Ensemble, X: TableLike, supervision: Supervision
     ) -> bool:
-        if model.n_estimators == 1:
-            return False
-        labels, weights = (
-            np.asarray(model.classes)[supervision.training.y],
-            supervision.training.weights,
+        y, weights = supervision.training.y, supervision.training.weights
+        labels = np.asarray(model.classes)[y]
+        weights = None if weights is None else weights / weights.max()
+        return error_has_grown(
+            model,
+            lambda stage: np.average(stage.predict(X, n_jobs=self.n_jobs) != labels, None, weights),
         )
-        first, last = (
-            np.average(
-                stage.predict(X, n_jobs=self.n_jobs) != labels,
-                weights=None if weights is None else weights / weights.max(),
-            )
-            for stage in (model.truncate(1), model)
-        )
-        return bool(last > first + 0.02)
+
+
+def error_has_grown(model: Ensemble, error_of: Callable[[Ensemble], Any]) -> bool:
+    """Whether the training error is clearly above that of the first round alone."""
+    return model.n_estimators > 1 and bool(error_of(model) > error_of(model.truncate(1)) + 0.02)

@@ -132,8 +132,7 @@ class Shard:
         self,
         pieces: list[Array],
         piece_order: list[int],
-        labels: Array,
-        weights: Floats | None,
+        rows: Data,
         classes: int,
         options: Options,
         rank: int,
@@ -142,9 +141,17 @@ class Shard:
         /,
     ) -> None: ...
     def train(
-        self, distinct: tuple[int, int], earlier: Model | None, on_round: Callable[[], object], /
+        self,
+        distinct: tuple[int, int],
+        validation: Data | None,
+        earlier: Model | None,
+        on_round: Callable[[], object],
+        /,
     ) -> Model: ...
 
+def check_targets(
+    targets: Floats, weights: Floats | None, options: Options, name: str, /
+) -> None: ...
 def hash_into_buckets(
     x: Array, labels: Array, weights: Floats | None, buckets: int, n_jobs: int, /
 ) -> list[Array]: ...

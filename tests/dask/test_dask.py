@@ -16,7 +16,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from adaboost_cpp import AdaBoostClassifier, load
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _coordinator
+from adaboost_cpp.dask import DaskAdaBoostClassifier, _estimator
 
 from support import assert_identical, messy, smooth
 
@@ -191,7 +191,6 @@ def test_overshooting_is_warned_of(client):
         ("algorithm", "logit"),
         ("algorithm", "SAMME.R"),
         ("subsample", 0.5),
-        ("early_stopping", True),
         ("max_features", "sqrt"),
         ("warm_start", True),
     ],
@@ -202,13 +201,10 @@ def test_what_shards_cannot_do_is_refused(name, value):
         model.fit(da.ones((4, 2)), da.ones(4))
 
 
-def test_it_has_the_parameters_of_one_machine_and_refuses_validation_rows():
+def test_it_has_the_parameters_of_one_machine():
     parameters = AdaBoostClassifier(splitter="hist").get_params()
     assert DaskAdaBoostClassifier().get_params() == parameters
     assert repr(DaskAdaBoostClassifier(**parameters)) == "DaskAdaBoostClassifier()"
-    X, y = da.ones((4, 2)), da.ones(4)
-    with pytest.raises(ValueError, match="X_val, y_val and sample_weight_val are not available"):
-        DaskAdaBoostClassifier().fit(X, y, X_val=X, y_val=y)
 
 
 def test_methods_for_rows_in_memory_refuse_dask_data(client):
@@ -260,19 +256,19 @@ def test_bad_input_is_named_and_leaves_the_estimator_unfitted(client, message):
 
 
 def test_an_interrupted_fit_leaves_only_the_callers_data_on_the_workers(client, monkeypatch):
-    def interrupt(reports):
+    def interrupt(rounds):
         raise KeyboardInterrupt
 
     def held():
         return {key for keys in client.has_what().values() for key in keys}
 
-    monkeypatch.setattr(_coordinator, "all_reduce", interrupt)
+    monkeypatch.setattr(_estimator, "_each_new_round", lambda _: interrupt)
     X, y = client.persist([deal(client, each, [50]) for each in smooth(100)])
     wait([X, y])
     before = held()
     # The traceback is kept, as in a notebook.
     with pytest.raises(KeyboardInterrupt) as kept:
-        DaskAdaBoostClassifier().fit(X + 1, y)
+        DaskAdaBoostClassifier(n_estimators=10**6).fit(X + 1, y)
     deadline = time.monotonic() + 60
     while held() - before or any(each.name == "adaboost_cpp" for each in threading.enumerate()):
         assert time.monotonic() < deadline

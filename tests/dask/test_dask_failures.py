@@ -13,28 +13,51 @@ import pytest
 from clusters import assert_same_model, connect, deal
 from distributed import Status, wait
 
-from adaboost_cpp import AdaBoostClassifier
-from adaboost_cpp.dask import DaskAdaBoostClassifier, _cluster, _coordinator
+from adaboost_cpp import AdaBoostClassifier, GradientBoostingRegressor
+from adaboost_cpp.dask import (
+    DaskAdaBoostClassifier,
+    DaskGradientBoostingRegressor,
+    _actor,
+    _cluster,
+    _coordinator,
+)
 
 from support import messy, smooth
 
 
 @pytest.fixture
 def strike(monkeypatch):
-    """Runs each action once the fit has so many rounds, and lists those that teams began with."""
-    all_reduce, group, starts = _coordinator.all_reduce, _coordinator.WorkerGroup, []
+    """Runs each action once the fit has so many rounds, and lists those that groups began with.
+
+    The workers wait at that round until they are stopped, so that the action comes in time.
+    """
+    actor, group, starts = _coordinator.TrainingActor, _coordinator.WorkerGroup, []
 
     def arrange(actions):
-        def watch(reports):
-            actions.pop(reports[0].rounds, lambda: None)()
-            return all_reduce(reports)
+        class Struck(group):
+            def __init__(self, cluster, parts, plan, earlier):
+                starts.append(earlier.n_estimators if earlier else 0)
+                held = min(actions, default=None)
 
-        def record(cluster, parts, plan, earlier):
-            starts.append(earlier.n_estimators if earlier else 0)
-            return group(cluster, parts, plan, earlier)
+                class Held(actor):
+                    def start(self, addresses):
+                        loop, exchange = self._loop, self._loop.exchange
 
-        monkeypatch.setattr(_coordinator, "all_reduce", watch)
-        monkeypatch.setattr(_coordinator, "WorkerGroup", record)
+                        def wait_or_exchange(*message):
+                            while loop.rounds == held and not loop.peers._stopped:
+                                time.sleep(0.01)
+                            return exchange(*message)
+
+                        loop.exchange = wait_or_exchange
+                        actor.start(self, addresses)
+
+                monkeypatch.setattr(_coordinator, "TrainingActor", Held)
+                super().__init__(cluster, parts, plan, earlier)
+
+            def run(self, on_rounds):
+                return super().run(lambda rounds: actions.pop(rounds, lambda: None)())
+
+        monkeypatch.setattr(_coordinator, "WorkerGroup", Struck)
         return starts
 
     return arrange
@@ -160,6 +183,38 @@ def test_workers_may_leave_one_after_another(strike, rounds):
         model = DaskAdaBoostClassifier(n_estimators=8).fit(*spread_evenly(client, X, y))
     assert starts == [0, *rounds]
     assert_same_model(model, AdaBoostClassifier(n_estimators=8, splitter="hist").fit(X, y), X)
+
+
+def test_gradient_boosting_that_holds_rows_out_survives_a_lost_worker(strike):
+    X, y, weights = messy(400, 0, missing=True)
+    settings = {"n_estimators": 6, "early_stopping": True, "random_state": 0}
+    settings["categorical_features"] = [2, 7]
+    with connect(3) as client:
+        starts = strike({3: lambda: close_workers(client)})
+        model = DaskGradientBoostingRegressor(**settings).fit(*spread_evenly(client, X, y, weights))
+    assert starts == [0, 3]
+    local = GradientBoostingRegressor(splitter="hist", **settings).fit(X, y, weights)
+    assert_same_model(model, local, X)
+
+
+def test_a_long_fit_does_not_count_as_idle(monkeypatch):
+    def count_slowly(loop):
+        time.sleep(0.5)
+        loop.rounds += 1
+
+    monkeypatch.setattr(_actor._Loop, "_count_round", count_slowly)
+    with connect(2, idle_timeout="1s") as client:
+        data = [deal(client, each, [50]) for each in smooth(100)]
+        assert DaskAdaBoostClassifier(n_estimators=5).fit(*data).n_estimators_ == 5
+
+
+def test_a_scheduler_that_ends_is_not_taken_for_lost_data(strike):
+    # Closing the cluster tries to reach the scheduler.
+    with dask.config.set({"distributed.comm.timeouts.connect": "2s"}), connect(2) as client:
+        data = [deal(client, each, [50]) for each in smooth(100)]
+        strike({2: lambda: client.loop.add_callback(client.cluster.scheduler.close)})
+        with pytest.raises(RuntimeError, match="lost its scheduler"):
+            DaskAdaBoostClassifier().fit(*data)
 
 
 def test_scattered_data_that_is_lost_is_reported(strike):

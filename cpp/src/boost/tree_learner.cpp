@@ -116,6 +116,8 @@ void TreeLearner::fit_tree(Worker& worker, std::size_t round, std::size_t attemp
   if (objective_.leaves_of_rows(output)) {
     route_all_rows(worker, tree, !sampled, sampled);
     objective_.label(fitted, seen);
+    if (worker.grower.finish_last_level(seen, fitted.rows, tree.nodes, fitted.values))
+      route_all_rows(worker, tree, true, false);
   } else {
     // A sample chooses the splits, but how far to step is measured on all the rows, as SAMME's
     // alpha is. A leaf that is pure in the sample alone would give all weight to the rows it gets

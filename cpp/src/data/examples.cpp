@@ -71,6 +71,20 @@ void scale_weights(const Dataset& data, double largest, Examples& out) {
     out.weights.push_back(std::max(data.weights[out.source[row]] / largest, 1e-200));
 }
 
+void scale_targets(const Dataset& data, Examples& out) {
+  double extent = 0;
+  for (const Row row : out.all()) {
+    out.targets.push_back(data.targets[out.source[row]]);
+    require(std::isfinite(out.targets.back()), "y must be finite, but row ", out.source[row],
+            " has ", out.targets.back(), ".");
+    extent = std::max(extent, std::abs(out.targets.back()));
+  }
+  out.reducer.maximize({&extent, 1});
+  out.reducer.exchange();
+  std::frexp(extent, &out.target_exponent);
+  for (double& target : out.targets) target = std::ldexp(target, -out.target_exponent);
+}
+
 // The weights are read several times, and only a copy is sure to stay as it was checked.
 Dataset with_own_weights(Dataset data, std::vector<double>& copy) {
   if (!data.weights) return data;
@@ -88,15 +102,21 @@ void check_examples(const Dataset& data, bool regression) {
 }
 
 double check_weights(const Dataset& data, const char* name) {
-  if (!data.weights) return 1;
-  double largest = 0;
-  for (std::size_t row = 0; row < data.features.rows; ++row) {
+  Reducer one_machine;
+  return check_weights(data, name, one_machine);
+}
+
+double check_weights(const Dataset& data, const char* name, Reducer& reducer) {
+  double largest = data.weights ? 0 : 1;
+  for (std::size_t row = 0; data.weights && row < data.features.rows; ++row) {
     const double weight = data.weights[row];
     require(std::isfinite(weight), name, " must be finite, but row ", row, " has ", weight, ".");
     require(weight >= 0, "Negative values in data passed to `", name, "`: row ", row, " has ",
             weight, ". Boosting needs weights of zero or more.");
     largest = std::max(largest, weight);
   }
+  reducer.maximize({&largest, 1});
+  reducer.exchange();
   require(largest > 0, name, " is zero for every row; at least one weight must be non-zero.");
   return largest;
 }
@@ -108,24 +128,17 @@ Examples::Examples(const Dataset& given, bool regression) {
   const double largest = check_weights(data, "sample_weight");
   group_by_class(data, regression, 0, *this);
   scale_weights(data, largest, *this);
-  if (!regression) return;
-  double extent = 0;
-  for (const Row row : all()) {
-    targets.push_back(data.targets[source[row]]);
-    require(std::isfinite(targets.back()), "y must be finite, but row ", source[row], " has ",
-            targets.back(), ".");
-    extent = std::max(extent, std::abs(targets.back()));
-  }
-  std::frexp(extent, &target_exponent);
-  for (double& target : targets) target = std::ldexp(target, -target_exponent);
+  if (regression) scale_targets(data, *this);
 }
 
 Examples::Examples(const Dataset& given, std::size_t class_count, Reducer& others)
-    : reducer(others), global_class_weights(class_count) {
+    : reducer(others), global_class_weights(std::max<std::size_t>(class_count, 1)) {
   std::vector<double> given_weights;
   const Dataset data = with_own_weights(given, given_weights);
+  const bool regression = class_count == 0;
+  check_examples(data, regression);
   double largest = check_weights(data, "sample_weight");
-  group_by_class(data, false, class_count, *this);
+  group_by_class(data, regression, class_count, *this);
   require(classes.size() == class_count, "A shard has a label that is not below ", class_count,
           ".");
   auto rows = static_cast<Fixed>(size());
@@ -135,9 +148,10 @@ Examples::Examples(const Dataset& given, std::size_t class_count, Reducer& other
   require(std::size_t(rows) <= max_rows, "X has ", rows, " rows; the limit is ", max_rows, ".");
   rows_elsewhere = static_cast<std::size_t>(rows) - size();
   scale_weights(data, largest, *this);
+  if (regression) scale_targets(data, *this);
 
   std::vector<double>& totals = global_class_weights;
-  for (std::size_t k = 0; k < class_count; ++k)
+  for (std::size_t k = 0; k < totals.size(); ++k)
     totals[k] = weights.empty() ? class_start[k + 1] - class_start[k]
                                 : std::reduce(weights.data() + class_start[k],
                                               weights.data() + class_start[k + 1]);

@@ -18,10 +18,13 @@ using Rows = std::span<const Row>;
 void check_examples(const Dataset& data, bool regression);
 /// Throws unless the weights are finite, not negative and not all zero. Returns the largest.
 double check_weights(const Dataset& data, const char* name);
+/// The same over all shards, of which some may have no weight.
+double check_weights(const Dataset& data, const char* name, Reducer& reducer);
 
 struct Examples {
   Examples(const Dataset& data, bool regression);
-  /// One shard of the rows. Labels lie below `class_count`, and need not all occur here.
+  /// One shard of the rows. Labels lie below `class_count`, and need not all occur here. With a
+  /// count of 0, the rows have targets.
   Examples(const Dataset& data, std::size_t class_count, Reducer& others);
 
   std::size_t size() const { return class_start.back(); }

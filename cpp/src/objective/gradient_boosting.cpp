@@ -169,6 +169,7 @@ double GradientBoosting::reweight(Fitted&, double alpha) {
   ++rounds_;
   // Before the first round, and after a replayed one, no row was out of the bag.
   if (!out_of_bag_.empty() && losses_.sums[3] == 0) last_oob_loss_ = advance(0).mean(1);
+  if (on_step_) on_step_(alpha);
   losses_ = advance(alpha);
   require(losses_.mean(0) * scale_.loss_unit() < 1e300, "The loss overflowed in round ", rounds_,
           ": with a learning_rate of ", alpha, ", the steps overshoot more and more.");
@@ -197,6 +198,7 @@ GradientBoosting::LossSums GradientBoosting::advance(double alpha) {
                    return vectorized([&] { return advance_rows(begin, end - begin, alpha); });
                  });
   examples_.reducer.add(total.sums);
+  if (examples_.reducer.distributed()) static_cast<GradientPairs&>(statistics()).queue_root();
   examples_.reducer.exchange();
   return total;
 }

@@ -5,6 +5,7 @@
 // way, each leaf then takes the Newton step of its rows, or their best constant.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -27,6 +28,10 @@ class GradientBoosting final : public Objective {
 
   const LossFunction& loss() const { return *loss_; }
   const TargetScale& scale() const { return scale_; }
+
+  /// `listener(alpha)` is called once a round's trees are final. What it queues with the reducer
+  /// travels with the training loss.
+  void on_step(std::function<void(double)> listener) { on_step_ = std::move(listener); }
 
   RowStatistics& statistics() override { return statistics_for({}); }
   RowStatistics& statistics_for(const Fitted& tree) override;
@@ -82,6 +87,7 @@ class GradientBoosting final : public Objective {
   std::vector<WeightedValue> errors_;
 
   std::vector<std::uint8_t> out_of_bag_;  ///< By row. Empty without `subsample`.
+  std::function<void(double)> on_step_;
   LossSums losses_;
   double last_oob_loss_ = 0;
 };

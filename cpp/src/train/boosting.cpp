@@ -65,9 +65,9 @@ void run_gradient_boosting(BoostingRun& fit, const Dataset& data, double observa
   const Table& table = fit.binned.table();
   GradientBoosting objective(data, table.examples(), fit.options, observations, fit.earlier,
                              history, fit.threads);
-  LossMonitor monitor(objective, table.examples(), fit.options, fit.extras, table.features(),
-                      history, fit.threads);
-  fit.run(objective, [&](Fitted&) { return monitor.observe(fit.trees); }, history);
+  LossMonitor monitor(objective, fit.trees, table.examples(), fit.options, fit.extras,
+                      table.features(), history, fit.threads);
+  fit.run(objective, [&](Fitted&) { return monitor.observe(); }, history);
   monitor.finish();
 }
 

@@ -54,15 +54,15 @@ class CrossValidation::Run {
         history_(empty_history(fold.examples, options_)),
         objective_(fold.encoder.data(), fold.examples, options_, fold.observations, {}, history_,
                    threads_),
-        monitor_(objective_, fold.examples, options_, fold.extras, fold.table.features(), history_,
-                 threads_),
+        monitor_(objective_, trees_, fold.examples, options_, fold.extras, fold.table.features(),
+                 history_, threads_),
         learner_(fold.binned, options_, history_, objective_, trees_, threads_) {}
 
   const History& history() const { return history_; }
 
   void boost_until(std::size_t rounds) {
     options_.n_estimators = static_cast<int>(rounds);
-    const auto observe = [&](Fitted&) { return monitor_.observe(trees_); };
+    const auto observe = [&](Fitted&) { return monitor_.observe(); };
     run_rounds(objective_, learner_, options_, {}, observe, history_);
   }
 

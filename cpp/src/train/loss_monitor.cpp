@@ -9,7 +9,7 @@
 
 namespace adaboost_cpp {
 
-LossMonitor::LossMonitor(const GradientBoosting& objective, const Examples& examples,
+LossMonitor::LossMonitor(GradientBoosting& objective, const Trees& trees, const Examples& examples,
                          const Options& options, const Extras& extras, std::size_t n_features,
                          History& history, Threads& threads)
     : objective_(objective),
@@ -24,6 +24,7 @@ LossMonitor::LossMonitor(const GradientBoosting& objective, const Examples& exam
   if (!extras.validation) return;
   reader_.emplace(extras.validation->features, n_features, "X_val");
   read_rows(*extras.validation);
+  objective.on_step([this, &trees](double alpha) { score(trees, alpha); });
   if (options.keep_late_rounds)
     recent_.assign(std::size_t(std::min(options.n_iter_no_change, options.n_estimators)), HUGE_VAL);
 }
@@ -38,9 +39,7 @@ void LossMonitor::read_rows(const Dataset& data) {
   require(history_.base_score.empty() == (data.initial_scores != nullptr) &&
               (!data.initial_scores || data.initial_outputs == outputs_),
           "The validation rows need initial scores if and only if the training rows have them.");
-  double largest = size_ ? check_weights(data, "sample_weight_val") : 0;
-  reducer_.maximize({&largest, 1});
-  reducer_.exchange();
+  const double largest = check_weights(data, "sample_weight_val", reducer_);
 
   scores_.resize(size_ * outputs_);
   residuals_ = curvatures_ = scores_;
@@ -63,8 +62,8 @@ void LossMonitor::read_rows(const Dataset& data) {
   }
 }
 
-std::optional<StopReason> LossMonitor::observe(const Trees& trees) {
-  if (reader_) score(trees);
+std::optional<StopReason> LossMonitor::observe() {
+  if (reader_) record();
   if (extras_.on_round) extras_.on_round(history_);
   threads_.end_round();
   if (options_.early_stopping && has_stalled()) return StopReason::early_stopping;
@@ -75,24 +74,25 @@ void LossMonitor::Totals::operator+=(const Totals& other) {
   for (std::size_t k = 0; k < std::size(sums); ++k) sums[k] += other.sums[k];
 }
 
-void LossMonitor::score(const Trees& trees) {
-  const std::size_t first = (history_.rounds() - 1) * outputs_;
+void LossMonitor::score(const Trees& trees, double alpha) {
+  const std::size_t first = history_.rounds() * outputs_;
   const PlainTraversal traversal(trees, first, first + outputs_);
-  const double rate = history_.alpha.back() / objective_.scale().step_unit();
-  Totals totals = sum_strips(
-      size_, block_rows, 15 * outputs_, &threads_, [&](std::size_t begin, std::size_t end, auto) {
-        std::int32_t leaves[block_rows];
-        for (std::size_t k = 0; k < outputs_ && begin < end; ++k) {
-          traversal.find_leaves(*reader_, first + k, begin, end - begin, leaves);
-          for (std::size_t row = begin; row < end; ++row)
-            scores_[k * size_ + row] += rate * trees.value[leaves[row - begin]];
-        }
-        return evaluate(begin, end - begin);
-      });
-  reducer_.add(totals.sums);
-  reducer_.exchange();
+  const double rate = alpha / objective_.scale().step_unit();
+  totals_ = sum_strips(size_, block_rows, 15 * outputs_, &threads_,
+                       [&](std::size_t begin, std::size_t end, auto) {
+                         std::int32_t leaves[block_rows];
+                         for (std::size_t k = 0; k < outputs_ && begin < end; ++k) {
+                           traversal.find_leaves(*reader_, first + k, begin, end - begin, leaves);
+                           for (std::size_t row = begin; row < end; ++row)
+                             scores_[k * size_ + row] += rate * trees.value[leaves[row - begin]];
+                         }
+                         return evaluate(begin, end - begin);
+                       });
+  reducer_.add(totals_.sums);
+}
 
-  const auto [losses, errors, weight] = totals.sums;
+void LossMonitor::record() {
+  const auto [losses, errors, weight] = totals_.sums;
   const double loss = std::min(losses / weight * objective_.scale().loss_unit(), 1e300);
   history_.validation_loss.push_back(loss);
   if (!history_.is_regression()) history_.validation_error.push_back(errors / weight);
@@ -119,8 +119,13 @@ LossMonitor::Totals LossMonitor::evaluate(std::size_t begin, std::size_t count) 
 }
 
 // With many classes, the mean over each class against the rest, ranked by its probability.
-double LossMonitor::area_under_curve() const {
-  std::vector<std::pair<double, std::size_t>> ranked(size_);
+// A ranking is no sum over rows, so every shard ranks the rows of all.
+double LossMonitor::area_under_curve() {
+  if (all_targets_.empty()) {
+    all_targets_ = reducer_.gather(targets_);
+    all_weights_ = reducer_.gather(weights_);
+  }
+  std::vector<std::pair<double, std::size_t>> ranked(all_targets_.size());
   // Rows with equal scores must tie whatever their classes, so the residuals are of no use.
   std::vector<double> log_totals(size_), odds(outputs_);
   for (std::size_t row = 0; outputs_ > 1 && row < size_; ++row) {
@@ -133,14 +138,18 @@ double LossMonitor::area_under_curve() const {
   double total = 0, classes = 0;
   for (std::size_t k = 0; k < outputs_; ++k) {
     const auto label = static_cast<double>(outputs_ == 1 ? 1 : k);
+    std::vector<double> scores(size_);
     for (std::size_t row = 0; row < size_; ++row)
-      ranked[row] = {scores_[k * size_ + row] - log_totals[row], row};
+      scores[row] = scores_[k * size_ + row] - log_totals[row];
+    scores = reducer_.gather(std::move(scores));
+    for (std::size_t row = 0; row < ranked.size(); ++row) ranked[row] = {scores[row], row};
     std::ranges::sort(ranked);
     double area = 0, positives = 0, negatives = 0;
-    for (std::size_t i = 0; i < size_;) {
+    for (std::size_t i = 0; i < ranked.size();) {
       double tied[2] = {};
-      for (const double score = ranked[i].first; i < size_ && !(ranked[i].first > score); ++i)
-        tied[targets_[ranked[i].second] == label] += weights_[ranked[i].second];
+      for (const double score = ranked[i].first; i < ranked.size() && !(ranked[i].first > score);
+           ++i)
+        tied[all_targets_[ranked[i].second] == label] += all_weights_[ranked[i].second];
       area += tied[1] * (negatives + tied[0] / 2);
       negatives += tied[0];
       positives += tied[1];

@@ -11,11 +11,15 @@ namespace adaboost_cpp {
 
 class LossMonitor {
  public:
-  LossMonitor(const GradientBoosting& objective, const Examples& examples, const Options& options,
-              const Extras& extras, std::size_t n_features, History& history, Threads& threads);
+  /// Listens to `objective`, and reads each round's trees from `trees`.
+  LossMonitor(GradientBoosting& objective, const Trees& trees, const Examples& examples,
+              const Options& options, const Extras& extras, std::size_t n_features,
+              History& history, Threads& threads);
 
-  /// For the history's last round, whose trees are in `trees`.
-  std::optional<StopReason> observe(const Trees& trees);
+  LossMonitor(const LossMonitor&) = delete;
+
+  /// For the history's last round.
+  std::optional<StopReason> observe();
   /// Cuts the history back to its best round, if the options ask for that.
   void finish();
 
@@ -27,9 +31,11 @@ class LossMonitor {
   };
 
   void read_rows(const Dataset& data);
-  void score(const Trees& trees);
+  /// Adds the trees of the round that the history is about to get, and queues the rows' totals.
+  void score(const Trees& trees, double alpha);
+  void record();
   Totals evaluate(std::size_t begin, std::size_t count);
-  double area_under_curve() const;
+  double area_under_curve();
   bool has_stalled();
 
   const GradientBoosting& objective_;
@@ -42,6 +48,8 @@ class LossMonitor {
   std::optional<Reader> reader_;
   std::vector<double> targets_, weights_;
   std::vector<double> scores_, residuals_, curvatures_;  ///< Output after output.
+  std::vector<double> all_targets_, all_weights_;        ///< For the AUC: those of all shards.
+  Totals totals_;
   std::size_t best_round_ = 0;
   std::vector<double> recent_;  ///< For scikit-learn's rule.
 };

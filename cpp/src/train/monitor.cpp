@@ -17,7 +17,7 @@ Monitor::Monitor(const Examples& examples, const Options& options, const Extras&
       estimator_(examples, options, history, classes_, distinct) {
   if (extras.validation)
     validation_.emplace(*extras.validation, history, classes_,
-                        options.sampling == Sampling::balanced, threads);
+                        options.sampling == Sampling::balanced, examples.reducer, threads);
 }
 
 std::optional<StopReason> Monitor::observe(Fitted& learner,

@@ -36,11 +36,16 @@ double fold(const double* values, Combine combine = {}) {
 }  // namespace
 
 Validation::Validation(const Dataset& data, const History& kind, const ClassShares& classes,
-                       bool balanced, Threads& threads)
-    : kind_(kind), classes_(classes), threads_(threads), scratch_(threads.count()) {
+                       bool balanced, Reducer& reducer, Threads& threads)
+    : kind_(kind),
+      classes_(classes),
+      reducer_(reducer),
+      threads_(threads),
+      scratch_(threads.count()) {
   const std::size_t rows = data.features.rows;
-  require(rows > 0 && data.labels, "X_val and y_val need at least one row.");
-  const double largest = check_weights(data, "sample_weight_val");
+  require(rows > 0 ? data.labels != nullptr : reducer.distributed(),
+          "X_val and y_val need at least one row.");
+  const double largest = check_weights(data, "sample_weight_val", reducer);
   totals_.resize(ceil_div(rows, block_rows));
   labels_.resize(rows);
   weights_.resize(totals_.size() * block_rows);
@@ -57,8 +62,12 @@ Validation::Validation(const Dataset& data, const History& kind, const ClassShar
     signs_[row] = 1 - 2 * labels_[row];
     lightest = std::min(lightest, weights_[row]);
   }
-  const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
   equal_weights_ = !balanced && total == static_cast<double>(rows);
+  double negated = -lightest;
+  reducer.maximize({&negated, 1});
+  total = reducer.sum(total);
+  lightest = -negated;
   for (double& weight : weights_) weight /= total;
   // The lightest row counts as one, so that weights act as repeats whatever their scale.
   rows_ = total / std::max(lightest, 1e-3);
@@ -70,19 +79,24 @@ Validation::Validation(const Dataset& data, const History& kind, const ClassShar
 }
 
 void Validation::count_minority_rows(const Dataset& data) {
-  Reducer one_machine;
-  const bool repeats =
-      data.weights && count_observations(data, one_machine) ==
-                          std::accumulate(data.weights, data.weights + labels_.size(), 0.0);
+  const auto given = [&](std::size_t row) { return data.weights ? data.weights[row] : 1; };
+  double total = 0;
+  for (std::size_t row = 0; row < labels_.size(); ++row) total += given(row);
+  total = reducer_.sum(total);
+  const bool repeats = count_observations(data, reducer_) == total;
   std::vector<double> counts(kind_.classes.size());
   for (std::size_t row = 0; row < labels_.size(); ++row)
-    counts[labels_[row]] += repeats ? data.weights[row] : weights_[row] > 0;
+    counts[labels_[row]] += repeats ? given(row) : weights_[row] > 0;
+  reducer_.add(counts);
+  reducer_.exchange();
   minority_rows_ = std::accumulate(counts.begin(), counts.end(), 0.0) - std::ranges::max(counts);
 }
 
 std::vector<double> Validation::class_weights() const {
   std::vector<double> totals(kind_.classes.size());
   for (std::size_t row = 0; row < labels_.size(); ++row) totals[labels_[row]] += weights_[row];
+  reducer_.add(totals);
+  reducer_.exchange();
   return totals;
 }
 
@@ -93,6 +107,8 @@ void Validation::choose_rare_rate() {
     if (classes_.is_rare[labels_[row]]) rate += weights_[row];
     squares += weights_[row] * weights_[row];
   }
+  reducer_.add({&rate, 1});
+  squares = reducer_.sum(squares);
   const double expected = classes_.rare_share;
   shifted_ = std::abs(rate - expected) > 3 * std::sqrt(expected * (1 - expected) * squares);
   // Rows in which the classes are absent or common are left to the log loss.
@@ -133,6 +149,10 @@ Validation::Totals Validation::evaluate(double temperature, Prepare prepare) {
   for (const Totals& part : totals_)
     sum = {sum.loss + part.loss,   sum.slope + part.slope, sum.curvature + part.curvature,
            sum.error + part.error, sum.rare + part.rare,   sum.rare_slope + part.rare_slope};
+  for (double* own :
+       {&sum.loss, &sum.slope, &sum.curvature, &sum.error, &sum.rare, &sum.rare_slope})
+    reducer_.add({own, 1});
+  reducer_.exchange();
   return sum;
 }
 

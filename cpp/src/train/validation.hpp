@@ -23,9 +23,10 @@ class Validation {
   };
 
   /// `kind` has the algorithm and the classes, and like `classes` must outlive this. With
-  /// `balanced`, the classes weigh the same, as they do in training with balanced sampling.
+  /// `balanced`, the classes weigh the same, as they do in training with balanced sampling. A shard
+  /// may have none of the rows.
   Validation(const Dataset& data, const History& kind, const ClassShares& classes, bool balanced,
-             Threads& threads);
+             Reducer& reducer, Threads& threads);
 
   /// The temperature leans toward `estimate` where the rows are too few to tell it, or are all
   /// classified correctly. It keeps the rare classes' mean probability near their rate.
@@ -58,6 +59,7 @@ class Validation {
 
   const History& kind_;
   const ClassShares& classes_;
+  Reducer& reducer_;
   Threads& threads_;
   std::vector<std::uint16_t> labels_;
   // These three are padded with zeros to whole blocks.

@@ -22,12 +22,35 @@ void Grower::divide_batch(Growth& tree) {
   children_.clear();
   for (const Division& division : batch_) make_children(tree, division.node);
   tree.rows.queue_global_counts(binned_.table().examples(), children_);
-  tree.statistics.queue_purity(tree.rows, children_);
   for (const std::size_t child : children_) reducer_.add({&tree.nodes[child].cover, 1});
+  if ((postponed_ = can_postpone(tree))) return;
+  tree.statistics.queue_purity(tree.rows, children_);
   for (Division& division : batch_) inherit_histogram(tree, division);
   reducer_.exchange();
   histograms_.finish_divisions();
   for (Division& division : batch_) search_children(tree, division);
+}
+
+// The batch must be all that is left of the tree, and no split may be taken back afterwards.
+bool Grower::can_postpone(const Growth& tree) const {
+  return reducer_.distributed() && tree.nodes[0].stats.kind == Channels::gradients &&
+         options_.max_leaf_nodes == 0 && options_.leaf_price == 0 &&
+         tree.nodes[children_[0]].depth == options_.max_depth &&
+         std::ranges::all_of(arrivals_, [&](std::size_t node) { return tree.nodes[node].left; });
+}
+
+bool Grower::finish_last_level(RowStatistics& statistics, RowPartition& rows,
+                               std::vector<Node>& nodes, std::span<double> values) {
+  if (!std::exchange(postponed_, false)) return false;
+  for (const std::size_t child : children_) nodes[child].stats.rows = rows.global_size(child);
+  bool moved = false;
+  for (Division& division : batch_) {
+    if (!place_missing_values(statistics, rows, nodes, division)) continue;
+    const std::size_t left = nodes[division.node].left;
+    std::swap(values[left], values[left + 1]);
+    moved = true;
+  }
+  return moved;
 }
 
 void Grower::make_children(Growth& tree, std::size_t index) {
@@ -70,26 +93,27 @@ void Grower::inherit_histogram(Growth& tree, Division& division) {
 }
 
 // A missing value that the node never saw goes where a usual value would: with most of the caller's
-// weight. Boosting's own weights would send it with the hardest rows.
-void Grower::place_missing_values(Growth& tree, Division& division) {
-  Node& parent = tree.nodes[division.node];
+// weight. Boosting's own weights would send it with the hardest rows. Returns whether the children
+// changed places.
+bool Grower::place_missing_values(RowStatistics& statistics, RowPartition& rows,
+                                  std::vector<Node>& nodes, Division& division) {
+  Node& parent = nodes[division.node];
   Split& split = parent.split;
-  if (split.saw_missing) return;
-  const double excess = left_excess(&tree.nodes[parent.left]);
-  if (split.categories.empty()) {
-    split.missing_left = excess >= 0;
-  } else if (excess > 0) {
-    // What is not in a split's categories goes right.
-    split.categories.swap(split.other_categories);
-    tree.rows.swap_siblings(parent.left);
-    tree.statistics.swap_siblings(parent.left);
-    std::swap(tree.nodes[parent.left], tree.nodes[parent.left + 1]);
-    std::swap(division.histograms[0], division.histograms[1]);
-  }
+  if (split.saw_missing) return false;
+  const double excess = left_excess(&nodes[parent.left]);
+  if (split.categories.empty()) split.missing_left = excess >= 0;
+  if (split.categories.empty() || excess <= 0) return false;
+  // What is not in a split's categories goes right.
+  split.categories.swap(split.other_categories);
+  rows.swap_siblings(parent.left);
+  statistics.swap_siblings(parent.left);
+  std::swap(nodes[parent.left], nodes[parent.left + 1]);
+  std::swap(division.histograms[0], division.histograms[1]);
+  return true;
 }
 
 void Grower::search_children(Growth& tree, Division& division) {
-  place_missing_values(tree, division);
+  place_missing_values(tree.statistics, tree.rows, tree.nodes, division);
   for (std::size_t side = 0; side < 2; ++side) {
     const std::size_t index = tree.nodes[division.node].left + side;
     Node& child = tree.nodes[index];

@@ -8,7 +8,8 @@ namespace adaboost_cpp {
 void Grower::grow(RowStatistics& statistics, std::size_t number, Random random, RowPartition& rows,
                   std::vector<Node>& nodes) {
   rows.reset(statistics.rows(), threads_);
-  nodes.assign(1, {statistics.start_tree()});
+  const NodeStatistics& totals = statistics.start_tree();
+  nodes.assign(1, {totals});
   nodes[0].cover = nodes[0].own_cover =
       rows.size(0) == binned_.table().rows()
           ? binned_.first_weight()
@@ -19,6 +20,7 @@ void Grower::grow(RowStatistics& statistics, std::size_t number, Random random, 
   auto* const carried = dynamic_cast<ClassWeights*>(&statistics);
   Histogram root = carried && finder_.needs_histogram(nodes[0].stats) ? histograms_.root(*carried)
                                                                       : histogram_for(tree, 0);
+  if (reducer_.distributed()) nodes[0].stats = totals;
   finder_.start_tree(statistics, nodes[0].stats.weight(), {carried, root}, {random.bits(), 0},
                      number);
   search(tree, 0, std::move(root));
@@ -121,6 +123,7 @@ void Grower::keep_only(Growth& tree, std::span<const std::size_t> parents) {
   if (parents.size() == tree.nodes.size() / 2) return;
   keep_splits(parents, tree.nodes);
   route(tree.nodes, tree.statistics.rows(), tree.rows, false);
+  if (tree.nodes[0].stats.kind == Channels::gradients) return;  // Only class weights need counts.
   children_.clear();
   for (std::size_t node = 0; node < tree.nodes.size(); ++node)
     if (!tree.nodes[node].left) children_.push_back(node);

@@ -36,6 +36,12 @@ class Grower {
   void grow(RowStatistics& statistics, std::size_t number, Random random, RowPartition& rows,
             std::vector<Node>& nodes);
 
+  /// On shards, the last level of a tree on gradients gets its counts in the same exchange as the
+  /// leaves' values. Call this after that. Returns whether some leaves and their values changed
+  /// places.
+  bool finish_last_level(RowStatistics& statistics, RowPartition& rows, std::vector<Node>& nodes,
+                         std::span<double> values);
+
   /// Sends rows down a finished tree. If `cover` is set, the nodes get these rows' cover, and
   /// missing values follow that.
   void route(std::vector<Node>& nodes, Rows root, RowPartition& rows, bool cover);
@@ -78,9 +84,11 @@ class Grower {
 
   // These are in division.cpp.
   void divide_batch(Growth& tree);
+  bool can_postpone(const Growth& tree) const;
   void make_children(Growth& tree, std::size_t node);
   void inherit_histogram(Growth& tree, Division& division);
-  void place_missing_values(Growth& tree, Division& division);
+  bool place_missing_values(RowStatistics& statistics, RowPartition& rows, std::vector<Node>& nodes,
+                            Division& division);
   void search_children(Growth& tree, Division& division);
   void cover_children(std::vector<Node>& nodes, RowPartition& rows, std::size_t parent) const;
   std::size_t divide_rows(RowPartition& rows, std::size_t node, const Split& split);
@@ -103,6 +111,7 @@ class Grower {
   std::vector<std::size_t> arrivals_;
   std::vector<std::size_t> parents_;  ///< The nodes whose splits count, in order.
   std::vector<Division> batch_;
+  bool postponed_ = false;             ///< The batch waits for `finish_last_level`.
   std::vector<std::size_t> children_;  ///< Of the batch.
 
   std::vector<std::size_t> subtree_roots_;

@@ -24,6 +24,7 @@ from adaboost_cpp._fit.rows import (
     Rows,
     Supervision,
     Validation,
+    check_validation_arguments,
     supervise_classes,
     supervise_targets,
 )
@@ -149,8 +150,7 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         earlier = getattr(self, "model_", None) if given.get("warm_start") else None
         earlier = None if earlier is None else earlier._without_weightless_classes()
         seed = self._draw_seed(given, tree, warm=earlier is not None)
-        if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
-            raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
+        check_validation_arguments(X_val, y_val, sample_weight_val)
 
         trainer = (
             foreign.Trainer(given["estimator"], X, X_val)
@@ -175,8 +175,11 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         return Fit(model, supervision, options)
 
     def _adopt(self, fit: Fit) -> None:
-        self.model_ = fit.model._with_all_classes(fit.supervision.all_classes)
-        self._seed, self._constraints = fit.options.random_state, constraints_of(fit.options)
+        self._store(fit.model._with_all_classes(fit.supervision.all_classes), fit.options)
+
+    def _store(self, model: Ensemble, options: _core.Options) -> None:
+        self.model_ = model
+        self._seed, self._constraints = options.random_state, constraints_of(options)
 
     def _saved_parameters(self) -> dict[str, Any]:
         return write_parameters(self._parameters())

@@ -26,13 +26,17 @@ class BaseBoosting(BaseTrees):
     def _own_tree(self, given: dict[str, Any]) -> dict[str, Any]:
         return parameters.own_tree(given, self._auto_depth)
 
+    def _holds_out(self, given: dict[str, Any]) -> bool:
+        """Whether a fit without ``X_val`` validates on some rows of X."""
+        return bool(given.get("early_stopping"))
+
     def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
         return bool(
             tree is None
             or tree["max_features"] is not None
             or given.get("sampling")
             or given["subsample"] < 1
-            or given.get("early_stopping")
+            or self._holds_out(given)
         )
 
     @property

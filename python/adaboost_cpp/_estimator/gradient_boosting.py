@@ -46,8 +46,8 @@ class BaseGradientBoosting(BaseBoosting):
     _running: _core.History | None = None
     """Only in the copy of the estimator that `monitor` gets: the rounds so far."""
 
-    def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
-        return super()._is_random(given, tree) or given["n_iter_no_change"] is not None
+    def _holds_out(self, given: dict[str, Any]) -> bool:
+        return super()._holds_out(given) or given["n_iter_no_change"] is not None
 
     def _supervise(
         self,

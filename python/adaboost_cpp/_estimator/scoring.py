@@ -66,7 +66,7 @@ class Accuracy:
 class RSquared:
     def __init__(self, y: Any, sample_weight: Any, rows: int) -> None:
         self._weights = _read_weights(sample_weight, rows)
-        y = targets.read_targets(_flat(y), rows, "y")
+        y = read_scored_targets(y, rows)
         # Scaling by a power of two is exact, and keeps the squares in range whatever the unit.
         self._scale = 0.5 ** max(math.frexp(max(y.max(), -y.min()))[1], -1000)
         self._y = y * self._scale
@@ -82,6 +82,10 @@ class RSquared:
     def _sum_of_squares(self, residuals: Floats) -> float:
         squares = residuals * residuals
         return float((squares if self._weights is None else squares * self._weights).sum())
+
+
+def read_scored_targets(y: Any, rows: int) -> Floats:
+    return targets.read_targets(_flat(y), rows, "y")
 
 
 def _read_weights(sample_weight: Any, rows: int) -> Floats | None:

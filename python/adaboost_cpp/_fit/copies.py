@@ -1,7 +1,7 @@
 """Finds the rows of a table that are copies of each other, as after oversampling or a join."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,22 @@ from adaboost_cpp._support.types import Array
 _BY_CHANCE = 0.05
 
 
-def first_copies(table: Table, rows: Array) -> Array | None:
+class RowHashes(NamedTuple):
+    """Stands for a table that is spread over several machines."""
+
+    hashes: Array
+    chance: float
+    """The product of `match_chance` over its columns."""
+
+
+def first_copies(table: Table | RowHashes, rows: Array) -> Array | None:
     """For each of `rows`, the position among them of its first copy. None if there are no copies.
 
     Rows that are equal only because the columns have few values are separate observations.
     """
-    if table.column is None:
+    if isinstance(table, RowHashes):
+        hashes = table.hashes[rows]
+    elif table.column is None:
         entries = _entries(table.numbers, rows)
         hashes = np.zeros(len(rows), np.uint64)
         np.add.at(hashes, entries[0], entries[2])
@@ -27,38 +37,40 @@ def first_copies(table: Table, rows: Array) -> Array | None:
         for seen, cells in enumerate(_columns(table, rows), 1):
             hashes = _mix(hashes + cells)
             # Stop early: a few continuous columns usually show that all rows differ.
-            if seen in (2, 8, 32) and _are_distinct(hashes):
+            if seen in (2, 8, 32) and are_distinct(hashes):
                 return None
-    if _are_distinct(hashes):
+    if are_distinct(hashes):
         return None
     _, first, group, sizes = np.unique(
         hashes, return_index=True, return_inverse=True, return_counts=True
     )
-    found = _BY_CHANCE * _match_chance(sizes)
-    if table.column is None:
+    found = _BY_CHANCE * match_chance(sizes)
+    if isinstance(table, RowHashes):
+        chance = table.chance
+    elif table.column is None:
         chance = _sparse_match_chance(*entries[1:], len(rows))
     else:
         chance = 1.0
         for cells in _columns(table, rows):
-            chance *= _match_chance(np.unique(cells, return_counts=True)[1])
+            chance *= match_chance(np.unique(cells, return_counts=True)[1])
             if chance < found:
                 break
     return first[group] if chance < found else None
 
 
-def _match_chance(counts: Array) -> float:
+def match_chance(counts: Array) -> float:
     """The chance that two random rows have the same value, given each value's count."""
     return float(np.square(counts / counts.sum()).sum())
 
 
 def _sparse_match_chance(columns: Array, hashes: Array, rows: int) -> float:
-    """The product of `_match_chance` over the columns."""
+    """The product of `match_chance` over the columns."""
     _, first, counts = np.unique(hashes, return_index=True, return_counts=True)
     column, shares = np.unique(columns[first], return_inverse=True)[1], counts / rows
     return float(np.prod(np.bincount(column, shares**2) + (1 - np.bincount(column, shares)) ** 2))
 
 
-def _are_distinct(hashes: Array) -> bool:
+def are_distinct(hashes: Array) -> bool:
     ordered = np.sort(hashes)
     return bool((ordered[1:] != ordered[:-1]).all())
 
@@ -68,9 +80,9 @@ def _columns(table: Table, rows: Array) -> Iterator[Array]:
     for column in map(table.column, range(table.shape[1])):
         own = column.distinct if column.codes is not None else column
         if own.codes is not None:
-            yield _bits(own.codes[rows])
+            yield bits_of(own.codes[rows])
         else:
-            yield _bits(rows if own.values.dtype == object else own.values[rows])
+            yield bits_of(rows if own.values.dtype == object else own.values[rows])
 
 
 def _entries(matrix: Any, rows: Array) -> tuple[Array, Array, Array]:
@@ -84,10 +96,10 @@ def _entries(matrix: Any, rows: Array) -> tuple[Array, Array, Array]:
     row = position[row]
     kept = (row >= 0) & (values[:count] != 0)
     row, column = row[kept], column[kept]
-    return row, column, _mix(_mix(column.astype(np.uint64)) + _bits(values[:count][kept]))
+    return row, column, _mix(_mix(column.astype(np.uint64)) + bits_of(values[:count][kept]))
 
 
-def _bits(values: Array) -> Array:
+def bits_of(values: Array) -> Array:
     if values.dtype.kind != "f":
         return values.astype(np.int64).view(np.uint64)
     # Adding zero turns -0.0 into 0.0.

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from sklearn.model_selection import train_test_split
 
-from adaboost_cpp._fit.copies import first_copies
+from adaboost_cpp._fit.copies import RowHashes, first_copies
 from adaboost_cpp._input.table import Table, read_table
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
@@ -55,7 +55,8 @@ def group_copies(X: Table | TableLike, rows: Array, codes: Array, fraction: floa
     first = None
     # A foreign estimator may take input that is no table, and the fit reports a damaged one.
     with suppress(ValueError, TypeError, IndexError):
-        table = X if isinstance(X, Table | None) else read_table(X, "X", check_precision=False)
+        ready = isinstance(X, Table | RowHashes | None)
+        table = X if ready else read_table(X, "X", check_precision=False)
         first = None if table is None else first_copies(table, rows)
     if first is None:
         return None

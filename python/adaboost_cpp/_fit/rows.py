@@ -15,6 +15,12 @@ from adaboost_cpp._support.types import Array, Floats, Matrix, TableLike
 # y_val as given, its weights, and the number of rows in X_val.
 Validation = tuple[Any, Floats | None, int]
 
+NO_CLASS_WEIGHT = "class_weight leaves every row with a weight of zero."
+NO_VALIDATION_ROW = (
+    "y_val has no row that counts: each has a sample_weight_val of zero, "
+    "or is of a class without training weight."
+)
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -53,6 +59,11 @@ class Supervision:
         return replace(self, training=Rows(y, remaining), validation=validation, held_out=rows)
 
 
+def check_validation_arguments(X_val: TableLike, y_val: Any, sample_weight_val: Any) -> None:
+    if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
+        raise ValueError("X_val and y_val go together, and sample_weight_val needs them both.")
+
+
 def supervise_targets(
     given: dict[str, Any],
     y: Any,
@@ -87,13 +98,13 @@ def supervise_classes(
     X: TableLike = None,
 ) -> Supervision:
     labels = targets.read_labels(y, rows, "y")
-    factors = _class_factors(given["class_weight"], labels, weights)
+    factors = class_factors(given["class_weight"], labels, weights)
     weights = _scaled(weights, factors, labels.codes)
     classes, codes = labels.classes, labels.codes
     if weights is not None:
         present = np.bincount(codes, weights > 0, len(classes)) > 0
         if not present.any():
-            raise ValueError("class_weight leaves every row with a weight of zero.")
+            raise ValueError(NO_CLASS_WEIGHT)
         if not present.all():
             classes, codes = (
                 classes[present],
@@ -123,10 +134,7 @@ def _validation_rows(
         weights_val = _scaled(weights_val, factors, everywhere)
         weights_val = np.where(positions < 0, 0.0, 1.0 if weights_val is None else weights_val)
         if not weights_val.any():
-            raise ValueError(
-                "y_val has no row that counts: each has a sample_weight_val of zero, "
-                "or is of a class without training weight."
-            )
+            raise ValueError(NO_VALIDATION_ROW)
     return Rows(positions, weights_val)
 
 
@@ -137,7 +145,7 @@ def _scaled(weights: Floats | None, factors: Floats | None, codes: Array) -> Flo
     return scaled
 
 
-def _class_factors(
+def class_factors(
     class_weight: Any, labels: targets.Labels, weights: Floats | None
 ) -> Floats | None:
     if class_weight is None:

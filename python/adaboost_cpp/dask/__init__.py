@@ -9,5 +9,13 @@ except ImportError as error:
     ) from error
 
 from adaboost_cpp.dask._classifier import DaskAdaBoostClassifier
+from adaboost_cpp.dask._gradient_boosting import (
+    DaskGradientBoostingClassifier,
+    DaskGradientBoostingRegressor,
+)
 
-__all__ = ["DaskAdaBoostClassifier"]
+__all__ = [
+    "DaskAdaBoostClassifier",
+    "DaskGradientBoostingClassifier",
+    "DaskGradientBoostingRegressor",
+]

@@ -5,8 +5,8 @@ import functools
 import operator
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from weakref import WeakSet
 
@@ -15,7 +15,7 @@ import distributed
 from dask.utils import parse_timedelta
 
 from adaboost_cpp._support.warnings import warn_caller
-from adaboost_cpp.dask._partitions import Partition, delayed_partitions
+from adaboost_cpp.dask._partitions import Partition
 
 POLL_SECONDS = 0.25
 
@@ -52,18 +52,16 @@ class StallMonitor:
 class Cluster:
     """Keeps the partitions computed until it is closed."""
 
-    def __init__(self, client: Any, collections: list[Any]) -> None:
+    def __init__(self, client: Any, parts: list[Partition]) -> None:
         self.client = client
         self.monitor = StallMonitor(client)
         self._submitted: WeakSet[Any] = WeakSet()
-        parts = delayed_partitions(collections)
-        blocks = [block for part in parts for block in part[1:] if block is not None]
+        self._activity: Any = None
+        blocks = [block for part in parts for block in part.blocks.values()]
         self._data = distributed.futures_of(client.persist(blocks, optimize_graph=False))
         futures = {future.key: future for future in self._data}
         self.partitions = [
-            Partition(
-                part.number, *(each if each is None else futures[each.key] for each in part[1:])
-            )
+            part._replace(**{name: futures[block.key] for name, block in part.blocks.items()})
             for part in parts
         ]
 
@@ -75,6 +73,32 @@ class Cluster:
         # could pair this fit's y with a recomputed X.
         if self.client.status == "running":
             self.client.sync(asyncio.sleep, 0)
+
+    def show_activity(self) -> None:
+        """A scheduler counts only tasks as activity, and may shut down while the actors work."""
+        self._activity = self.submit(int)
+
+    @contextmanager
+    def explaining_a_lost_scheduler(self) -> Iterator[None]:
+        """Without its scheduler, Dask fails in many ways, and all data seems to be gone."""
+        try:
+            yield
+        except Exception as error:
+            if not self._scheduler_is_gone():
+                raise
+            raise RuntimeError(
+                "The client lost its scheduler during the fit. If nobody closed the cluster, the "
+                "scheduler's log says why it ended."
+            ) from error
+
+    def _scheduler_is_gone(self) -> bool:
+        if self.client.status != "running":
+            return True
+        try:
+            self.client.sync(self.client.scheduler.ncores, callback_timeout=_timeout())
+        except (OSError, RuntimeError, AttributeError):
+            return True
+        return bool(self.client.status != "running")
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         future = self.client.submit(function, *arguments, pure=False, **options)

@@ -7,9 +7,10 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
+from scipy.linalg import norm
 
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._estimator.scoring import Accuracy
+from adaboost_cpp._estimator.scoring import Accuracy, RSquared, read_scored_targets
 from adaboost_cpp._input.table import names_of
 from adaboost_cpp._support.types import Array
 from adaboost_cpp.dask._partitions import (
@@ -25,7 +26,7 @@ from adaboost_cpp.dask._summary import read_weights
 
 def lazily(model: Ensemble, method: str, X: Any, n_jobs: int | None) -> Any:
     """An array for an array; for a frame, a series or a frame with the same index."""
-    classes = np.asarray(model.classes)
+    classes = np.empty(0) if model.classes is None else np.asarray(model.classes)
     wide = method == "predict_proba" or (method != "predict" and len(classes) > 2)
     empty = classes[:0] if method == "predict" else np.empty((0, len(classes)) if wide else 0)
     question = _Question(model, method, X, n_jobs, empty)
@@ -44,8 +45,8 @@ class _Question:
         self, model: Ensemble, method: str, X: Any, n_jobs: int | None, empty: Array
     ) -> None:
         self.model, self._method, self._empty = model, method, empty
-        # Dask already runs a task on each of a worker's threads, so one thread is the default.
-        self._n_jobs = n_jobs or 1
+        # Dask already runs a task on each of a worker's threads, so one for each task is enough.
+        self._n_jobs = max(n_jobs or 1, 1)
         self._columns = _columns_of(X)
         model._schema.check(len(self._columns), names_of(X) if hasattr(X, "iloc") else None, "X")
 
@@ -78,24 +79,37 @@ def _answer_frame(X: Any, question: _Question, partition_info: Any = None) -> An
     return pd.Series(values, X.index, dtype="string" if text else object if labels else None)
 
 
-def accuracy(model: Ensemble, X: Any, y: Any, weights: Any, n_jobs: int | None) -> float:
+def score(model: Ensemble, X: Any, y: Any, weights: Any, n_jobs: int | None) -> float:
     parts = delayed_partitions(aligned(X, y, weights))
     shared = dask.delayed(_Question(model, "predict", X, n_jobs, np.empty(0)), traverse=False)
-    counts = [dask.delayed(_count_right)(shared, *part) for part in parts]
-    right, total = np.sum(dask.compute(*counts), axis=0)
-    if not total:
+    found = dask.compute(*(dask.delayed(_measure)(shared, *part) for part in parts))
+    if not any(found):
         raise ValueError("X has no row of positive weight to score.")
-    return float(right / total)
+    totals, *figures = np.array([own for own in found if own]).T
+    if model.classes is not None:
+        return float(figures[0].sum() / totals.sum())
+    # Two rows for each partition have its weight, its mean and its two sums of squares.
+    means, deviations, errors = figures
+    targets = np.concatenate([means - deviations, means + deviations])
+    return RSquared(targets, np.tile(totals, 2), len(targets)).of(targets + np.tile(errors, 2))
 
 
-def _count_right(question: _Question, *fields: Any) -> tuple[float, float]:
+def _measure(question: _Question, *fields: Any) -> tuple[float, ...]:
+    """The total weight, then what the score needs. Nothing for a partition without weight."""
     part = Partition(*fields)
     with naming(part.number):
         check_rows(part)
-        weights = read_weights(part)
-        total = part.X.shape[0] if weights is None else weights.sum()
+        weights, rows = read_weights(part), part.X.shape[0]
+        total = rows if weights is None else weights.sum()
         if not total:
-            return 0, 0
-        classes, rows = np.asarray(question.model.classes), part.X.shape[0]
-        right = total * Accuracy(classes, part.y, weights, rows).of_labels(question.answer(part.X))
-        return round(right) if weights is None else right, total
+            return ()
+        classes, predicted = question.model.classes, question.answer(part.X)
+        if classes is not None:
+            right = total * Accuracy(classes, part.y, weights, rows).of_labels(predicted)
+            return total, round(right) if weights is None else right
+        y = read_scored_targets(part.y, rows)
+    shares = (np.ones(rows) if weights is None else weights) / total
+    origin = y[shares.argmax()]
+    mean = origin + shares @ (y - origin)
+    # Unlike a sum of squares, SciPy's norm neither overflows nor underflows.
+    return total, mean, *(norm(np.sqrt(shares) * (y - other)) for other in (mean, predicted))

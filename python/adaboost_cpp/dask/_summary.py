@@ -35,26 +35,31 @@ def read_weights(part: Partition) -> Floats | None:
     rows, given = part.X.shape[0], np.asanyarray(part.weights)
     if given.shape == (rows,) and (np.ma.filled(given == 0, False)).all():
         return np.zeros(rows)
-    return targets.read_weights(given, rows, "sample_weight")
+    return targets.read_weights(given, rows, part.arguments[2])
 
 
-def summarize(part: Partition) -> PartitionSummary | None:
-    """None for a partition without rows."""
+def summarize(part: Partition, classifies: bool) -> PartitionSummary | None:
+    """None for a partition without rows. A regression counts as one class."""
+    X, y, _ = part.arguments
     with naming(part.number):
         check_rows(part)
         if not part.X.shape[0]:
             return None
         if hasattr(part.X, "tocsr") or hasattr(part.X, "todense"):
-            raise TypeError("X is sparse. Make its blocks dense, or use AdaBoostClassifier.")
-        table = read_table(part.X, "X", check_precision=True)
+            raise TypeError(f"{X} is sparse. Make its blocks dense, or fit on one machine.")
+        table = read_table(part.X, X, check_precision=not part.validates)
         if table.column is None:
-            raise TypeError("X has sparse columns. Make them dense, or use AdaBoostClassifier.")
+            raise TypeError(f"{X} has sparse columns. Make them dense, or fit on one machine.")
         count = table.shape[1]
         columns = list(map(table.column, range(count if table.numbers is None else 0)))
         kinds = {
             k: "text" if each.declared_categorical else each.kind for k, each in enumerate(columns)
         }
-        labels = targets.read_labels(part.y, table.shape[0], "y")
+        labels = (
+            targets.read_labels(part.y, table.shape[0], y)
+            if classifies
+            else targets.Labels(np.zeros(1, int), np.zeros(table.shape[0], np.int32))
+        )
         weights = read_weights(part)
 
     classes = len(labels.classes)

@@ -1,5 +1,6 @@
 #include "train/shard/shard.hpp"
 
+#include "objective/gradient_boosting.hpp"
 #include "runtime/require.hpp"
 #include "train/boosting.hpp"
 #include "train/checks.hpp"
@@ -9,23 +10,33 @@
 namespace adaboost_cpp {
 namespace {
 
-Options checked_for_shards(Options options) {
-  check_options(options, {});
+Options checked_for_shards(Options options, const Dataset& rows, std::size_t classes) {
+  // The validation rows come later.
+  Extras later;
+  later.validation.emplace();
+  check_options(options, later);
   const Algorithm algorithm = options.algorithm;
-  require(
-      (algorithm == Algorithm::samme || algorithm == Algorithm::real ||
-       algorithm == Algorithm::gentle) &&
-          options.splitter == Splitter::hist && !draws_rows(options) && options.max_features == 0 &&
-          !options.stop_at_zero_error,
-      "Shards can fit samme, real and gentle with the hist splitter, on all rows and features.");
-  return options;
+  require((algorithm == Algorithm::samme || algorithm == Algorithm::real ||
+           algorithm == Algorithm::gentle || algorithm == Algorithm::gradient_boosting) &&
+              options.splitter == Splitter::hist && !draws_rows(options) &&
+              options.max_features == 0 && !options.stop_at_zero_error && !rows.initial_scores,
+          "Shards can fit samme, real, gentle and gradient boosting with the hist splitter, on all "
+          "rows and features, and without initial scores.");
+  if (algorithm == Algorithm::gradient_boosting) {
+    options.gradient_loss = loss_name(options, rows);
+    require(describe_loss(options.gradient_loss).distributable, "Shards can fit no loss '",
+            options.gradient_loss, "': its leaves need quantiles of their rows.");
+  }
+  require(fits_targets(options, rows) == (classes == 0),
+          "A shard has 0 classes if and only if it is for a regression.");
+  return with_depth(std::move(options));
 }
 
 Matrix shape_of(std::size_t rows, std::size_t columns) {
   return Matrix::strided(static_cast<const float*>(nullptr), rows, columns, 0, 0);
 }
 
-Matrix joint_shape(std::span<const Matrix> pieces, const Options& options) {
+Dataset with_joint_shape(Dataset data, std::span<const Matrix> pieces, const Options& options) {
   require(!pieces.empty(), "A shard needs some rows.");
   std::size_t rows = 0;
   for (const Matrix& piece : pieces) {
@@ -35,18 +46,19 @@ Matrix joint_shape(std::span<const Matrix> pieces, const Options& options) {
     rows += piece.rows;
   }
   require(rows <= max_rows, "X has at least ", rows, " rows; the limit is ", max_rows, ".");
-  return shape_of(rows, pieces[0].columns);
+  require(rows == data.features.rows, "X, y and the weights differ in their number of rows.");
+  data.features = shape_of(rows, pieces[0].columns);
+  return data;
 }
 
 }  // namespace
 
 Shard::Shard(std::span<const Matrix> pieces, std::span<const std::int64_t> piece_order,
-             const std::int32_t* labels, const double* weights, std::size_t classes,
-             Options options, Reducer reducer)
-    : options_(checked_for_shards(std::move(options))),
+             const Dataset& rows, std::size_t classes, Options options, Reducer reducer)
+    : options_(checked_for_shards(std::move(options), rows, classes)),
       reducer_(std::move(reducer)),
       threads_(options_.n_jobs),
-      original_{joint_shape(pieces, options_), labels, nullptr, weights},
+      original_(with_joint_shape(rows, pieces, options_)),
       encoder_(original_, pieces, piece_order, options_, reducer_, threads_),
       shape_(shape_of(encoder_.data().features.rows, encoder_.data().features.columns)),
       examples_(encoder_.data(), classes, reducer_),
@@ -58,10 +70,12 @@ Shard::Shard(std::span<const Matrix> pieces, std::span<const std::int64_t> piece
   encoder_.release_features();
 }
 
-Model Shard::train(DistinctRows distinct, const std::optional<Model>& earlier,
-                   const std::function<void()>& on_round) {
+Model Shard::train(DistinctRows distinct, const Dataset* validation,
+                   const std::optional<Model>& earlier, const std::function<void()>& on_round) {
   distinct.observations = observations_;
   Extras extras;
+  if (validation) extras.validation = encoder_.encode_held_out(*validation, threads_);
+  check_options(options_, extras);
   if (earlier) check_same_features(*earlier, original_.features);
   if (earlier) extras.warm_start = encoder_.to_learner(*earlier);
   extras.on_round = [&](const History&) { on_round(); };

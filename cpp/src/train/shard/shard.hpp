@@ -13,19 +13,19 @@ namespace adaboost_cpp {
 
 class Shard {
  public:
-  /// Bins the rows of some dense matrices, at least one of positive weight. `labels` and `weights`
-  /// run over them all. Nothing of the three is read afterwards. Labels lie below `classes`, and
-  /// each occurs on some shard. `piece_order` says where each piece stands among those of all
-  /// shards.
+  /// Bins the rows of some dense matrices, at least one of positive weight. `rows` has the labels
+  /// or targets and the weights of them all. Neither is read afterwards. Labels lie below
+  /// `classes`, and each occurs on some shard; a regression has 0 classes. `piece_order` says where
+  /// each piece stands among those of all shards.
   Shard(std::span<const Matrix> pieces, std::span<const std::int64_t> piece_order,
-        const std::int32_t* labels, const double* weights, std::size_t classes, Options options,
-        Reducer reducer);
+        const Dataset& rows, std::size_t classes, Options options, Reducer reducer);
   Shard(const Shard&) = delete;
   Shard& operator=(const Shard&) = delete;
 
   /// Replays `earlier`, which must come from the same rows, and boosts on. Call it once. If a shard
   /// is lost, it returns the rounds so far, or throws ShardLost if `earlier` has them all.
-  Model train(DistinctRows distinct, const std::optional<Model>& earlier,
+  /// `validation` is null on all shards or on none, but may have no rows.
+  Model train(DistinctRows distinct, const Dataset* validation, const std::optional<Model>& earlier,
               const std::function<void()>& on_round);
 
  private:

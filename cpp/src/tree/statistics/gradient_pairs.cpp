@@ -138,7 +138,7 @@ void GradientPairs::queue_purity(RowPartition& nodes, std::span<const std::size_
 }
 
 void GradientPairs::swap_siblings(std::size_t left) {
-  if (!global_extremes_.empty()) std::swap(global_extremes_[left], global_extremes_[left + 1]);
+  if (left < global_extremes_.size()) std::swap(global_extremes_[left], global_extremes_[left + 1]);
 }
 
 std::array<RowRange, 2> GradientPairs::ranges(std::size_t) const {

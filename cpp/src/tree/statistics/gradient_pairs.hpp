@@ -12,6 +12,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -52,6 +53,9 @@ class GradientPairs final : public RowStatistics {
     hessians_ = hessians;
     responses_ = responses;
   }
+
+  /// On a shard: begins the next `start_tree`, so that its first sums join an earlier exchange.
+  void queue_root();
 
   /// Of an output's responses on some rows, weighted by their hessians, in full precision.
   double mean(std::size_t output, Rows rows) const;
@@ -98,7 +102,15 @@ class GradientPairs final : public RowStatistics {
   Extremes extremes(std::size_t output, Rows rows) const;
 
   // These are in quantizing.cpp. Without `threads`, they run on the calling thread.
-  struct Magnitudes;
+  struct Magnitudes {
+    double hessian = 0, gradient = 0;          ///< Sums of absolute values.
+    double observations = 0;                   ///< Rows, or repeats.
+    double top_hessian = 0, top_gradient = 0;  ///< Of one observation.
+    std::array<Fixed, 2> packed{};             ///< This shard's sums, in the last tree's scales.
+    void operator+=(const Magnitudes& other);
+  };
+  void queue(Magnitudes& sizes);
+  void queue_totals(NodeStatistics& stats);
   NodeStatistics make_pairs(Rows rows, std::size_t global_rows, bool is_root, Threads* threads);
   Magnitudes measure(std::size_t output, Rows rows, double origin, bool packs, Threads* threads);
   bool pack(Rows rows, const Magnitudes& sizes, NodeStatistics& stats);
@@ -120,6 +132,7 @@ class GradientPairs final : public RowStatistics {
   std::array<double, 2> packing_scales_{};  ///< Of the hessians and gradients of the last tree.
   double root_hessian_ = 1;
   NodeStatistics root_;
+  std::optional<Magnitudes> measured_;     ///< Until `make_pairs` has used them.
   std::vector<Extremes> global_extremes_;  ///< On a shard, by node.
   std::unique_ptr<GradientPairs> sample_;
 };

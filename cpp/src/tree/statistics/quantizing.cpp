@@ -44,20 +44,14 @@ struct FixedTotals {
 
 }  // namespace
 
-struct GradientPairs::Magnitudes {
-  double hessian = 0, gradient = 0;          // Sums of absolute values.
-  double observations = 0;                   // Rows, or repeats.
-  double top_hessian = 0, top_gradient = 0;  // Of one observation.
-  std::array<Fixed, 2> packed{};             // Sums, in the last tree's scales.
-  void operator+=(const Magnitudes& other) {
-    packed = {packed[0] + other.packed[0], packed[1] + other.packed[1]};
-    hessian += other.hessian;
-    gradient += other.gradient;
-    observations += other.observations;
-    top_hessian = std::max(top_hessian, other.top_hessian);
-    top_gradient = std::max(top_gradient, other.top_gradient);
-  }
-};
+void GradientPairs::Magnitudes::operator+=(const Magnitudes& other) {
+  packed = {packed[0] + other.packed[0], packed[1] + other.packed[1]};
+  hessian += other.hessian;
+  gradient += other.gradient;
+  observations += other.observations;
+  top_hessian = std::max(top_hessian, other.top_hessian);
+  top_gradient = std::max(top_gradient, other.top_gradient);
+}
 
 // Calls `body` with the function from a row to the observations that it stands for.
 template <class Body>
@@ -68,17 +62,35 @@ auto GradientPairs::with_repeats(Body body) const {
   });
 }
 
+void GradientPairs::queue(Magnitudes& sizes) {
+  Reducer& reducer = examples_.reducer;
+  for (double* sum : {&sizes.hessian, &sizes.gradient, &sizes.observations}) reducer.add({sum, 1});
+  for (double* top : {&sizes.top_hessian, &sizes.top_gradient}) reducer.maximize({top, 1});
+}
+
+void GradientPairs::queue_totals(NodeStatistics& stats) {
+  for (std::size_t k = 0; k < 2 * outputs(); ++k) examples_.reducer.add({&stats.sums[k].fixed, 1});
+}
+
+void GradientPairs::queue_root() {
+  global_extremes_.assign(1, extremes(0, rows_));
+  examples_.reducer.maximize(global_extremes_[0]);
+  queue(measured_.emplace(measure(0, rows_, settings_.origin, packing_scales_[0] > 0, &threads_)));
+}
+
 const NodeStatistics& GradientPairs::start_tree() {
-  if (examples_.reducer.distributed()) {
-    global_extremes_.assign(1, extremes(0, rows_));
-    examples_.reducer.maximize(global_extremes_[0]);
-  }
-  return root_ = make_pairs(rows_, rows_.size() + examples_.rows_elsewhere, true, &threads_);
+  if (examples_.reducer.distributed() && !measured_) queue_root();
+  root_ = make_pairs(rows_, rows_.size() + examples_.rows_elsewhere, true, &threads_);
+  queue_totals(root_);
+  return root_;
 }
 
 NodeStatistics GradientPairs::requantize(RowPartition& nodes, std::size_t node) {
   const std::size_t rows = node == 0 ? root_.rows : nodes.global_size(node);
-  return make_pairs(nodes.rows(node), rows, false, nullptr);
+  NodeStatistics stats = make_pairs(nodes.rows(node), rows, false, nullptr);
+  queue_totals(stats);
+  examples_.reducer.exchange();
+  return stats;
 }
 
 NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, bool is_root,
@@ -98,18 +110,18 @@ NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, boo
       reducer.exchange();
       origin = sums[0] / sums[1];
     }
-    const Magnitudes sizes = measure(k, rows, origin, is_root && packing_scales_[0] > 0, threads);
+    if (!measured_)
+      queue(
+          measured_.emplace(measure(k, rows, origin, is_root && packing_scales_[0] > 0, threads)));
+    reducer.exchange();
+    const Magnitudes sizes = *std::exchange(measured_, std::nullopt);
     const std::span<Sum> sums = std::span(stats.sums).subspan(2 * k, 2);
     if (!(is_root && settings_.packed && pack(rows, sizes, stats)))
       widen(k, rows, sizes, origin, sums, threads);
-    for (std::size_t half = 0; half < 2; ++half) {
-      sums[half].channel = 2 * k + half;
-      reducer.add({&sums[half].fixed, 1});
-    }
+    for (std::size_t half = 0; half < 2; ++half) sums[half].channel = 2 * k + half;
     if (k == 0) stats.origin = origin;
     all += sizes;
   }
-  reducer.exchange();
 
   if (is_root) root_hessian_ = all.hessian;
   if (all.gradient > 0) stats.response_scale = all.gradient / all.hessian;
@@ -151,7 +163,7 @@ GradientPairs::Magnitudes GradientPairs::measure(std::size_t output, Rows rows, 
     }
     return sizes;
   };
-  Magnitudes sizes = sum_strips(
+  return sum_strips(
       rows.size(), pair_strip, 1, threads, [&](std::size_t begin, std::size_t end, std::size_t) {
         const Rows strip = rows.subspan(begin, end - begin);
         Magnitudes own = with_rows(strip, [&](auto row_at) {
@@ -162,11 +174,6 @@ GradientPairs::Magnitudes GradientPairs::measure(std::size_t output, Rows rows, 
         if (packs) own.packed = pack_rows(strip);
         return own;
       });
-  Reducer& reducer = examples_.reducer;
-  for (double* sum : {&sizes.hessian, &sizes.gradient, &sizes.observations}) reducer.add({sum, 1});
-  for (double* top : {&sizes.top_hessian, &sizes.top_gradient}) reducer.maximize({top, 1});
-  reducer.exchange();
-  return sizes;
 }
 
 void GradientPairs::widen(std::size_t output, Rows rows, const Magnitudes& sizes, double origin,
@@ -194,8 +201,10 @@ void GradientPairs::widen(std::size_t output, Rows rows, const Magnitudes& sizes
 
 std::array<Fixed, 2> GradientPairs::pack_rows(Rows rows) {
   const auto pack_strip = [hessians = hessians_, responses = responses_, origin = settings_.origin,
-                           scales = packing_scales_, words = packed_.data(),
-                           count = rows.size()](auto row_at, auto repeats_of) {
+                           scales = packing_scales_, words = packed_.data(), count = rows.size(),
+                           counted = settings_.counted](auto row_at, auto repeats_of) {
+    // A histogram packed from planes without counts has none to subtract these from.
+    const Fixed tally = counted;
     // Only scales that are out of date can reach the limit.
     constexpr double limit = 1 << Packed::bits;
     Fixed hessian_sum = 0, gradient_sum = 0;
@@ -206,7 +215,7 @@ std::array<Fixed, 2> GradientPairs::pack_rows(Rows rows) {
       const Fixed times = nearest(repeats);
       const Fixed hessian = times * nearest(std::min(std::max(each * scales[0], 1.0), limit));
       const Fixed gradient = times * nearest(std::min(std::max(slope, -limit), limit));
-      words[row] = Packed::word(hessian & (Fixed(limit) - 1), gradient, 1);
+      words[row] = Packed::word(hessian & (Fixed(limit) - 1), gradient, tally);
       hessian_sum += hessian;
       gradient_sum += gradient;
     }

@@ -29,7 +29,8 @@ class RowStatistics {
   /// `by_shares`, times `multipliers[row]`. The result lasts until the next call.
   virtual RowStatistics& sample(Rows rows, const double* multipliers, bool by_shares) = 0;
 
-  /// Readies the fixed-point values for a tree, and returns its root's sums.
+  /// Readies the fixed-point values for a tree, and returns its root's sums. On a shard, those
+  /// are complete after the next exchange.
   virtual const NodeStatistics& start_tree() = 0;
   /// Whether the node's rows differ in class or response.
   virtual bool is_impure(const NodeStatistics& stats, RowPartition& nodes,
