@@ -66,7 +66,7 @@ void scan_packed(const Scan& scan, size_t lane) {
     const Doubles own = Doubles(word >> shift | big) - (0x1p52 + double(sign >> shift));
     const Doubles right = whole - left, skew = own * whole - total * left;
     Doubles gain = skew * skew / (left * right + 1e-100) * scale - penalty;
-    gain = (rows < fewest) | (rows > most) | (smaller(left, right) < least) ? splat(-1) : gain;
+    gain = ((rows < fewest) | (rows > most) | (smaller(left, right) < least)) ? splat(-1) : gain;
     store(gains + cell, gain);
     best = larger(best, gain);
   }
@@ -101,7 +101,7 @@ template <bool bounded, bool counted>
         const Doubles edge = larger(gain, last_gain);
         bound = edge + excess + 2 * square_root(edge * excess);
       }
-      emit(cell, (left < least) | (right < least) ? splat(-1) : gain - penalty, bound - penalty);
+      emit(cell, ((left < least) | (right < least)) ? splat(-1) : gain - penalty, bound - penalty);
       before = left;
       last_gain = gain;
     }

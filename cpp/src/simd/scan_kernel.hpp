@@ -72,7 +72,7 @@ void constrain(const Scan& scan, size_t lane) {
     // Gains on class weights are in other units, so they lose the share that squared error would.
     const Doubles apart = right.mean - left.mean;
     const Doubles scale =
-        second_weighs ? gain / (apart * apart * left.weight * right.weight + tiny) : splat(1);
+        second_weighs != 0 ? gain / (apart * apart * left.weight * right.weight + tiny) : splat(1);
     const Doubles lowered = gain - larger(lost - lost_anyway, Doubles{}) * scale;
     // Missing values alone on the left mirror a split that may be barred, and no threshold gives
     // it.
