@@ -47,7 +47,7 @@ _LAZY = {
     "load": "_loading",
 }
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Model", "get_cmake_dir", "get_include", "instruction_set"]
 __all__ += _LAZY
 

@@ -41,7 +41,8 @@ OPENING = """\
  * ${NAME}_DECLARATIONS_ONLY and include this file.
  *
  * x is one row of ${NAME}_N_FEATURES values, in the order of training. NAN is missing. A time is
- * in microseconds since 1970 in UTC. A category that is a number stands for itself. */
+ * in microseconds since 1970, in UTC if it has a zone. A category that is a number stands for
+ * itself. */
 #ifndef ${NAME}_DECLARED
 #define ${NAME}_DECLARED
 #include <stddef.h>
