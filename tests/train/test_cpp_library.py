@@ -2,7 +2,9 @@
 
 import json
 import re
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -109,9 +111,26 @@ def assert_cpp_agrees(programs, estimator, frame, path):
         np.testing.assert_allclose(answers["probabilities"], probabilities, rtol=0, atol=1e-9)
 
 
-def test_the_example_trains_and_predicts_with_cmake_and_with_pkg_config(examples_output):
+def test_the_example_trains_and_predicts_with_cmake_and_without(examples_output):
     with_cmake, without = re.findall(r"test accuracy: (\S+)", examples_output)
     assert float(with_cmake) == float(without) > 0.95
+
+
+@pytest.mark.skipif(
+    sys.platform == "win32" or not shutil.which("pkg-config"), reason="no pkg-config"
+)
+def test_pkg_config_builds_a_program_that_knows_its_version(tmp_path):
+    file = Path(adaboost_cpp.get_include()).parent / "lib/pkgconfig/adaboost_cpp.pc"
+    (tmp_path / "main.cpp").write_text(
+        "#include <adaboost_cpp/adaboost_cpp.hpp>\n#include <cstdio>\nint main() {\n"
+        '  std::printf("%d.%d.%d", ADABOOST_CPP_VERSION_MAJOR, ADABOOST_CPP_VERSION_MINOR,\n'
+        "              ADABOOST_CPP_VERSION_PATCH);\n"
+        "  return adaboost_cpp::gradient_losses().empty();\n}\n"
+    )
+    options = shlex.split(run("pkg-config", "--cflags", "--libs", file))
+    run("c++", "-std=c++17", "main.cpp", *options, "-o", "main", cwd=tmp_path)
+    assert run(tmp_path / "main") == adaboost_cpp.__version__
+    assert run("pkg-config", "--modversion", file).strip() == adaboost_cpp.__version__
 
 
 @pytest.mark.parametrize("step", [-1, 0, 1])
