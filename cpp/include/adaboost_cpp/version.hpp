@@ -2,7 +2,7 @@
 #pragma once
 
 #define ADABOOST_CPP_VERSION_MAJOR 0
-#define ADABOOST_CPP_VERSION_MINOR 2
+#define ADABOOST_CPP_VERSION_MINOR 3
 #define ADABOOST_CPP_VERSION_PATCH 0
 
 /// For comparisons in `#if`: release 1.2.3 is 10203.
