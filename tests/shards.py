@@ -10,7 +10,7 @@ from adaboost_cpp import _core
 
 
 class Switchboard:
-    """Adds up the shards' messages, and answers None from the exchange numbered `fails_at` on."""
+    """Adds up the shards' messages, and answers False from the exchange numbered `fails_at` on."""
 
     def __init__(self, count, fails_at=None):
         self.messages, self.sizes, self.fails_at = [None] * count, [], fails_at
@@ -27,7 +27,11 @@ class Switchboard:
     def exchange(self, rank, message):
         self.messages[rank] = message
         self.barrier.wait()
-        return self.total
+        if self.total is None:
+            return False
+        for own, total in zip(message, self.total, strict=True):
+            own[:] = total
+        return True
 
 
 def options_of(**settings):

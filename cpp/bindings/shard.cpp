@@ -11,25 +11,20 @@
 namespace adaboost_cpp::bindings {
 namespace {
 
+// Histograms are large, and a fresh copy of them costs more than their journey.
 template <class T>
-void read_reply(py::handle reply, std::vector<T>& values) {
-  const auto array = as_array<T>(reply);
-  if (static_cast<std::size_t>(array.size()) != values.size())
-    throw py::value_error("The shards of the fit are out of step.");
-  std::copy_n(array.data(), values.size(), values.data());
+py::array_t<T> borrowed(std::vector<T>& values) {
+  return py::array_t<T>(std::ssize(values), values.data(), py::none());
 }
 
-// `combine` answers None if a peer is lost. The shard keeps it alive.
+// `combine` overwrites its arrays, which it must not keep, and answers false if a peer is lost. The
+// shard keeps it alive.
 Reducer::Combine combine_through(py::handle combine) {
   return [combine](Message& message) {
     const WithGil gil;
-    const py::object reply =
-        call(combine, to_array(message.counts), to_array(message.sums), to_array(message.peaks));
-    if (reply.is_none()) throw ShardLost();
-    const auto arrays = reply.cast<py::tuple>();
-    read_reply(arrays[0], message.counts);
-    read_reply(arrays[1], message.sums);
-    read_reply(arrays[2], message.peaks);
+    const py::object complete =
+        call(combine, borrowed(message.counts), borrowed(message.sums), borrowed(message.peaks));
+    if (!complete.cast<bool>()) throw ShardLost();
   };
 }
 

@@ -137,7 +137,7 @@ class Shard:
         options: Options,
         rank: int,
         count: int,
-        combine: Callable[[Array, Floats, Floats], tuple[Array, Floats, Floats] | None],
+        combine: Callable[[Array, Floats, Floats], bool],
         /,
     ) -> None: ...
     def train(

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -19,9 +20,10 @@ def reduce_in_threads(parts):
         group[rank].deliver(tag, words)
 
     group = [Peers(rank, len(parts), post) for rank in range(len(parts))]
+    totals = [deepcopy(own) for own in parts]
     with ThreadPoolExecutor(len(parts)) as pool:
-        totals = pool.map(lambda peers, own: list(map(peers.all_reduce, own)), group, parts)
-        return list(totals), sent
+        list(pool.map(lambda peers, own: list(map(peers.all_reduce, own)), group, totals))
+    return totals, sent
 
 
 def message(rng, counts, floats):

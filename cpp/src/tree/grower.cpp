@@ -111,12 +111,20 @@ std::size_t Grower::next_pending() {
 void Grower::choose_batch(const Growth& tree, std::size_t first) {
   batch_.assign(1, {first});
   if (!reducer_.distributed()) return;
-  // About half of the splits that remain will be of nodes that do not exist yet.
-  std::size_t room = options_.max_leaf_nodes ? (options_.max_leaf_nodes - parents_.size()) / 2
+  // Some of the splits that remain will be of nodes that do not exist yet.
+  std::size_t room = options_.max_leaf_nodes ? (options_.max_leaf_nodes - parents_.size() - 1) * 3 / 4
                                              : histograms_.most_at_once(tree.nodes[first].stats);
-  for (auto next = queue_.begin(); next != queue_.end() && room > 0; ++next, --room)
-    if (const std::size_t node = arrivals_[next->second]; !tree.nodes[node].left)
-      batch_.push_back({node});
+  // Go through the queue as `expand` will, as far as the nodes are known.
+  std::set<std::pair<double, std::size_t>> open;
+  for (const auto& [priority, arrival] : queue_) open.emplace(priority, arrivals_[arrival]);
+  for (; !open.empty() && room > 0; --room) {
+    const std::size_t node = open.extract(open.begin()).value().second;
+    const std::size_t left = tree.nodes[node].left;
+    if (!left) batch_.push_back({node});
+    for (const std::size_t child : {left, left + 1})
+      if (left && options_.max_leaf_nodes && child < pending_.size() && pending_[child].found)
+        open.emplace(-pending_[child].gain, child);
+  }
 }
 
 void Grower::keep_only(Growth& tree, std::span<const std::size_t> parents) {

@@ -64,11 +64,12 @@ class _Loop:
             self.error = error
         closed.cancel()
 
-    def exchange(self, counts: Array, sums: Floats, maxima: Floats) -> Message | None:
+    def exchange(self, counts: Array, sums: Floats, maxima: Floats) -> bool:
         try:
-            return self.peers.all_reduce(Message(counts, sums, maxima))
+            self.peers.all_reduce(Message(counts, sums, maxima))
         except _core.PeerLost:
-            return None
+            return False
+        return True
 
     def _bin(self, parts: list[Partition], plan: Plan, threads: int) -> _core.Shard:
         order = [part.number for part in parts if not part.validates]

@@ -29,20 +29,23 @@ class Message(NamedTuple):
     sums: Floats
     maxima: Floats
 
-    def words(self) -> Array:
-        return np.concatenate([part.view(np.int64) for part in self])
-
-    def read(self, words: Array) -> "Message":
-        """The message of another worker, which has as many floats as this one."""
-        second = len(words) - len(self.maxima)
-        first = second - len(self.sums)
-        return Message(words[:first], words[first:second].view(float), words[second:].view(float))
-
-    def plus(self, other: "Message") -> "Message":
+    def absorb(self, words: Array) -> None:
+        """Combine this in place with another worker's message."""
+        other = self._read(words)
+        np.add(self.counts, other.counts, out=self.counts)
         # Values that are sampled to find the bin edges travel as sums, and may be infinite.
         with np.errstate(invalid="ignore", over="ignore"):
-            sums = self.sums + other.sums
-        return Message(self.counts + other.counts, sums, np.maximum(self.maxima, other.maxima))
+            np.add(self.sums, other.sums, out=self.sums)
+        # Adding zero hides which of the two zeros was kept.
+        np.add(np.maximum(self.maxima, other.maxima), 0.0, out=self.maxima)
+
+    def assign(self, words: Array) -> None:
+        for own, other in zip(self, self._read(words), strict=True):
+            own[:] = other
+
+    def _read(self, words: Array) -> "Message":
+        counts, sums, maxima = np.split(words, np.cumsum([len(self.counts), len(self.sums)]))
+        return Message(counts, sums.view(float), maxima.view(float))
 
 
 class Peers:
@@ -68,37 +71,39 @@ class Peers:
             self._stopped = True
             self._changed.notify()
 
-    def all_reduce(self, own: Message) -> Message:
-        """Every worker gets the same bits."""
+    def all_reduce(self, own: Message) -> None:
+        """Overwrites the message with the total, of which every worker gets the same bits."""
         if self._stopped:
             raise PeerLost
         # Workers beyond the largest power of two hand their parts to one below it.
         twin = self.rank ^ self._paired
         if twin < self.rank:
-            self._send(twin, own.words())
-            return own.read(self._receive(twin))
-        if twin >= self.size:
-            return self._reduce(own, 1)
-        total = self._reduce(own.plus(own.read(self._receive(twin))), 1)
-        self._send(twin, total.words())
-        return total
+            self._send(twin, *own)
+            own.assign(self._receive(twin))
+        elif twin < self.size:
+            own.absorb(self._receive(twin))
+            self._reduce(own, 1)
+            self._send(twin, *own)
+        else:
+            self._reduce(own, 1)
 
-    def _reduce(self, own: Message, bit: int) -> Message:
+    def _reduce(self, own: Message, bit: int) -> None:
         if bit == self._paired:
-            return own
-        partner = self.rank ^ bit
-        order = slice(None, None, 1 if self.rank < partner else -1)
-        halves = len(own.counts) >= _LONG and 2 * bit < self._paired
-        kept, given = np.array_split(own.counts, 2)[order] if halves else (own.counts, own.counts)
-        self._send(partner, own._replace(counts=given).words())
-        pair = own._replace(counts=kept), own.read(self._receive(partner))
-        total = self._reduce(Message.plus(*pair[order]), 2 * bit)
-        if not halves:
-            return total
-        self._send(partner, total.counts)
-        return total._replace(counts=np.concatenate([total.counts, self._receive(partner)][order]))
+            return
+        partner, kept, given = self.rank ^ bit, own.counts, own.counts
+        if halves := len(own.counts) >= _LONG and 2 * bit < self._paired:
+            kept, given = np.array_split(own.counts, 2)[:: 1 if self.rank < partner else -1]
+        self._send(partner, given, own.sums, own.maxima)
+        part = own._replace(counts=kept)
+        part.absorb(self._receive(partner))
+        self._reduce(part, 2 * bit)
+        if halves:
+            self._send(partner, kept)
+            given[:] = self._receive(partner)
 
-    def _send(self, peer: int, words: Array) -> None:
+    def _send(self, peer: int, *arrays: Array) -> None:
+        """The words are a copy, since the arrays change while they are on their way."""
+        words = np.concatenate([array.view(np.int64) for array in arrays])
         self._post(peer, (self.rank, self._sent[peer]), words)
         self._sent[peer] += 1
 
