@@ -112,8 +112,9 @@ void Grower::choose_batch(const Growth& tree, std::size_t first) {
   batch_.assign(1, {first});
   if (!reducer_.distributed()) return;
   // Some of the splits that remain will be of nodes that do not exist yet.
-  std::size_t room = options_.max_leaf_nodes ? (options_.max_leaf_nodes - parents_.size() - 1) * 3 / 4
-                                             : histograms_.most_at_once(tree.nodes[first].stats);
+  std::size_t room = options_.max_leaf_nodes
+                         ? (options_.max_leaf_nodes - parents_.size() - 1) * 3 / 4
+                         : histograms_.most_at_once(tree.nodes[first].stats);
   // Go through the queue as `expand` will, as far as the nodes are known.
   std::set<std::pair<double, std::size_t>> open;
   for (const auto& [priority, arrival] : queue_) open.emplace(priority, arrivals_[arrival]);

@@ -32,7 +32,7 @@ class Report(NamedTuple):
     ended: bool
     error: Exception | None
     lost: str | None
-    """Why a message to another worker did not arrive."""
+    """Why the loop was cut short, if it was."""
 
 
 class _Loop:
@@ -68,6 +68,7 @@ class _Loop:
         try:
             self.peers.all_reduce(Message(counts, sums, maxima))
         except _core.PeerLost:
+            self.lost = self.lost or f"{self._worker.address} was stopped"
             return False
         return True
 

@@ -111,7 +111,7 @@ class DaskEstimator(BaseBoosting):
     def to_local(self) -> Any:
         """Return the same fitted model as the estimator for one machine, which needs no Dask."""
         local = self._local()
-        vars(local).update(vars(self), model_=self._fitted)
+        local.__dict__.update(vars(self), model_=self._fitted)
         return local
 
 

@@ -43,8 +43,8 @@ def hold_out(cluster: Cluster, parts: list[Partition], plan: Plan) -> tuple[Plan
     rows, weights, held = zip(*cluster.gather(cluster.map(_tally, parts, plan)), strict=True)
     plan = replace(
         plan,
-        class_rows=tuple(map(int, sum(rows))),
-        class_weights=np.maximum(sum(weights), 1e-200),
+        class_rows=tuple(map(int, np.sum(rows, axis=0))),
+        class_weights=np.maximum(np.sum(weights, axis=0), 1e-200),
         largest_validation_weight=plan.largest_weight,
     )
     return plan, [
