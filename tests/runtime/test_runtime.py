@@ -112,7 +112,8 @@ def test_fits_in_several_threads_do_not_disturb_each_other():
 def test_threads_may_share_a_model_from_its_first_prediction_on(kind):
     X, y = smooth(20_000)
     frame = pd.DataFrame({"x": X[:, 0], "y": X[:, 1], "sign": np.where(X[:, 2] > 0, "+", "-")})
-    shared, alone = (kind(max_depth=3, n_estimators=10, n_jobs=2).fit(frame, y) for _ in range(2))
+    options = {"max_depth": 3, "n_estimators": 10, "n_jobs": 2, "random_state": 0}
+    shared, alone = (kind(**options).fit(frame, y) for _ in range(2))
     parts = [frame[start::step] for start in range(5) for step in (1, 7, 3000, 20_000)]
     with ThreadPoolExecutor(6) as pool:
         for part, found in zip(parts, pool.map(shared.predict, parts), strict=True):
