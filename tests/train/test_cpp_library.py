@@ -220,8 +220,11 @@ def test_every_kept_model_gives_its_answers_in_cpp(json_programs, tmp_path, answ
     expected = json.loads(answers.read_bytes())
     for path in (kept, write_in_cpp(json_programs, tmp_path / "model.json", rebuild=str(kept))):
         found = predict_in_cpp(json_programs, path, rows)
-        scores = np.ravel(expected.get("raw_score", expected["predict"]))
-        np.testing.assert_allclose(np.ravel(found["raw_score"]), scores, rtol=0, atol=1e-9)
-        if "predict_proba" in expected:
+        if "raw_score" in expected:
+            scores = np.ravel(expected["raw_score"])
+            np.testing.assert_allclose(np.ravel(found["raw_score"]), scores, rtol=0, atol=1e-9)
+        if "predict_proba" not in expected:
+            np.testing.assert_allclose(found["prediction"], expected["predict"], rtol=0, atol=1e-9)
+        else:
             assert found["prediction"] == expected["predict"]
             np.testing.assert_allclose(found["probabilities"], expected["predict_proba"], atol=1e-9)
