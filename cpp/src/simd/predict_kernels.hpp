@@ -28,15 +28,28 @@ void code_values(const Value* values, const Value* thresholds, size_t count, Cod
 void route(const Code* codes, const CodedSplit* splits, size_t count, Code* nodes) {
   constexpr size_t parts = block_rows / vector_bytes;
   Bytes at[parts] = {};
-  for (size_t s = 0; s < count; ++s) {
-    const CodedSplit split = splits[s];
-    const Code* column = codes + size_t{split.column} * block_rows;
-    const auto to_right = static_cast<Code>(split.left + 1 - split.node);
-    for (size_t k = 0; k < parts; ++k) {
-      const Bytes code = load(column + k * vector_bytes) + split.bias;
-      at[k] += Bytes(at[k] == split.node) & (Bytes(code <= split.limit) + to_right);
+  const auto apply = [&]<size_t together>(const CodedSplit* own) {
+    Bytes steps[parts] = {};
+    for (size_t s = 0; s < together; ++s) {
+      const Code* column = codes + size_t{own[s].column} * block_rows;
+      const Bytes node = Bytes{} + own[s].node, to_right = own[s].left - node + 1;
+      for (size_t k = 0; k < parts; ++k) {
+        const Bytes code = load(column + k * vector_bytes) + own[s].bias;
+        const Bytes step = Bytes(code <= own[s].limit) + to_right;
+        steps[k] = at[k] == node ? step : steps[k];
+      }
     }
-  }
+    for (size_t k = 0; k < parts; ++k) at[k] += steps[k];
+  };
+  // With wide vectors a block is so few that each split would wait for the one before. Splits of
+  // which none is another's child need not.
+  for (size_t s = 0; s < count;)
+    if (parts <= 2 && s + 4 <= count && splits[s + 3].node < splits[s].left) {
+      apply.template operator()<4>(splits + s);
+      s += 4;
+    } else {
+      apply.template operator()<1>(splits + s++);
+    }
   for (size_t k = 0; k < parts; ++k) store(nodes + k * vector_bytes, at[k]);
 }
 
