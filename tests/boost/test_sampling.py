@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.class_weight import compute_sample_weight
 
-from adaboost_cpp import AdaBoostClassifier
+from adaboost_cpp import AdaBoostClassifier, GradientBoostingRegressor
 
 from support import ALGORITHMS, assert_equivalent, assert_identical, smooth
 
@@ -195,3 +195,35 @@ def test_nested_spheres(algorithm):
     X, y = make_hastie_10_2(12000, random_state=1)
     model = AdaBoostClassifier(algorithm=algorithm, n_estimators=400).fit(X[:2000], y[:2000])
     assert model.score(X[2000:], y[2000:]) >= 0.935
+
+
+def heavy_tailed(rows):
+    X, y = smooth(rows, classes=0)
+    return X, y**3
+
+
+@pytest.mark.parametrize(
+    ("rows", "subsample", "share"), [(3000, 1.0, 1), (40_000, 1.0, 0.5), (3000, 0.2, 0.2)]
+)
+def test_gradient_sampling_draws_its_share_and_fits_leaves_on_all_rows(rows, subsample, share):
+    X, y = heavy_tailed(rows)
+    drawn = {"sampling": "gradient", "subsample": subsample, "random_state": 0}
+    model = GradientBoostingRegressor(n_estimators=1, learning_rate=1, **drawn).fit(X, y)
+    assert model.estimators_[0, 0].tree_.n_node_samples[0] == pytest.approx(share * rows, rel=0.1)
+    predicted = model.predict(X)
+    for value in np.unique(predicted):
+        assert y[predicted == value].mean() == pytest.approx(value)
+
+
+def test_rows_drawn_by_gradient_stand_for_all_rows():
+    X, y = heavy_tailed(4000)
+    # The marked rows have the large gradients, and so are drawn far more often than the others.
+    marked = np.abs(y) > 20
+    shares = []
+    for seed in range(20):
+        drawn = {"sampling": "gradient", "subsample": 0.2, "random_state": seed}
+        model = GradientBoostingRegressor(n_estimators=1, max_depth=1, **drawn)
+        tree = model.fit(marked[:, None], np.abs(y)).estimators_[0, 0].tree_
+        assert tree.n_node_samples[2] > 2 * marked.mean() * tree.n_node_samples[0]
+        shares.append(tree.weighted_n_node_samples[2] / tree.weighted_n_node_samples[0])
+    assert np.mean(shares) == pytest.approx(marked.mean(), rel=0.02)

@@ -5,6 +5,7 @@ import struct
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
 
@@ -29,6 +30,7 @@ def clear_of(decimal, left, threshold):
     return max(threshold, *forms) if left else min(threshold, math.nextafter(min(forms), -math.inf))
 
 
+@lru_cache(maxsize=2**17)
 def midpoint(a, b):
     middle, size = a / 2 + b / 2, max(abs(a), abs(b))
     if not a <= middle < b:
