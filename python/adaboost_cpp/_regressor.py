@@ -30,8 +30,9 @@ class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
     max_depth : int, None or "auto", default="auto"
         "auto" is 3, or no limit if `max_leaf_nodes` is set.
     sampling : {"auto", "bootstrap", "gradient"} or None, default="auto"
-        "auto" and "bootstrap" fit each tree on rows drawn by weight, as scikit-learn does. None
-        fits it on the weights themselves: that involves no chance, but deep trees then overfit.
+        "auto" and "bootstrap" fit each tree on rows drawn by weight, as scikit-learn does.
+        Without a `random_state`, "auto" makes the same draws in every fit. None fits each tree on
+        the weights themselves, and deep trees then overfit.
         "gradient" is like None, but chooses the splits on a share of the rows.
 
     Examples

@@ -216,7 +216,7 @@ def test_gradient_sampling_draws_its_share_and_fits_leaves_on_all_rows(rows, sub
 
 
 def test_rows_drawn_by_gradient_stand_for_all_rows():
-    X, y = heavy_tailed(4000)
+    _, y = heavy_tailed(4000)
     # The marked rows have the large gradients, and so are drawn far more often than the others.
     marked = np.abs(y) > 20
     shares = []

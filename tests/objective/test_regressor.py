@@ -61,6 +61,7 @@ def test_only_a_bootstrap_depends_on_the_seed():
     assert_identical(*(AdaBoostRegressor(sampling=None, random_state=k).fit(X, y) for k in (0, 1)))
     first, again, other = (AdaBoostRegressor(random_state=seed).fit(X, y) for seed in (0, 0, 1))
     assert_identical(first, again)
+    assert_identical(AdaBoostRegressor().fit(X, y), AdaBoostRegressor().fit(X, y))
     assert first.estimator_errors_[0] != other.estimator_errors_[0]
     # A bootstrap draws about 1 - 1/e of the rows.
     assert first[0].tree_.n_node_samples[0] == pytest.approx(0.632 * len(y), rel=0.1)

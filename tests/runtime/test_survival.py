@@ -166,7 +166,7 @@ def test_a_fit_says_that_x_was_written_to(depth):
     options.max_depth = depth
     data = _core.Data(X, labels=(y == y[0]).astype(np.int32))
     with pytest.raises(ValueError, match="X was written to during the fit"):
-        _core.train(data, options, None, None, lambda: np.negative(X, out=X))
+        _core.train(data, options, None, None, lambda *_: np.negative(X, out=X))
 
 
 def test_stages_keep_the_sparse_indices_that_they_checked():

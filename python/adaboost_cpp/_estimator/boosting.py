@@ -31,10 +31,12 @@ class BaseBoosting(BaseTrees):
         return bool(given.get("early_stopping"))
 
     def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
+        # The regressor's default resamples, but as every default fit, it is the same each time.
+        fixed_draws = given.get("sampling") == "auto" and given["random_state"] is None
         return bool(
             tree is None
             or tree["max_features"] is not None
-            or given.get("sampling")
+            or (given.get("sampling") and not fixed_draws)
             or given["subsample"] < 1
             or self._holds_out(given)
         )
