@@ -80,6 +80,14 @@ def test_large_shards_give_one_machines_model(classes, criterion):
     assert_as_one_machine(X, y, None, [15_000], options)
 
 
+def test_light_nodes_of_deep_trees_get_the_same_finer_fixed_point():
+    X, y, _ = with_codes(1500, 0, seed=10)
+    weights = np.exp(4 * np.random.default_rng(0).normal(size=1500))
+    options = boosting(max_depth=9, learning_rate=0.8, n_estimators=15)
+    local = assert_as_one_machine(X, y, weights, [500, 501], options)
+    assert np.count_nonzero(arrays(local)["rows"] == 1500) == 15
+
+
 @pytest.mark.parametrize("unit", [1e-80, 1e80])
 def test_targets_are_scaled_alike_though_one_shards_are_all_zero(unit):
     X, y = smooth(200, classes=0)
@@ -160,7 +168,7 @@ def test_adaboost_takes_one_exchange_for_each_level():
 
 
 def test_leaves_are_split_in_batches():
-    assert exchanges_per_round(3000, max_depth=0, max_leaf_nodes=31, min_samples_leaf=20) < 20
+    assert exchanges_per_round(3000, max_depth=0, max_leaf_nodes=31, min_samples_leaf=20) <= 15
 
 
 @pytest.mark.parametrize("loss", ["absolute_error", "huber", "quantile"])

@@ -86,7 +86,9 @@ const NodeStatistics& GradientPairs::start_tree() {
 }
 
 NodeStatistics GradientPairs::requantize(RowPartition& nodes, std::size_t node) {
-  const std::size_t rows = node == 0 ? root_.rows : nodes.global_size(node);
+  // Node 0 may be the root of a subtree, but never on a shard.
+  const std::size_t rows =
+      node == 0 ? nodes.size(0) + examples_.rows_elsewhere : nodes.global_size(node);
   NodeStatistics stats = make_pairs(nodes.rows(node), rows, false, nullptr);
   queue_totals(stats);
   examples_.reducer.exchange();
