@@ -21,7 +21,7 @@ class Judge:
 
     def best_gain(self, rows):
         """None if the rows cannot be split."""
-        buds = self.grower.buds([self.grower.node(rows, 0)])
+        buds = self.grower.best_splits([self.grower.node(rows, 0)])
         return buds[0][0] if buds else None
 
     def gain(self, left, right):
