@@ -92,6 +92,7 @@ HARMLESS = {
     "sep line": "sep=:\r\n" + written(sep=":"),
     "totals": CLEAN + f"Total,{FRAME.income.sum():.2f},,,,\n",
     "joined files": with_line(CLEAN.splitlines()[0]),
+    "joined files of two systems": with_line(CLEAN.splitlines()[0] + "\r"),
     "R's write.table": written(
         index=True, index_label=False, sep=" ", quoting=csv.QUOTE_NONNUMERIC
     ),

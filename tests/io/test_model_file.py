@@ -29,7 +29,8 @@ LABELS = [
     np.array([0, 2**64 - 1], dtype=np.uint64),
     np.array([1, 10**30 + 1], dtype=object),
     np.float16([-1, 1]),
-    np.longdouble([-1, 1]),
+    # Where it is no wider than float64, NumPy pickles it as that.
+    np.array([-1, 1], np.longdouble if np.dtype(np.longdouble).itemsize > 8 else float),
     [-1.0, 1e300],
     ["", "nan"],
     ["007", "é猫😀\ud800"],

@@ -100,12 +100,14 @@ def read_delimited(text: Text, options: argparse.Namespace, expected: Expected) 
             names = ["", *names]
         elif len(names) != width:
             next(top.data_rows(width))
-        # Files that were joined end to end repeat the header.
-        again = text.content[top.start : text.start]
+        # Files that were joined end to end repeat the header, maybe with other line endings.
+        again = text.content[top.start : text.start].rstrip(b"\r\n")
         if width > 1 and not all(map(is_value, names)):
             for form in (b"\n" + again, b"\n\xef\xbb\xbf" + again):
-                if text.content.find(form, text.start) >= 0:
-                    body = text.content[text.start :].replace(form, b"\n\n")
+                line = re.compile(re.escape(form) + rb"\r?\n")
+                found = text.content.find(form, text.start)
+                if found >= 0 and line.search(text.content, found):
+                    body = line.sub(b"\n\n", text.content[text.start :])
                     text = replace(text, content=body, file=None, start=0)
                     rows = [row for row in rows if row != names]
     return _sheet(text, width, names, rows)
