@@ -124,5 +124,5 @@ class Plan:
         if factors is None and not part.validates:
             return positions, weights
         # A class that is left out has the position -1.
-        own: Floats = (positions >= 0) * (1.0 if factors is None else factors[positions])
+        own = np.where(positions < 0, 0.0, 1.0 if factors is None else factors[positions])
         return positions, own if weights is None else own * weights
