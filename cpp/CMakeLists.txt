@@ -98,6 +98,7 @@ add_library(adaboost_cpp ${library_kind}
   src/train/cross_validation.cpp
   src/train/forest.cpp
   src/train/loss_monitor.cpp
+  src/train/missing_shares.cpp
   src/train/monitor.cpp
   src/train/out_of_bag.cpp
   src/train/rare_classes.cpp

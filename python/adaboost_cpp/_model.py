@@ -1,17 +1,19 @@
 """The trained model of built-in trees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from adaboost_cpp import _core
+from adaboost_cpp import _core, _explain
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._explain import Explanation, feature_names, output_names
+from adaboost_cpp._explain import Explanation
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._io import model_file
 from adaboost_cpp._io.recode import drop_unused_categories, recode
+from adaboost_cpp._scales import log_odds_factor, read_scale, rescale
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, Matrix, Path, TableLike
 
@@ -49,8 +51,17 @@ class Model(Ensemble):
         """Write the model as JSON. The file is replaced whole or not at all."""
         model_file.write(path, self._core, self._schema, self._classes)
 
-    def explain(self, X: TableLike, *, n_jobs: int | None = None) -> Explanation:
-        """Split each row's raw score into a base value and one exact Shapley value per feature.
+    def explain(
+        self,
+        X: TableLike,
+        *,
+        scale: str = "raw",
+        feature_names: Sequence[str] | None = None,
+        n_jobs: int | None = None,
+    ) -> Explanation:
+        """Split each row's score into a base value and one exact Shapley value per feature.
+
+        The parameters are those of the estimators' ``explain``.
 
         Examples
         --------
@@ -59,12 +70,42 @@ class Model(Ensemble):
         >>> model.explain([[0, 5]]).values
         array([[-0.75,  0.  ]])
         """
-        values = self._explainer.values(self._matrix(X), n_jobs or 0)
-        base_values = self._explainer.base_values()[None].repeat(len(values), axis=0)
-        names = output_names(self)
-        if names is None:
+        unit, names = read_scale(self, scale), _explain.feature_names(self, feature_names)
+        explainer, matrix, columns = self._explainer, self._matrix(X), None
+        if not isinstance(matrix, np.ndarray):
+            columns, narrow = self._on_used_features
+            explainer = narrow._explainer
+            matrix = narrow._matrix(_explain.sparse_rows(X)[:, columns])
+        base, values = rescale(unit, explainer.base_values(), explainer.values(matrix, n_jobs or 0))
+        base_values, outputs = base[None].repeat(len(values), axis=0), _explain.output_names(self)
+        subject = f"the {unit.name}"
+        if outputs is None:
             values, base_values = values[:, :, 0], base_values[:, 0]
-        return Explanation(values, base_values, feature_names(self), names, X)
+            subject += "" if self._classes is None else f" of {self._classes[-1]}"
+        return Explanation(values, base_values, names, outputs, X, subject, columns)
+
+    @property
+    def log_odds_factor(self) -> float:
+        """What `predict_proba` multiplies the raw scores by, before the softmax."""
+        return log_odds_factor(self)
+
+    @cached_property
+    def _on_used_features(self) -> tuple[Array, "Model"]:
+        """The features that some split reads, and the model for a table of those alone."""
+        trees = dict(self._trees)
+        lists = ("feature", "encoding_feature", "level_feature")
+        used = np.unique(np.concatenate([[0], *(trees[name] for name in lists)]))
+        used = used[used >= 0]
+        for name in lists:
+            trees[name] = np.where(trees[name] < 0, -1, np.searchsorted(used, trees[name]))
+        core = _core.Model(len(used), self._core.history, _core.Trees(trees))
+        return used, Model(core, Schema(len(used)), self._classes)
+
+    def _named(self, feature_names: Sequence[str] | None) -> "Model":
+        if feature_names is None:
+            return self
+        names = _explain.read_names(feature_names, self.n_features)
+        return Model(self._core, replace(self._schema, names=names), self._classes)
 
     def to_onnx(self) -> "ModelProto":
         """Return the model as an ONNX graph in double precision. Needs the ``onnx`` extra.

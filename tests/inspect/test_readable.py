@@ -51,6 +51,7 @@ def test_the_step_table_makes_a_frame():
     frame = pd.DataFrame({"size": [1, 2, 3, np.nan, 5, 6], "town": list("aabbab")})
     table = AdaBoostClassifier(n_estimators=9).fit(frame, list("xyzzxy")).step_table()
     columns = ["feature", "step", "above", "up_to", "category", "score_x", "score_y", "score_z"]
+    columns.append("share")
     assert list(pd.DataFrame(table)) == pl.DataFrame(table).columns == columns
     assert set(table["feature"]) == {None, "size", "town"}
 

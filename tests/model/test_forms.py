@@ -9,7 +9,8 @@ from runners import assert_exports_agree
 from scipy import sparse
 
 from adaboost_cpp import Model
-from adaboost_cpp._inspect import readable
+from adaboost_cpp._inspect import readable, steps
+from adaboost_cpp._scales import Scale
 
 X = random_rows(300)
 SIZES = {"stumps": [1, 2], "small": [2, 3, 20], "mixed": [1, 2, 9, 150]}
@@ -105,5 +106,5 @@ def test_text_and_step_table_show_the_base_score():
     assert text.startswith("gradient_boosting (some_loss): the base score plus")
     assert f"logarithm of the prediction\n\nbase score -> {base:.10g}\n" in text
     mean = model.history["alpha"][0] * model._trees["value"] @ model._trees["weight"]
-    assert readable.step_table(model)["score"][0] == pytest.approx(base + mean)
+    assert steps.step_table(model, Scale("score"))["score"][0] == pytest.approx(base + mean)
     assert "tree 2 of class 20 (alpha" in readable.to_text(summed_model("logit", 3, [2]))

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib import pyplot, rc_context
 from matplotlib.figure import Figure
+from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 
 from adaboost_cpp import (
@@ -67,6 +68,26 @@ def test_error_curves():
     np.testing.assert_allclose(
         found["bound on the training error"], np.cumprod(2 * np.sqrt(errors * (1 - errors)))
     )
+
+
+def test_the_bound_does_not_widen_the_axis_and_the_loss_can_be_shown():
+    X, y = smooth(300)
+    model = AdaBoostClassifier(n_estimators=20).fit(X, y)
+    ax = plot.error_by_round(model, X, y, ax=Figure().subplots())
+    assert ax.get_ylim()[1] < 1.1 * curves(ax)["training"].max()
+    ax = plot.error_by_round(model, X, y, metric="loss", ax=Figure().subplots())
+    losses = [log_loss(y, stage) for stage in model.staged_predict_proba(X)]
+    np.testing.assert_allclose(curves(ax)["training"], losses)
+    assert ax.get_ylabel() == "log loss"
+
+
+def test_grey_bars_show_where_the_rows_lie():
+    X = pd.DataFrame({"town": ["a"] * 30 + ["b"] * 10})
+    model = AdaBoostClassifier().fit(X, X.town == "a")
+    figure = plot.step_functions(model, scale="log_odds", figure=Figure())
+    heights = [path.vertices[:, 1].max() for path in figure.axes[0].collections[0].get_paths()]
+    np.testing.assert_allclose(np.divide(heights, sum(heights)), [0.25, 0.75, 0])
+    assert figure.get_supylabel() == "log odds toward True"
 
 
 def test_curves_share_an_axes_and_need_no_training_rows():

@@ -188,7 +188,8 @@ def test_the_progress_bar_counts_the_rounds_and_is_off_by_default(capsys):
     AdaBoostClassifier(n_estimators=7).fit(*smooth())
     assert capsys.readouterr() == ("", "")
     AdaBoostClassifier(n_estimators=7, verbose=1).fit(*smooth())
-    assert "7/7" in capsys.readouterr().err
+    shown = capsys.readouterr().err
+    assert "7/7" in shown and "learner's error 0." in shown and "stopped: all rounds ran" in shown
 
 
 def test_a_saved_model_predicts_with_numpy_alone(tmp_path):

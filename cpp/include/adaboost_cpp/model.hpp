@@ -134,7 +134,8 @@ struct Trees {
   std::vector<std::int32_t> class_index;
   std::vector<double> class_share;
   /// For some features, ascending: their common categories, ascending, with their shares of the
-  /// training rows. The level -1 stands for missing values.
+  /// training rows. The level -1 stands for missing values. Boosted stumps also list it for
+  /// features of numbers.
   std::vector<std::int32_t> level_feature;
   std::vector<std::int32_t> level_start{0};
   std::vector<std::int32_t> levels;

@@ -37,6 +37,13 @@ std::set<ColumnRead> columns_read(const Trees& trees) {
   return read;
 }
 
+void append_missing_share(std::int32_t feature, double share, Trees& trees) {
+  trees.level_feature.push_back(feature);
+  trees.levels.push_back(-1);
+  trees.level_share.push_back(share);
+  trees.level_start.push_back(std::int32_t(trees.levels.size()));
+}
+
 void clear_category_tables(Trees& trees) {
   trees.encoding = trees.encoding_feature = trees.encoding_categories = {};
   trees.level_feature = trees.levels = {};

@@ -15,6 +15,9 @@ using ColumnRead = std::pair<std::int32_t, std::int32_t>;
 /// All that some split reads.
 std::set<ColumnRead> columns_read(const Trees& trees);
 
+/// Lists a feature of numbers, whose only level is that of missing values.
+void append_missing_share(std::int32_t feature, double share, Trees& trees);
+
 void clear_category_tables(Trees& trees);
 /// So that a model stores nothing of a column that it does not use.
 void drop_unused_category_tables(Trees& trees);

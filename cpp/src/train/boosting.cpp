@@ -6,6 +6,7 @@
 #include "predict/engines/plain_traversal.hpp"
 #include "train/checks.hpp"
 #include "train/loss_monitor.hpp"
+#include "train/missing_shares.hpp"
 #include "train/monitor.hpp"
 
 namespace adaboost_cpp {
@@ -86,12 +87,14 @@ Model boost_binned(const Dataset& data, const Binned& binned, const Options& opt
   check_constraints(options, examples.classes.size());
   if (extras.warm_start) check_warm_start(*extras.warm_start, data.features, history, options);
 
+  const MissingShares missing(binned, options);
   BoostingRun fit{binned, options, extras, threads};
   if (options.algorithm == Algorithm::gradient_boosting)
     run_gradient_boosting(fit, data, distinct.observations, history);
   else
     run_adaboost(fit, distinct, history);
   fit.trees.keep(history.rounds() * history.trees_per_round(), history.value_width());
+  missing.write(fit.trees);
   return {data.features.columns, std::move(history), std::move(fit.trees)};
 }
 

@@ -251,7 +251,19 @@ Model CategoryEncoder::from_learner(const Model& model) const {
     // An encoding gives every value a number.
     if (trees.encoding.back() >= 0) trees.missing_left[node] = 0;
   }
-  for (const Levels& levels : levels_) append_levels(levels, trees);
+  // The learner lists only shares of missing values, which stand for the caller's numbers too.
+  const Trees& own = model.trees();
+  std::size_t next = 0;
+  const auto append_numbers_before = [&](std::size_t end) {
+    for (; next < own.levels.size() && std::size_t(own.level_feature[next]) <= end; ++next)
+      if (std::size_t(own.level_feature[next]) < end)
+        append_missing_share(own.level_feature[next], own.level_share[next], trees);
+  };
+  for (const Levels& levels : levels_) {
+    append_numbers_before(levels.column());
+    append_levels(levels, trees);
+  }
+  append_numbers_before(features_);
   drop_unused_category_tables(trees);
   return {features_, model.history(), std::move(trees)};
 }

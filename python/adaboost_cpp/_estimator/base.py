@@ -15,8 +15,8 @@ from sklearn.utils import Tags, check_random_state
 from adaboost_cpp import _core, _views
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._estimator.feature_names import warn_of_names
+from adaboost_cpp._estimator.inspection import Inspects
 from adaboost_cpp._estimator.saved_parameters import write_parameters
-from adaboost_cpp._explain import Explanation
 from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.constraints import Plain, constraints_of
 from adaboost_cpp._fit.progress import Progress
@@ -29,7 +29,6 @@ from adaboost_cpp._fit.rows import (
     supervise_targets,
 )
 from adaboost_cpp._input import targets
-from adaboost_cpp._inspect import readable
 from adaboost_cpp._io import model_file
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, Path, TableLike
@@ -50,7 +49,7 @@ class Fit(NamedTuple):
     options: _core.Options
 
 
-class BaseTrees(BaseEstimator):  # type: ignore[misc]
+class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
     """All that a fit learns is in ``model_``, so a failed fit changes nothing.
 
     A subclass lists its parameters in ``__init__``, and its ``fit`` calls `_train` and `_adopt`. It
@@ -237,59 +236,6 @@ class BaseTrees(BaseEstimator):  # type: ignore[misc]
         if "n_estimators" in self._defaults():
             shorter.n_estimators = model.n_estimators
         return shorter
-
-    def explain(self, X: TableLike) -> Explanation:
-        """Split each row's raw score into a base value and one exact Shapley value per feature.
-
-        The base value is the mean raw score of the training rows, by their weights. AdaBoost.R2
-        raises ValueError, because a median is no sum of trees.
-
-        Examples
-        --------
-        >>> from adaboost_cpp import AdaBoostClassifier
-        >>> model = AdaBoostClassifier().fit([[0, 5], [1, 5], [2, 5], [3, 5]], [0, 1, 1, 1])
-        >>> model.explain([[0, 5], [3, 5]]).values
-        array([[-0.75,  0.  ],
-               [ 0.25,  0.  ]])
-        """
-        self._model_for(X)
-        return self._built_in("explain").explain(X, n_jobs=self.n_jobs)
-
-    def step_table(self) -> dict[str, list[Any]]:
-        """Return a model of stumps as one step function per feature, for ``DataFrame(table)``.
-
-        A raw score is that of the table's first row, "base", plus one step for each feature.
-
-        Returns
-        -------
-        dict of list
-            The columns "feature", "step" (in words), "above" and "up_to" (for an interval),
-            "category", and "score"; with more than two classes, "score_<class>" for each.
-
-        Examples
-        --------
-        >>> from adaboost_cpp import AdaBoostClassifier
-        >>> table = AdaBoostClassifier().fit([[0], [1], [2], [3]], [0, 1, 1, 1]).step_table()
-        >>> dict(zip(table["step"], table["score"]))
-        {'base': 0.25, '<= 0.5': -0.75, '> 0.5': 0.25, 'missing': 0.25}
-        """
-        return readable.step_table(self._built_in("step_table"))
-
-    def to_text(self) -> str:
-        """Return every tree as indented rules.
-
-        Examples
-        --------
-        >>> from adaboost_cpp import AdaBoostClassifier
-        >>> print(AdaBoostClassifier().fit([[0], [1], [2]], ["no", "yes", "yes"]).to_text())
-        samme: each tree gives alpha votes to its leaf's class
-        <BLANKLINE>
-        tree 1 (alpha 0.5, error 0)
-          x0 <= 0.5 -> 'no'
-          x0 > 0.5 or missing -> 'yes'
-        <BLANKLINE>
-        """
-        return readable.to_text(self._built_in("to_text"))
 
     def save(self, path: Path) -> None:
         """Write the model and the parameters as JSON, for `load` or `Model.load`.

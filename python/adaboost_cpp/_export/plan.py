@@ -8,6 +8,7 @@ import numpy as np
 
 from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._support.links import link_factor
 from adaboost_cpp._support.types import Array, Floats
 
 # As in the core: the share of the weight that the median must reach, and the least amount by which
@@ -145,8 +146,7 @@ def make_plan(
         leaves=_leaves(trees, predictor.contributions(), sums, form["leaf"]),
         alpha=history["alpha"],
         tolerance=predictor.tie_tolerance,
-        logit_scale=(2 if form["link"] == "half_logit" else 1)
-        * float(temperature[-1] if len(temperature) else 1),
+        logit_scale=link_factor(form["link"], temperature),
     )
 
 

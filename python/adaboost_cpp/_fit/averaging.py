@@ -1,6 +1,7 @@
 """Turns the folds' models into one, and calibrates it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 
 from adaboost_cpp import _core
+from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._support.links import link_factor
 from adaboost_cpp._support.types import Array, Floats
 
 _BY_NODE = (
@@ -100,9 +103,45 @@ def _reorder(lengths: Array, order: Array) -> tuple[Array, Array]:
     return new, np.arange(new[-1]) + np.repeat(old[order] - new[:-1], lengths[order])
 
 
+def recount(
+    model: _core.Model, column: Callable[[int], Array], weights: Floats, schema: Schema
+) -> _core.Model:
+    """Give the folds' stumps the shares of all rows, so that the shares of their steps agree."""
+    trees = model.trees.arrays()
+    cover, lists = trees["cover"].copy(), []
+    used = np.unique(trees["feature"][trees["feature"] >= 0])
+    total = math.fsum(weights)
+    for feature in used.tolist():
+        values = column(feature)
+        missing = np.isnan(values)
+        distinct, position = np.unique(values[~missing].astype(float), return_inverse=True)
+        shares = np.bincount(position, weights[~missing]) / total
+        lacking, levels = math.fsum(weights[missing]) / total, {}
+        if feature in schema.categorical:
+            common = trees["levels"][
+                np.repeat(trees["level_feature"], np.diff(trees["level_start"])) == feature
+            ]
+            named = np.isin(distinct, common)
+            levels = dict(zip(distinct[named], shares[named], strict=True))
+        else:
+            roots = np.flatnonzero(trees["feature"] == feature)
+            below = np.searchsorted(distinct, trees["threshold"][roots], side="right")
+            left = np.append(0, np.cumsum(shares))[below] + lacking * trees["missing_left"][roots]
+            cover[roots + 1], cover[roots + 2] = np.minimum(left, 1), np.maximum(1 - left, 0)
+        lists.append({-1: lacking} | levels)
+    counted = {
+        "cover": cover,
+        "level_feature": used,
+        "level_start": np.cumsum([0, *map(len, lists)]),
+        "levels": np.array([level for own in lists for level in own]),
+        "level_share": np.array([share for own in lists for share in own.values()]),
+    }
+    return _core.Model(model.n_features, model.history, _core.Trees(trees | counted))
+
+
 def logits_of(scores: Floats, link: str) -> Floats:
     """A column for each class."""
-    scores = scores * (2 if link == "half_logit" else 1)
+    scores = scores * link_factor(link)
     return scores if scores.ndim == 2 else np.column_stack([np.zeros_like(scores), scores])
 
 

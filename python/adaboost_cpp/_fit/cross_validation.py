@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from adaboost_cpp import _core
+from adaboost_cpp._explain import sparse_rows
 from adaboost_cpp._fit import averaging, native, parameters, search
 from adaboost_cpp._fit.folds import Split, make_splits
 from adaboost_cpp._fit.progress import Progress
@@ -81,6 +82,8 @@ class Trainer(native.Trainer):
         else:
             models = trial.models
         core = averaging.average(models, scale)
+        if options.max_depth == 1:
+            core = averaging.recount(core, self._columns(matrix), fit.weights, schema)
         rounds = len(models[0].history.arrays()["alpha"])
         self._findings.summary |= {
             "best_params": fit.parameters | {"n_estimators": rounds},
@@ -88,6 +91,12 @@ class Trainer(native.Trainer):
             "folds": len(splits),
         }
         return Model(*drop_unused_categories(core, schema), supervision.classes)
+
+    def _columns(self, matrix: Matrix) -> Callable[[int], Array]:
+        if isinstance(matrix, np.ndarray):
+            return lambda k: matrix[:, k]
+        by_column = sparse_rows(self._X).tocsc()
+        return lambda k: by_column[:, [k]].toarray()[:, 0]
 
 
 class _CrossValidation:
@@ -101,11 +110,11 @@ class _CrossValidation:
     ) -> None:
         self._y, self._options, self._matrix = training.y, options, matrix
         self._features, self._progress, self.rows = features, progress, training.count()
-        self._weights = np.ones(len(self._y))
+        self.weights = np.ones(len(self._y))
         if training.weights is not None:
             # With a mean of 1, so that their unit does not matter to the penalty.
-            self._weights = training.weights / training.weights.max()
-            self._weights *= self.rows / math.fsum(self._weights)
+            self.weights = training.weights / training.weights.max()
+            self.weights *= self.rows / math.fsum(self.weights)
         self._depth = options.max_depth or None
         self.parameters = search.fixed_parameters(self.rows, features, self._depth)
         self.parameters["l2_regularization"] *= self._typical_hessian()
@@ -116,7 +125,7 @@ class _CrossValidation:
         powers = {"poisson": 1, "tweedie": 2 - self._options.tweedie_power}
         if (power := powers.get(self._options.gradient_loss)) is None:
             return 1.0
-        mean = abs(float(np.average(self._y, weights=self._weights)))
+        mean = abs(float(np.average(self._y, weights=self.weights)))
         return float(f"{mean**power:.2g}")
 
     def _set(self, settings: search.Settings) -> None:
@@ -129,7 +138,7 @@ class _CrossValidation:
         options.n_estimators, options.n_iter_no_change = settings.most_rounds, settings.patience
 
     def choose(self, splits: list[Split], held: list[Matrix]) -> search.Trial:
-        y, weights = self._y, self._weights
+        y, weights = self._y, self.weights
         parts = tuple(
             (
                 Rows(y, weights * trains).data(self._matrix),
@@ -169,7 +178,7 @@ class _CrossValidation:
     def on_all_rows(self, settings: search.Settings) -> _core.Model:
         self._set(settings)
         self._progress.start("All rows", settings.most_rounds)
-        data = Rows(self._y, self._weights).data(self._matrix)
+        data = Rows(self._y, self.weights).data(self._matrix)
         return _core.train(data, self._options, None, None, self._progress.on_round)
 
     def assess(
@@ -177,7 +186,7 @@ class _CrossValidation:
     ) -> float:
         """Score the held-out rows. Returns the factor that calibrates the trees."""
         rows = np.concatenate([split.held_out for split in splits])
-        y, weights, history = self._y[rows], self._weights[rows], trial.models[0].history
+        y, weights, history = self._y[rows], self.weights[rows], trial.models[0].history
         regression = history.form["task"] == "regression"
         output = _core.TARGETS if regression else _core.RAW_SCORE
         outputs = np.concatenate(

@@ -18,7 +18,7 @@ _TRIAL_ROWS = 600
 _BUDGET = 600
 # Averaging the folds helps large trees more than small ones, which no fold's own loss shows.
 _HANDICAP = 0.01
-_L2, _LEAF, _DRAWN_FEATURES, _DRAWN_ROWS, _PATIENCE = 0.2, 3, 0.4, 3000, 20
+_L2, _LEAF, _DRAWN_FEATURES, _DRAWN_ROWS, _PATIENCE = 0.1, 3, 0.4, 3000, 20
 # The share by which the held-out loss must fall within the patience.
 TOLERANCE = 1e-3
 

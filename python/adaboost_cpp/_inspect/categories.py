@@ -28,11 +28,18 @@ def named_side(model: Model, node: int) -> tuple[Array, bool] | None:
     return (codes, True) if len(codes) else None
 
 
-def common_levels(model: Model, feature: int) -> dict[int, float]:
-    """The share of the training rows for each of the feature's common codes, the largest first."""
+def level_shares(model: Model, feature: int) -> dict[int, float]:
+    """The share of the training rows for each of the feature's common codes; -1 is missing."""
     trees = model._trees
     for k in np.flatnonzero(trees["level_feature"] == feature):
         own = slice(*trees["level_start"][k:][:2])
-        shares = zip(trees["levels"][own].tolist(), trees["level_share"][own].tolist(), strict=True)
-        return dict(sorted((pair for pair in shares if pair[0] >= 0), key=lambda pair: -pair[1]))
+        return dict(
+            zip(trees["levels"][own].tolist(), trees["level_share"][own].tolist(), strict=True)
+        )
     return {}
+
+
+def common_levels(model: Model, feature: int) -> dict[int, float]:
+    """The same without missing values, the largest first."""
+    shares = level_shares(model, feature).items()
+    return dict(sorted((pair for pair in shares if pair[0] >= 0), key=lambda pair: -pair[1]))

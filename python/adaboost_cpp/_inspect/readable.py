@@ -1,88 +1,16 @@
-"""A model in words: its stumps as a table of steps, and its trees as text."""
+"""A model in words: its features, its thresholds and its trees."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from adaboost_cpp import _explain
 from adaboost_cpp._inspect.categories import categories_of, common_levels, named_side
 from adaboost_cpp._model import Model
-from adaboost_cpp._support.types import Floats
 
 _MOST_NAMED = 20
-
-
-@dataclass(frozen=True)
-class StepFunction:
-    """`scores` has a row for each mark, then one for all other values, then one for missing."""
-
-    feature: int
-    categorical: bool
-    marks: Floats
-    scores: Floats
-
-
-def step_functions(model: Model) -> list[StepFunction]:
-    explainer = model._explainer
-    if (largest := int(np.diff(model._trees["tree_start"]).max())) > 3:
-        raise ValueError(
-            f"Only a model of stumps is one step function per feature, but this one has a tree of "
-            f"{largest // 2 + 1} leaves. Fit with max_depth=1, or use explain or to_text."
-        )
-    return [
-        _by_level(
-            model, StepFunction(feature, categorical, marks, scores.reshape(len(marks) + 2, -1))
-        )
-        for feature, categorical, marks, scores in explainer.step_functions()
-    ]
-
-
-def _by_level(model: Model, function: StepFunction) -> StepFunction:
-    """Gives each of an ordered feature's levels a step. Any other value counts as missing."""
-    if model._schema.kinds.get(function.feature) != "ordinal":
-        return function
-    ranks = np.arange(len(model._schema.categories[function.feature]), dtype=float)
-    steps = [*np.searchsorted(function.marks, ranks), -1, -1]
-    return StepFunction(function.feature, True, ranks, function.scores[steps])
-
-
-def step_table(model: Model) -> dict[str, list[Any]]:
-    functions = step_functions(model)
-    base = model._explainer.base_values().tolist()
-    rows = [(None, "base", math.nan, math.nan, None, *base)]
-    for function in functions:
-        for step, scores in zip(_steps(model, function), function.scores.tolist(), strict=True):
-            if step is not None:
-                rows.append((name_of(model, function.feature), *step, *scores))
-    outputs = _explain.output_names(model)
-    scores = ["score"] if outputs is None else [f"score_{name}" for name in outputs]
-    columns = ["feature", "step", "above", "up_to", "category", *scores]
-    return {
-        name: list(values) for name, values in zip(columns, zip(*rows, strict=True), strict=True)
-    }
-
-
-def _steps(
-    model: Model, function: StepFunction
-) -> Iterator[tuple[str, float, float, str | None] | None]:
-    """None stands for a step that no value reaches."""
-    feature, nan = function.feature, math.nan
-    if function.categorical:
-        for category in categories_of(model, feature, function.marks):
-            yield f"is {_quote(category)}", nan, nan, str(category)
-        yield "other", nan, nan, None
-    else:
-        edges = [-math.inf, *function.marks.tolist(), math.inf]
-        texts = [_spell(model, feature, edge) for edge in edges]
-        for k in range(1, len(edges)):
-            bounds = [f"> {texts[k - 1]}"] * (k > 1) + [f"<= {texts[k]}"] * (edges[k] < math.inf)
-            step = " and ".join(bounds) or "not missing"
-            yield (step, edges[k - 1], edges[k], None) if edges[k - 1] < math.inf else None
-    yield "missing", nan, nan, None
 
 
 def name_of(model: Model, feature: int) -> str:
@@ -101,12 +29,12 @@ def as_time(microseconds: Any) -> Any:
     return np.floor(np.clip(microseconds, -(2.0**62), 2.0**62)).astype(np.int64).astype("M8[us]")
 
 
-def _spell(model: Model, feature: int, threshold: float) -> str:
+def spell(model: Model, feature: int, threshold: float) -> str:
     """With every digit that it takes to put each value on its side."""
     kind = model._schema.kinds.get(feature) if math.isfinite(threshold) else None
     if kind == "ordinal" and threshold >= 0:
         levels = model._schema.categories[feature]
-        return _quote(levels[min(int(threshold), len(levels) - 1)])
+        return quote(levels[min(int(threshold), len(levels) - 1)])
     if kind == "datetime":
         return str(np.datetime_as_string(as_time(threshold), unit="auto"))
     if kind == "duration":
@@ -114,7 +42,7 @@ def _spell(model: Model, feature: int, threshold: float) -> str:
     return str(threshold).removesuffix(".0")
 
 
-def _quote(value: Any) -> str:
+def quote(value: Any) -> str:
     return repr(str(value)) if isinstance(value, str) else str(value)
 
 
@@ -127,7 +55,7 @@ class _Listing:
         self._model, self._form = model, model.form
         self._trees = {name: array.tolist() for name, array in model._trees.items()}
         self._width = len(self._trees["value"]) // len(self._trees["feature"])
-        self._classes = [] if model.classes is None else list(map(_quote, model.classes))
+        self._classes = [] if model.classes is None else list(map(quote, model.classes))
 
     def lines(self) -> Iterator[str]:
         history = self._model.history
@@ -191,7 +119,7 @@ class _Listing:
         if threshold == math.inf and not trees["missing_left"][node]:
             return f"{name} is not missing", f"{name} is missing"
         conditions = [
-            f"{name} {sign} {_spell(self._model, feature, threshold)}" for sign in ("<=", ">")
+            f"{name} {sign} {spell(self._model, feature, threshold)}" for sign in ("<=", ">")
         ]
         conditions[not trees["missing_left"][node]] += " or missing"
         return conditions
@@ -203,7 +131,7 @@ class _Listing:
         def listing(own: list[int]) -> str:
             shown = sorted(sorted(own, key=lambda code: -common.get(code, 0))[:_MOST_NAMED])
             more = f" and {len(own) - len(shown):,} more" if len(own) > len(shown) else ""
-            members = ", ".join(map(_quote, categories_of(self._model, feature, shown)))
+            members = ", ".join(map(quote, categories_of(self._model, feature, shown)))
             return f"{name} in {{{members}{more}}}"
 
         if others := [code for code in common if code not in named]:

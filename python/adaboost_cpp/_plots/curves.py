@@ -2,12 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from sklearn import metrics
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
@@ -28,13 +31,14 @@ def error_by_round(
     *,
     X_test: TableLike = None,
     y_test: Any = None,
+    metric: str = "error",
     ax: Axes | None = None,
 ) -> Axes:
     """Plot the error after each round, with the bound that theory puts on the training error.
 
     The error is the share of wrong labels, or the root mean squared error. Only AdaBoost's
-    classifier has a bound, except for SAMME.R with many classes. One that never falls below 1 is
-    left out.
+    classifier has a bound, except for SAMME.R with many classes. The axis fits the errors, and
+    shows only as much of the bound as falls within it. One that stays at 1 is left out.
 
     Parameters
     ----------
@@ -44,6 +48,9 @@ def error_by_round(
         says so if those differ.
     X_test, y_test : default=None
         Other rows, which all count alike.
+    metric : {"error", "loss"}, default="error"
+        "loss" is the log loss of the probabilities, or the mean squared error. A regressor with
+        another loss has that one, as scikit-learn's metrics give it.
     ax : Axes, default=None
 
     Examples
@@ -57,11 +64,13 @@ def error_by_round(
     require_estimator(estimator, "error_by_round")
     if (X_test is None) != (y_test is None):
         raise ValueError("X_test and y_test go together.")
-    model = estimator._fitted
-    curves = {} if X is None else _training_curve(estimator, X, y, sample_weight)
+    if metric not in ("error", "loss"):
+        raise ValueError(f"metric must be 'error' or 'loss', but it is {metric!r:.80}.")
+    model, measure = estimator._fitted, _errors if metric == "error" else _losses
+    curves = {} if X is None else _training_curve(measure, estimator, X, y, sample_weight)
     if X_test is not None:
-        curves["test"] = _errors(estimator, X_test, y_test, None)
-    if "validation_error" in model.history:
+        curves["test"] = measure(estimator, X_test, y_test, None)
+    if metric == "error" and "validation_error" in model.history:
         label = "validation" if estimator.class_weight is None else "validation, weighted"
         curves[label] = model.history["validation_error"]
     if not curves:
@@ -72,17 +81,19 @@ def error_by_round(
     marker = "o" if len(rounds) <= 20 else ""
     for label, errors in curves.items():
         ax.plot(rounds, errors, marker=marker, label=label)
-    if (bound := training_error_bound(model)) is not None and bound.min() < 1:
-        ax.plot(
-            rounds, bound, "--", color="0.4", marker=marker, label="bound on the training error"
-        )
     # Fixed limits would cut off the curves of another model on the same Axes.
     ax.update_datalim([(1, 0)])
     ax.lines[-1].sticky_edges.y[:] = [0]
-    ax.set(
-        xlabel="trees" if model.form["aggregation"] == "mean" else "round",
-        ylabel="root mean squared error" if model.classes is None else "error rate",
-    )
+    bound = training_error_bound(model) if metric == "error" else None
+    if bound is not None and bound.min() < 1:
+        # Unlike a plotted line, an artist does not widen the axis.
+        style: Any = {"linestyle": "--", "color": "0.4", "marker": marker}
+        ax.add_artist(Line2D(rounds, bound, label="bound on the training error", **style))
+    if model.classes is not None:
+        title = "error rate" if metric == "error" else "log loss"
+    else:
+        title = "root mean squared error" if metric == "error" else _regression_loss(estimator)[0]
+    ax.set(xlabel="trees" if model.form["aggregation"] == "mean" else "round", ylabel=title)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1))
     ax.legend(frameon=False)
     return ax
@@ -122,10 +133,12 @@ def loss_by_round(estimator: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _training_curve(estimator: Any, X: TableLike, y: Any, weights: Any) -> dict[str, Floats]:
+def _training_curve(
+    measure: Callable[..., Floats], estimator: Any, X: TableLike, y: Any, weights: Any
+) -> dict[str, Floats]:
     if hasattr(estimator, "row_weights"):
         weights = estimator.row_weights(X, y, weights, after=0)
-    errors = _errors(estimator, X, y, weights)
+    errors = measure(estimator, X, y, weights)
     counted = np.ones(1) if weights is None else np.asarray(weights, dtype=float)
     alike = np.allclose(counted[counted > 0], counted.max(), atol=0)
     return {"training" if alike else "training, weighted": errors}
@@ -144,6 +157,35 @@ def _errors(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
     weights = targets.read_weights(sample_weight, rows, "sample_weight")
     squares: Floats = np.array([np.average((s - expected) ** 2, weights=weights) for s in stages])
     return np.sqrt(squares)
+
+
+def _losses(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
+    model = estimator._model_for(X)
+    output = _core.TARGETS if model.classes is None else _core.PROBABILITIES
+    later = model._stages(X, output, estimator.n_jobs)
+    first = next(later)
+    stages, rows = itertools.chain([first], later), targets.require_rows(len(first), "X")
+    weights = targets.read_weights(sample_weight, rows, "sample_weight")
+    if model.classes is None:
+        loss, expected = _regression_loss(estimator)[1], targets.read_targets(y, rows, "y")
+        return np.array([loss(expected, stage, sample_weight=weights) for stage in stages])
+    labels = targets.read_labels(y, rows, "y")
+    own = targets.require_known(targets.positions_in(model.classes, labels), labels, "y")
+    # A forest can give the true class no chance. The floor is that of scikit-learn's log_loss.
+    chances = (np.maximum(stage[np.arange(rows), own], np.finfo(float).eps) for stage in stages)
+    return np.array([-np.average(np.log(chance), weights=weights) for chance in chances])
+
+
+def _regression_loss(estimator: Any) -> tuple[str, Callable[..., float]]:
+    loss = estimator._fitted._loss
+    if loss in ("poisson", "gamma", "tweedie"):
+        power = {"poisson": 1, "gamma": 2}.get(loss) or estimator.tweedie_power
+        return f"mean {loss} deviance", partial(metrics.mean_tweedie_deviance, power=power)
+    if loss == "quantile":
+        return "mean pinball loss", partial(metrics.mean_pinball_loss, alpha=estimator.alpha)
+    if loss in ("absolute_error", "huber"):
+        return "mean absolute error", metrics.mean_absolute_error
+    return "mean squared error", metrics.mean_squared_error
 
 
 def training_error_bound(model: Ensemble) -> Floats | None:

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.collections import PolyCollection
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from adaboost_cpp import _explain
-from adaboost_cpp._inspect import readable
-from adaboost_cpp._inspect.categories import categories_of, common_levels
-from adaboost_cpp._inspect.readable import StepFunction
+from adaboost_cpp._inspect import readable, steps
+from adaboost_cpp._inspect.categories import categories_of
+from adaboost_cpp._inspect.steps import StepFunction
 from adaboost_cpp._model import Model
 from adaboost_cpp._plots.canvas import (
     PLAIN,
@@ -23,11 +24,13 @@ from adaboost_cpp._plots.canvas import (
     require_estimator,
     short_names,
 )
+from adaboost_cpp._scales import read_scale
 from adaboost_cpp._support.types import Floats
 
 _MOST_FEATURES = 12
 _MOST_CATEGORIES = 15
 _MOST_BARS = 4
+_SHARE_COLOUR, _SHARE_HEIGHT, _SHARE_BINS = "0.86", 0.25, 24
 _MICROSECONDS = {"days": 86400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6}
 
 
@@ -36,9 +39,13 @@ def step_functions(
     features: Sequence[str | int] | None = None,
     *,
     classes: Sequence[Any] | None = None,
+    scale: str = "raw",
+    feature_names: Sequence[str] | None = None,
     figure: Figure | None = None,
 ) -> Figure:
-    """Plot what each feature adds to the raw score of a model of stumps, as in `step_table`.
+    """Plot what each feature adds to the score of a model of stumps, as in `step_table`.
+
+    Grey bars along the bottom show where the training rows lie.
 
     Parameters
     ----------
@@ -47,6 +54,8 @@ def step_functions(
         None takes the 12 most important.
     classes : list of labels, default=None
         Of more than two classes, those whose scores to draw. None takes all.
+    scale, feature_names :
+        As for ``step_table``.
     figure : Figure, default=None
 
     Examples
@@ -61,11 +70,13 @@ def step_functions(
     else:
         require_estimator(estimator, "step_functions")
         model = estimator._built_in("step_functions")
+    model, unit = model._named(feature_names), read_scale(model, scale)
+    neutral = float(unit.multiplies)
     outputs = _choose_outputs(model, classes)
-    used = readable.step_functions(model)
+    used = steps.step_functions(model, unit)
     functions = [
         replace(function, scores=function.scores[:, outputs])
-        for function in _choose(model, used, features)
+        for function in _choose(model, used, features, neutral)
     ]
     colours = class_colours(len(outputs))
     numeric = [not function.categorical for function in functions]
@@ -74,20 +85,29 @@ def step_functions(
     figure, axes = panels(figure, len(functions), size, legend, sharey=True)
     for ax, function in zip(axes, functions, strict=True):
         ax.set_xlabel(axis_title(readable.name_of(model, function.feature)), **PLAIN)
-        (_draw_categories if function.categorical else _draw_steps)(ax, model, function, colours)
-        ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
+        if function.categorical:
+            _draw_categories(ax, model, function, colours, neutral)
+        else:
+            _draw_steps(ax, model, function, colours)
+        ax.axhline(neutral, color="0.8", linewidth=0.8, zorder=0)
+    if axes[0].collections:
+        note: Any = {"transform": axes[0].transAxes, "fontsize": "x-small", "color": "0.35"}
+        axes[0].text(0.98, 0.02, "training rows", ha="right", **note)
+    low, high = axes[0].get_ylim()
+    axes[0].set_ylim(low - (high - low) * _SHARE_HEIGHT / 2, high)
     if features is None and len(functions) < len(used):
         title = f"the {len(functions)} most important of {len(used)} features in use"
         figure.suptitle(title, fontsize="medium")
     two = model.classes is not None and len(model.classes) == 2
     toward = f" toward {short_names(np.asarray(model.classes), 24)[1]}" if two else ""
-    figure.supylabel(f"score{toward}", fontsize="medium", **PLAIN)
+    title = "factor on the prediction" if unit.multiplies else unit.name
+    figure.supylabel(f"{title}{toward}", fontsize="medium", **PLAIN)
     return figure
 
 
 def _legend(
     model: Model, outputs: list[int], colours: Floats, *, with_missing: bool
-) -> list[tuple[Line2D, str]]:
+) -> list[tuple[Any, str]]:
     names = short_names(_explain.output_names(model) or [], 30)
     legend = [
         (Line2D([], [], color=colour), names[k])
@@ -115,7 +135,10 @@ def _choose_outputs(model: Model, classes: Sequence[Any] | None) -> list[int]:
 
 
 def _choose(
-    model: Model, functions: list[StepFunction], features: Sequence[str | int] | None
+    model: Model,
+    functions: list[StepFunction],
+    features: Sequence[str | int] | None,
+    neutral: float,
 ) -> list[StepFunction]:
     if features is None:
         importances = model.feature_importances
@@ -124,7 +147,7 @@ def _choose(
         ]
     else:
         chosen = []
-        flat = np.zeros((2, len(model._explainer.base_values())))
+        flat = np.full((2, len(model._explainer.base_values())), neutral)
         for feature in [features] if isinstance(features, str | int | np.integer) else features:
             k = readable.position_of(model, feature) if isinstance(feature, str) else feature
             if not isinstance(k, int | np.integer) or not 0 <= k < model.n_features:
@@ -133,7 +156,7 @@ def _choose(
                     f"position below {model.n_features}."
                 )
             own = [function for function in functions if function.feature == k]
-            chosen += own or [StepFunction(int(k), False, np.empty(0), flat)]
+            chosen += own or [StepFunction(int(k), False, np.empty(0), flat, np.full(2, np.nan))]
     if not chosen:
         raise ValueError(
             "There is nothing to plot: no feature was chosen, or the model has no split."
@@ -154,6 +177,27 @@ def _draw_steps(ax: Axes, model: Model, function: StepFunction, colours: Floats)
         ax.step(edges, [*column[first : last + 1], column[last]], where="post", color=colour)
         ax.axhline(column[-1], color=colour, linestyle=":", linewidth=1)
     ax.set_xlim(edges[0], edges[-1])
+    if len(inner):
+        # Steps differ in width, so their shares are spread over equal bins.
+        places = date2num(edges) if edges.dtype.kind == "M" else edges  # type: ignore[no-untyped-call]
+        bins = np.linspace(places[0], places[-1], _SHARE_BINS + 1)
+        up_to = np.interp(bins, places, np.append(0, np.cumsum(function.shares[first : last + 1])))
+        _draw_shares(ax, bins[:-1], np.diff(bins), np.diff(up_to))
+
+
+def _draw_shares(ax: Axes, lefts: Any, widths: Any, shares: Floats) -> None:
+    """Behind the scores, on a scale of their own that changes no limit of the axes."""
+    shares = np.nan_to_num(shares)
+    if not shares.any():
+        return
+    heights = _SHARE_HEIGHT * shares / shares.max()
+    boxes = [
+        [(left, 0), (left, height), (left + width, height), (left + width, 0)]
+        for left, width, height in np.broadcast(lefts, widths, heights)
+    ]
+    style: Any = {"color": _SHARE_COLOUR, "linewidth": 0, "zorder": -1, "label": "training rows"}
+    bars = PolyCollection(boxes, transform=ax.get_xaxis_transform(), **style)
+    ax.add_collection(bars, autolim=False)
 
 
 def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
@@ -174,13 +218,14 @@ def _fit_axis(ax: Axes, kind: str | None, thresholds: Floats) -> Any:
     return edges / _MICROSECONDS[unit]
 
 
-def _draw_categories(ax: Axes, model: Model, function: StepFunction, colours: Floats) -> None:
+def _draw_categories(
+    ax: Axes, model: Model, function: StepFunction, colours: Floats, neutral: float
+) -> None:
     """Draw a bar per category; of many, the commonest, then the most unusual."""
     scores = function.scores
     categories = categories_of(model, function.feature, function.marks)
     distance = np.abs(scores[:-2] - scores[-2]).max(axis=1)
-    common = common_levels(model, function.feature)
-    shares = np.array([common.get(int(code), 0) for code in function.marks])
+    shares = np.nan_to_num(function.shares[:-2])
     shown = np.lexsort((-distance, -shares))[:_MOST_CATEGORIES]
     ordered = model._schema.kinds.get(function.feature) == "ordinal"
     shown = shown[np.argsort(shown if ordered else scores[shown, 0], kind="stable")]
@@ -192,9 +237,13 @@ def _draw_categories(ax: Axes, model: Model, function: StepFunction, colours: Fl
     places, width = np.arange(len(labels)), 0.8 / len(colours)
     for k, (heights, colour) in enumerate(zip(scores[[*shown, -2]].T, colours, strict=True)):
         if len(colours) <= _MOST_BARS:
-            ax.bar(places - 0.4 + (k + 0.5) * width, heights, width, color=colour)
+            ax.bar(
+                places - 0.4 + (k + 0.5) * width, heights - neutral, width, neutral, color=colour
+            )
         else:
             ax.plot(places, heights, ".", color=colour)
+    rest = function.shares[-2:].sum() * (len(shown) == len(categories))
+    _draw_shares(ax, places - 0.45, 0.9, np.append(shares[shown], rest))
     crowded = len(labels) * max(map(len, labels)) > 30
     slanted: Any = {"rotation": 60, "ha": "right", "rotation_mode": "anchor", "fontsize": "x-small"}
     ax.set_xticks(places, labels, **PLAIN | (slanted if crowded else {}))
