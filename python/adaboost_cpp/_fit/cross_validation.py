@@ -121,7 +121,9 @@ class _CrossValidation:
         self.results: list[dict[str, Any]] = []
 
     def _typical_hessian(self) -> float:
-        """It has the target's unit for these losses, and the penalty must follow it."""
+        """The penalty must follow it. It falls with the classes, or has the target's unit."""
+        if self._y.dtype.kind != "f":
+            return 2 / max(2, int(self._y.max()) + 1)
         powers = {"poisson": 1, "tweedie": 2 - self._options.tweedie_power}
         if (power := powers.get(self._options.gradient_loss)) is None:
             return 1.0

@@ -18,7 +18,10 @@ _TRIAL_ROWS = 600
 _BUDGET = 600
 # Averaging the folds helps large trees more than small ones, which no fold's own loss shows.
 _HANDICAP = 0.01
-_L2, _LEAF, _DRAWN_FEATURES, _DRAWN_ROWS, _PATIENCE = 0.1, 3, 0.4, 3000, 20
+_PATIENCE = 20
+_L2, _LEAF = 0.1, 3
+# A node draws this share of the features. A tree draws sqrt(_DRAWN_ROWS * rows) of the rows.
+_DRAWN_FEATURES, _DRAWN_ROWS = 0.4, 4000
 # The share by which the held-out loss must fall within the patience.
 TOLERANCE = 1e-3
 
