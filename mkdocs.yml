@@ -21,9 +21,11 @@ nav:
   - Use:
       - choosing.md
       - gradient-boosting.md
+      - auto.md
       - constraints.md
       - data.md
       - inspect.md
+      - scorecard.md
       - ensembles.md
       - threads.md
       - dask.md

@@ -1,6 +1,7 @@
 """Draws the pictures in this folder: python docs/images/draw.py"""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from sklearn.datasets import make_hastie_10_2, make_moons
@@ -28,6 +29,15 @@ def errors_and_margins() -> Figure:
     return figure
 
 
+def scorecard() -> Figure:
+    """Runs the first example of the page that shows it."""
+    page = (FOLDER.parent / "scorecard.md").read_text(encoding="utf-8")
+    example: dict[str, Any] = {}
+    exec(page.split("```python\n")[1].split("plot.step_functions")[0], example)
+    figure = Figure(figsize=(10.5, 3.4), layout="constrained")
+    return plot.step_functions(example["model"], scale="log_odds", figure=figure)
+
+
 if __name__ == "__main__":
-    for draw in (first_rounds, errors_and_margins):
+    for draw in (first_rounds, errors_and_margins, scorecard):
         draw().savefig(FOLDER / f"{draw.__name__}.png", dpi=90)
