@@ -65,7 +65,7 @@ def fixed_parameters(rows: int, features: int, max_depth: int | None) -> dict[st
 
 def search(run: Run, rows: int, folds: int, max_depth: int | None) -> Trial:
     if max_depth == 1:
-        return run(Settings(2, _STUMP_RATE, 5000, 60), folds)
+        return run(Settings(2, _STUMP_RATE, 5000, 40), folds)
     best = _best_size(run, min(folds, math.ceil(5 * _TRIAL_ROWS / rows)), max_depth)
     rounds = _BUDGET // min(folds, 5)
     rate = min(max(_TRIAL_RATE * best.rounds / rounds, _LOWEST_RATE), _TRIAL_RATE)
