@@ -73,7 +73,7 @@ def quickest_peer(X, y, regression: bool, shape: str) -> tuple[float, str]:
         return best_time(partial(peers(regression, shape, rounds)[name].fit, X, y), budget=0.3)
 
     def scaled(name: str) -> float:
-        if X.size <= 3e7:
+        if X.size <= 3e6:
             return seconds(name, ROUNDS)
         start = seconds(name, 1)
         return start + (seconds(name, 21) - start) / 20 * (ROUNDS - 1)
