@@ -104,10 +104,10 @@ def read_delimited(text: Text, options: argparse.Namespace, expected: Expected) 
         again = text.content[top.start : text.start].rstrip(b"\r\n")
         if width > 1 and not all(map(is_value, names)):
             for form in (b"\n" + again, b"\n\xef\xbb\xbf" + again):
-                line = re.compile(re.escape(form) + rb"\r?\n")
+                repeated = re.compile(re.escape(form) + rb"\r?\n")
                 found = text.content.find(form, text.start)
-                if found >= 0 and line.search(text.content, found):
-                    body = line.sub(b"\n\n", text.content[text.start :])
+                if found >= 0 and repeated.search(text.content, found):
+                    body = repeated.sub(b"\n\n", text.content[text.start :])
                     text = replace(text, content=body, file=None, start=0)
                     rows = [row for row in rows if row != names]
     return _sheet(text, width, names, rows)
