@@ -87,8 +87,13 @@ std::vector<double> quantile_targets(std::span<const ValueBucket> buckets, const
     return static_cast<double>(spikes.rest) *
            (static_cast<double>(k) / static_cast<double>(spikes.bins) - 1e-9);
   };
+  if (spikes.limit == HUGE_VAL) {
+    for (std::size_t k = 1; k < spikes.bins; ++k) targets.push_back(quantile(k));
+    return targets;
+  }
   Fixed passed = 0, set_aside = 0;
   std::size_t next = 1;
+  double target = quantile(next);
   for (const ValueBucket& bucket : buckets) {
     if (spikes.includes(bucket)) {
       targets.insert(targets.end(), 2,
@@ -97,8 +102,8 @@ std::vector<double> quantile_targets(std::span<const ValueBucket> buckets, const
       continue;
     }
     passed += bucket.weight;
-    for (; next < spikes.bins && quantile(next) <= static_cast<double>(passed); ++next)
-      targets.push_back(quantile(next) + static_cast<double>(set_aside));
+    for (; target <= static_cast<double>(passed) && next < spikes.bins; target = quantile(++next))
+      targets.push_back(target + static_cast<double>(set_aside));
   }
   return targets;
 }
