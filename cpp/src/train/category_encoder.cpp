@@ -251,13 +251,17 @@ Model CategoryEncoder::from_learner(const Model& model) const {
     // An encoding gives every value a number.
     if (trees.encoding.back() >= 0) trees.missing_left[node] = 0;
   }
-  // The learner lists only shares of missing values, which stand for the caller's numbers too.
+  // The learner's shares of missing values stand for the caller's numbers too. A continued forest
+  // also has the earlier fit's levels, which are listed afresh.
   const Trees& own = model.trees();
   std::size_t next = 0;
   const auto append_numbers_before = [&](std::size_t end) {
-    for (; next < own.levels.size() && std::size_t(own.level_feature[next]) <= end; ++next)
-      if (std::size_t(own.level_feature[next]) < end)
-        append_missing_share(own.level_feature[next], own.level_share[next], trees);
+    for (; next < own.level_feature.size() && std::size_t(own.level_feature[next]) <= end; ++next) {
+      const std::int32_t first = own.level_start[next];
+      if (std::size_t(own.level_feature[next]) < end && own.level_start[next + 1] == first + 1 &&
+          own.levels[first] == -1)
+        append_missing_share(own.level_feature[next], own.level_share[first], trees);
+    }
   };
   for (const Levels& levels : levels_) {
     append_numbers_before(levels.column());
