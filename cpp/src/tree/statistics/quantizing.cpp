@@ -112,11 +112,12 @@ NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, boo
       reducer.exchange();
       origin = sums[0] / sums[1];
     }
-    if (!measured_)
-      queue(
-          measured_.emplace(measure(k, rows, origin, is_root && packing_scales_[0] > 0, threads)));
+    // Subtrees are requantised on several threads at once, so only the root may touch `measured_`.
+    const bool queued = is_root && measured_;
+    Magnitudes own;
+    if (!queued) queue(own = measure(k, rows, origin, is_root && packing_scales_[0] > 0, threads));
     reducer.exchange();
-    const Magnitudes sizes = *std::exchange(measured_, std::nullopt);
+    const Magnitudes sizes = queued ? *std::exchange(measured_, std::nullopt) : own;
     const std::span<Sum> sums = std::span(stats.sums).subspan(2 * k, 2);
     if (!(is_root && settings_.packed && pack(rows, sizes, stats)))
       widen(k, rows, sizes, origin, sums, threads);
