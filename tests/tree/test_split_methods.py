@@ -83,3 +83,10 @@ def test_ranges_of_rows_add_up_to_one_threads_histogram(algorithm, depth, featur
     X, y = smooth(30_000, features, 0 if algorithm == "r2" else 3)
     options = {"algorithm": algorithm, "max_depth": depth, "min_samples_leaf": 3}
     assert_same_trees(X, y, None, [{"n_jobs": 2}, {"n_jobs": 16}], **options)
+
+
+def test_subtrees_that_are_requantised_at_the_same_time_do_not_meet():
+    X, y = smooth(6000, 3, 0)
+    # Targets of such different sizes make most nodes too coarse.
+    options = {"algorithm": "r2", "max_depth": 0, "sampling": "bootstrap"}
+    assert_same_trees(X, np.exp(12 * y), None, [{"n_jobs": 4}] * 3, **options)
