@@ -258,3 +258,14 @@ def test_logit_calibration_is_the_plain_link_and_changes_nothing_else(algorithm,
     np.testing.assert_array_equal(plain.raw_score(X), default.raw_score(X))
     expected = softmax(logits(plain.raw_score(X)), axis=1)
     np.testing.assert_allclose(plain.predict_proba(X), expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("algorithm", ["samme", "real"])
+@pytest.mark.parametrize("depth", [1, 2])
+@pytest.mark.parametrize("features", [12, 40, 70])
+def test_copies_that_lie_far_apart_in_a_wide_table_count_as_repeats(algorithm, depth, features):
+    X, y = smooth(300, features)
+    model = AdaBoostClassifier(algorithm=algorithm, max_depth=depth, n_estimators=5)
+    weighted = model.fit(X, y, np.full(300, 2)).predict_proba(X)
+    copied = model.fit(np.tile(X, (2, 1)), np.tile(y, 2)).predict_proba(X)
+    np.testing.assert_allclose(copied, weighted, rtol=1e-9)

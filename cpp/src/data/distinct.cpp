@@ -36,20 +36,23 @@ void hash_sparse(const Table& table, Hash* hashes) {
 void hash_codes(const Binned& binned, Hash* hashes, Threads& threads) {
   const std::size_t rows = binned.table().rows();
   const std::size_t blocks = binned.layout().blocks.size();
-  threads.run_ranges(rows, 2048, rows * blocks,
-                     [&](std::size_t begin, std::size_t end, std::size_t) {
-                       std::fill(hashes + begin, hashes + end, 0);
-                       for (std::size_t block = 0; block < blocks; ++block) {
-                         const Code* codes = binned.block_codes(block);
-                         const Hash key = key_of(block);
-                         for (std::size_t row = begin; row < end; ++row) {
-                           std::uint64_t word;
-                           std::memcpy(&word, codes + row * lanes, lanes);
-                           hashes[row] += hash_of(word, key);
-                         }
-                       }
-                       std::transform(hashes + begin, hashes + end, hashes + begin, scramble);
-                     });
+  const auto hash_rows = [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(hashes + begin, hashes + end, 0);
+    for (std::size_t block = 0; block < blocks; ++block) {
+      const Code* codes = binned.block_codes(block);
+      const std::size_t stride = binned.code_stride(block);
+      const Hash key = key_of(block);
+      for (std::size_t row = begin; row < end; ++row) {
+        std::uint64_t word;
+        static_assert(sizeof word == lanes);
+        std::memcpy(&word, codes + row * stride, lanes);
+        hashes[row] += hash_of(word, key);
+      }
+    }
+    std::transform(hashes + begin, hashes + end, hashes + begin, scramble);
+  };
+  // A range's band of codes stays in the first cache for all its blocks.
+  threads.run_ranges(rows, 2048 / binned.band(), rows * blocks, hash_rows);
 }
 
 }  // namespace
