@@ -15,8 +15,7 @@ class AutoBoostClassifier(BoostingClassifier, BaseAutoBoost):
     """Gradient boosting whose tree size, learning rate and rounds are chosen by cross-validation.
 
     The result is one ordinary model: the mean of the folds' models, calibrated on their held-out
-    rows. Parameters and attributes that are not listed here are those of
-    `GradientBoostingClassifier`.
+    rows. Parameters that are not listed here are those of `GradientBoostingClassifier`.
 
     Parameters
     ----------
@@ -36,7 +35,7 @@ class AutoBoostClassifier(BoostingClassifier, BaseAutoBoost):
         What `score` gives for the out-of-fold predictions: the accuracy, or a regressor's R².
         NaN if no row could be held out.
     cv_loss_ : float
-        Their log loss, or a regressor's `loss`.
+        Their log loss, or a regressor's `loss`. Unlike the score, it follows `class_weight`.
     cv_predictions_ : ndarray of shape (n_samples, n_classes) or (n_samples,)
         The out-of-fold probabilities, or a regressor's predictions. NaN for a row that no fold
         held out.
@@ -46,6 +45,8 @@ class AutoBoostClassifier(BoostingClassifier, BaseAutoBoost):
         Each setting that was tried, with its held-out loss, for ``DataFrame(cv_results_)``.
     n_folds_ : int
         The number of folds that were used.
+    model_, classes_, n_estimators_, history_, feature_importances_ :
+        As for `AdaBoostClassifier`.
 
     Examples
     --------

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._input.table import intact_copy, read_table
+from adaboost_cpp._input.column import as_array
+from adaboost_cpp._input.table import read_table, sparse_rows
 from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
@@ -58,7 +59,7 @@ class Explanation:
         self.base_values = base_values
         self.feature_names = feature_names
         self.output_names = output_names
-        self._rows, self._subject, self._columns = X, subject, columns
+        self._rows, self._subject, self._columns = _snapshot(X), subject, columns
 
     @cached_property
     def _stored(self) -> Floats:
@@ -191,13 +192,13 @@ def _amount(value: float) -> str:
     return f"{value:,.0f}" if 100 <= value < 1e15 else f"{value:.3g}"
 
 
-def sparse_rows(X: TableLike) -> Any:
-    """X as a CSR matrix of its own, or None if it is dense."""
-    if not hasattr(X, "tocsr"):
-        if read_table(X, "X", check_precision=False).column is not None:
-            return None
-        X = X.sparse.to_coo()
-    return intact_copy(X, "X").tocsr()
+def _snapshot(X: TableLike) -> TableLike:
+    """The rows are read only when they are needed, and the caller may have changed X by then."""
+    if isinstance(X, list | tuple):
+        return as_array(X)
+    # That is `clone` in Polars. An Arrow table is immutable.
+    method = next((name for name in ("copy", "clone") if hasattr(type(X), name)), None)
+    return X if method is None else getattr(X, method)()
 
 
 def read_names(given: Any, count: int) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from adaboost_cpp import _core, _explain
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._explain import Explanation
 from adaboost_cpp._input.schema import Schema
-from adaboost_cpp._input.table import read_table
+from adaboost_cpp._input.table import read_table, sparse_rows
 from adaboost_cpp._io import model_file
 from adaboost_cpp._io.recode import drop_unused_categories, recode
 from adaboost_cpp._scales import log_odds_factor, read_scale, rescale
@@ -75,7 +75,7 @@ class Model(Ensemble):
         if not isinstance(matrix, np.ndarray):
             columns, narrow = self._on_used_features
             explainer = narrow._explainer
-            matrix = narrow._matrix(_explain.sparse_rows(X)[:, columns])
+            matrix = narrow._matrix(sparse_rows(X)[:, columns])
         base, values = rescale(unit, explainer.base_values(), explainer.values(matrix, n_jobs or 0))
         base_values, outputs = base[None].repeat(len(values), axis=0), _explain.output_names(self)
         subject = f"the {unit.name}"

@@ -230,3 +230,29 @@ def test_the_progress_bar_shows_the_loss_and_why_the_fit_stopped(capsys):
 def test_bad_folds_are_refused(cv, groups, message):
     with pytest.raises(ValueError, match=message):
         AutoBoostClassifier(cv=cv).fit(*classes(40), groups=groups)
+
+
+def test_the_score_follows_the_sample_weights_and_not_the_class_weights():
+    X, y = classes(weights=[0.85], flip_y=0.2)
+    weights = 1 + np.arange(len(y)) % 3
+    model = AutoBoostClassifier(cv=2, class_weight="balanced", random_state=0).fit(X, y, weights)
+    predicted = model.cv_predictions_.argmax(axis=1)
+    assert model.cv_score_ == pytest.approx(accuracy_score(y, predicted, sample_weight=weights))
+
+
+def test_a_truncated_model_does_not_claim_the_scores_of_the_whole(tmp_path):
+    model = AutoBoostClassifier(cv=2, max_depth=2, random_state=0).fit(*classes())
+    shorter = model.truncate(1)
+    shorter.save(tmp_path / "m.json")
+    for each in (shorter, load(tmp_path / "m.json")):
+        assert np.isnan([each.cv_score_, each.cv_loss_]).all()
+        assert not hasattr(each, "cv_predictions_")
+    assert model.truncate(model.n_estimators_).cv_score_ == model.cv_score_ > 0.7
+
+
+@pytest.mark.parametrize("loss", ["poisson", "tweedie"])
+def test_the_only_claim_trains_every_fold(loss):
+    X, y = np.arange(60.0)[:, None], 3.0 * (np.arange(60) == 7)
+    model = AutoBoostRegressor(loss=loss, random_state=0).fit(X, y)
+    assert np.flatnonzero(np.isnan(model.cv_predictions_)).tolist() == [7]
+    assert model.predict(X[7:8]) > model.predict(X[50:51]) > 0

@@ -261,3 +261,23 @@ def test_an_init_outside_the_links_domain_is_refused():
 def test_a_bad_parameter_is_named(loss, name, value):
     with pytest.raises(ValueError, match=f"The '{name}' parameter must be"):
         booster(loss).set_params(**{name: value}).fit(*table_for(loss, 20))
+
+
+@pytest.mark.parametrize("class_weight", [{1: 3}, "balanced"])
+def test_init_gets_the_weights_in_the_users_unit(class_weight):
+    X, y, weights = table_for("log_loss")
+    weights[0] = 100
+    model = booster("log_loss", init=LogisticRegression(), class_weight=class_weight)
+    totals = np.bincount(y, weights)
+    factors = totals.mean() / totals if class_weight == "balanced" else np.array([1, 3])
+    expected = LogisticRegression().fit(X, y, weights * factors[y])
+    np.testing.assert_allclose(model.fit(X, y, weights).init_.coef_, expected.coef_, rtol=1e-6)
+
+
+def test_the_fitted_init_does_not_follow_later_parameters():
+    X, y, _ = table_for("squared_error")
+    model = booster("squared_error", init="zero", warm_start=True).fit(X, y)
+    assert model.set_params(init=None).init_ == "zero"
+    assert model.set_params(init="zero", n_estimators=9).fit(X, y).init_ == "zero"
+    model = booster("squared_error").fit(X, y).set_params(init="zero")
+    assert model.init_.predict(X[:1]) == pytest.approx(y.mean())

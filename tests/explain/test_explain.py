@@ -254,3 +254,16 @@ def test_a_median_and_other_learners_are_refused_with_the_reason():
         AdaBoostRegressor().fit(X, y).explain(X)
     with pytest.raises(TypeError, match="explain needs the built-in trees"):
         AdaBoostClassifier(LogisticRegression(), n_estimators=2).fit(X, y).explain(X)
+
+
+@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, pd.DataFrame, sparse.csr_array])
+def test_an_explanation_keeps_its_rows_when_the_caller_reuses_them(form):
+    X = np.array([[1.0], [2.0], [3.0], [4.0]])
+    rows = form(X)
+    explanation = AdaBoostClassifier().fit(X, [0, 1, 1, 1]).explain(rows)
+    if isinstance(rows, list):
+        rows[0][0] = 9.0
+    else:
+        getattr(rows, "iloc", rows)[0, 0] = 9.0
+    np.testing.assert_array_equal(explanation.data, X)
+    assert explanation.reasons()[0] == ["x0 = 1 lowers the score of 1 by 0.75"]

@@ -230,3 +230,13 @@ def test_a_model_without_a_split_has_only_base_points():
 def test_bad_arguments_are_named(arguments):
     with pytest.raises(ValueError, match=next(iter(arguments))):
         AdaBoostClassifier().fit(*applicants(50)).scorecard(**arguments)
+
+
+def test_a_card_without_steps_saves_although_the_first_feature_is_text(tmp_path):
+    X, y = pd.DataFrame({"town": list("aabb") * 5}), [0, 0, 1, 1] * 5
+    model = GradientBoostingClassifier(max_depth=1, n_estimators=1, learning_rate=1e-6).fit(X, y)
+    card = model.scorecard(odds=1)
+    card.model.save(tmp_path / "card.json")
+    assert card.table["points"] == [600]
+    assert Model.load(tmp_path / "card.json").predict(X).tolist() == [600] * 20
+    assert card.reasons(X[:1]) == [[]]

@@ -272,3 +272,21 @@ def test_gradient_boosting_is_drawn(classes):
     if classes:
         np.testing.assert_array_equal(model.margins(X, y) > 0, model.predict(X) == y)
         assert plot.margins(model, X, y, ax=Figure().subplots()).get_xlabel() == "margin"
+
+
+@pytest.mark.parametrize("stopping", [{"early_stopping": True}, {"n_iter_no_change": 5}])
+def test_the_training_curve_leaves_out_the_rows_that_were_held_out(stopping):
+    X, y = smooth(300, classes=0)
+    model = GradientBoostingRegressor(n_estimators=8, random_state=0, **stopping)
+    for validation in ({}, {"X_val": X[:50], "y_val": y[:50]}):
+        model.fit(X, y, **validation)
+        ax = plot.error_by_round(model, X, y, metric="loss", ax=Figure().subplots())
+        np.testing.assert_allclose(curves(ax)["training"], model.train_score_)
+
+
+@pytest.mark.parametrize("kind", [GradientBoostingClassifier, RandomForestClassifier])
+def test_the_training_curve_follows_the_class_weights(kind):
+    X, y = smooth(300)
+    model = kind(n_estimators=3, max_depth=2, class_weight={1: 5}, random_state=0).fit(X, y)
+    errors = curves(plot.error_by_round(model, X, y, ax=Figure().subplots()))["training, weighted"]
+    assert errors[-1] == pytest.approx(1 - model.score(X, y, np.where(y == 1, 5, 1)))

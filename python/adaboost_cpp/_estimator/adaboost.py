@@ -12,7 +12,7 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._estimator import replay
 from adaboost_cpp._estimator.boosting import BaseBoosting
 from adaboost_cpp._fit import foreign, parameters
-from adaboost_cpp._fit.rows import Rows, Supervision
+from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._support.types import Array, Floats, TableLike
 from adaboost_cpp._support.warnings import warn_caller
 
@@ -34,9 +34,7 @@ class BaseAdaBoost(BaseBoosting):
         regression = isinstance(self, RegressorMixin)
         return parameters.tree_of_estimator(given, self._defaults(), regression=regression)
 
-    def _options(
-        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
-    ) -> _core.Options:
+    def _options(self, given: dict[str, Any], seed: int, supervision: Supervision) -> _core.Options:
         algorithm = "r2" if isinstance(self, RegressorMixin) else given["algorithm"].lower()
         return parameters.core_options(given, algorithm, seed)
 

@@ -1,7 +1,7 @@
 """What the classifier and the regressor that tune themselves share."""
 
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from adaboost_cpp._estimator.scoring import RSquared
 from adaboost_cpp._fit import cross_validation, parameters, ranges
 from adaboost_cpp._fit.cross_validation import Findings
 from adaboost_cpp._fit.progress import Progress
-from adaboost_cpp._fit.rows import Rows
+from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
+_Self = TypeVar("_Self", bound="BaseAutoBoost")
 _CV = (
     ranges.integer(2, ranges.LARGEST),
     ranges.with_methods("split", "get_n_splits"),
@@ -45,14 +46,8 @@ class BaseAutoBoost(BaseBoosting):
     def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
         return True
 
-    def _options(
-        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
-    ) -> _core.Options:
-        shared = {name: value for name, value in given.items() if name != "loss"}
-        options = parameters.core_options(shared, "gradient_boosting", seed)
-        options.gradient_loss = given["loss"]
-        options.quantile = given.get("alpha", options.quantile)
-        return options
+    def _options(self, given: dict[str, Any], seed: int, supervision: Supervision) -> _core.Options:
+        return parameters.gradient_options(given, seed)
 
     def _search(self, X: TableLike, y: Any, sample_weight: Any, groups: Any) -> None:
         findings = Findings({"loss": None})
@@ -62,9 +57,16 @@ class BaseAutoBoost(BaseBoosting):
             )
             fit = self._train(X, y, sample_weight, native_trainer=trainer, progress_bar=False)
             progress.finish(fit.model.stop_reason, findings.summary["best_params"]["n_estimators"])
-        findings.summary["score"] = _score(findings, fit.supervision.training)
+        findings.summary["score"] = _score(findings, fit.supervision)
         self._adopt(fit)
         self._findings = findings
+
+    def truncate(self: _Self, n_estimators: int) -> _Self:
+        """Return a new fitted estimator of the first rounds, without the out-of-fold results."""
+        shorter = super().truncate(n_estimators)
+        if shorter.n_estimators_ < self.n_estimators_:
+            shorter._findings = Findings(self._findings.summary | {"score": None, "loss": None})
+        return shorter
 
     def _saved_parameters(self) -> dict[str, Any]:
         saved = super()._saved_parameters()
@@ -104,7 +106,8 @@ class BaseAutoBoost(BaseBoosting):
         model, found = self._fitted, self._findings
         if found.held_out is None or found.predictions is None:
             raise AttributeError(
-                "cv_predictions_ exists after a fit that held rows out. It is not saved as JSON."
+                "cv_predictions_ exists after a fit that held rows out. It is not saved as JSON, "
+                "and truncate drops it."
             )
         own = found.predictions.reshape(len(found.held_out), -1)
         counts = np.bincount(found.held_out, minlength=found.rows)
@@ -124,11 +127,13 @@ class BaseAutoBoost(BaseBoosting):
         return _views.template(self._fitted, tree)
 
 
-def _score(findings: Findings, training: Rows) -> float | None:
+def _score(findings: Findings, supervision: Supervision) -> float | None:
+    """As `score` gives it: with the sample weights, and without the class weights."""
     rows, predictions = findings.held_out, findings.predictions
     if rows is None or predictions is None:
         return None
-    y, weights = training.y[rows], None if training.weights is None else training.weights[rows]
+    y, given = supervision.training.y[rows], supervision.sample_weight
+    weights = None if given is None else given[rows]
     if predictions.ndim == 1:
         return RSquared(y, weights, len(y)).of(predictions) if len(y) > 1 else None
     shares = None if weights is None else weights / weights.max()

@@ -10,7 +10,7 @@ from adaboost_cpp import _core
 from adaboost_cpp._estimator.base import BaseTrees, Fit
 from adaboost_cpp._fit.out_of_bag import predict_out_of_bag
 from adaboost_cpp._fit.parameters import forest_options
-from adaboost_cpp._fit.rows import Rows
+from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, TableLike
 from adaboost_cpp._support.warnings import warn_caller
@@ -32,10 +32,8 @@ class BaseForest(BaseTrees):
                 raise ValueError(f"{name}={given[name]!r} needs bootstrap=True.")
         return given
 
-    def _options(
-        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
-    ) -> _core.Options:
-        return forest_options(given, self._algorithm, seed, training, sample_weight)
+    def _options(self, given: dict[str, Any], seed: int, supervision: Supervision) -> _core.Options:
+        return forest_options(given, self._algorithm, seed, supervision)
 
     def _is_random(self, given: dict[str, Any], tree: dict[str, Any] | None) -> bool:
         return True

@@ -21,7 +21,6 @@ from adaboost_cpp._fit import foreign, native, parameters, ranges
 from adaboost_cpp._fit.constraints import Plain, constraints_of
 from adaboost_cpp._fit.progress import Progress
 from adaboost_cpp._fit.rows import (
-    Rows,
     Supervision,
     Validation,
     check_validation_arguments,
@@ -67,6 +66,8 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
     _seed: int
     _constraints: Plain | None = None
     """Those that the fitted trees obey."""
+    _had_validation_rows = False
+    """Whether the fit was given ``X_val``, and so held out no rows of X. JSON does not keep it."""
 
     def _defaults(self) -> dict[str, Any]:
         own: type = type(self)
@@ -91,9 +92,7 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
         """The parameters of the trees to grow, or None if ``estimator`` must fit itself."""
         return self._own_tree(given)
 
-    def _options(
-        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
-    ) -> _core.Options:
+    def _options(self, given: dict[str, Any], seed: int, supervision: Supervision) -> _core.Options:
         """The core's options, except for those of the trees."""
         raise NotImplementedError
 
@@ -166,7 +165,7 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
             _check_continuation(earlier, supervision, built_in=tree is not None)
             if earlier.n_estimators == self.n_estimators:
                 warn_caller(_NOTHING_TO_ADD.format(self.n_estimators))
-        options = self._options(given, seed, supervision.training, weights)
+        options = self._options(given, seed, supervision)
         with self._progress(given) if progress_bar else nullcontext() as progress:
             model = trainer.fit(supervision, options, earlier, progress)
             if progress:
@@ -175,6 +174,7 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, fit: Fit) -> None:
         self._store(fit.model._with_all_classes(fit.supervision.all_classes), fit.options)
+        self._had_validation_rows = fit.supervision.has_own_validation
 
     def _store(self, model: Ensemble, options: _core.Options) -> None:
         self.model_ = model

@@ -1,8 +1,7 @@
 """What gradient boosting's classifier and regressor share."""
 
 import copy
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
@@ -14,9 +13,11 @@ from adaboost_cpp._estimator.boosting import BaseBoosting
 from adaboost_cpp._estimator.loss_table import LossTable
 from adaboost_cpp._fit import initial, parameters, ranges
 from adaboost_cpp._fit.holdout import sklearn_sample
-from adaboost_cpp._fit.rows import Rows, Supervision, Validation
+from adaboost_cpp._fit.rows import Supervision, Validation
 from adaboost_cpp._model import Model
+from adaboost_cpp._support.links import link_factor
 from adaboost_cpp._support.types import Array, Floats, TableLike
+from adaboost_cpp._support.warnings import warn_caller
 
 Monitor = Callable[[int, Any, dict[str, Any]], object]
 # The value of n_iter_no_change that None stands for with early_stopping=True.
@@ -69,20 +70,16 @@ class BaseGradientBoosting(BaseBoosting):
             sklearn_sample(rows, codes, training.weights, fraction, seed)
         )
 
-    def _options(
-        self, given: dict[str, Any], seed: int, training: Rows, sample_weight: Floats | None
-    ) -> _core.Options:
+    def _options(self, given: dict[str, Any], seed: int, supervision: Supervision) -> _core.Options:
         patience = given["n_iter_no_change"]
-        shared = {name: value for name, value in given.items() if name != "loss"}
-        shared["n_iter_no_change"] = patience or _PATIENCE
-        options = parameters.core_options(shared, "gradient_boosting", seed)
-        options.gradient_loss = given["loss"]
-        options.quantile = given.get("alpha", options.quantile)
+        options = parameters.gradient_options(
+            given | {"n_iter_no_change": patience or _PATIENCE}, seed
+        )
         options.keep_late_rounds = patience is not None and not given["early_stopping"]
         options.early_stopping |= options.keep_late_rounds
-        options.l2_regularization /= _weight_unit(given, training, sample_weight)
+        options.l2_regularization /= supervision.weight_unit(given.get("class_weight"))
         if options.keep_late_rounds and given["scoring"] == "loss":
-            options.tol /= _loss_factor(given["loss"], int(training.y.max()) + 1)
+            options.tol /= _loss_factor(given["loss"], int(supervision.training.y.max()) + 1)
         return options
 
     def _boost(self, monitor: Monitor | None, X: TableLike, *targets_and_validation: Any) -> None:
@@ -91,11 +88,10 @@ class BaseGradientBoosting(BaseBoosting):
                 f"monitor must be a function, or None, but it is {monitor!r:.200}."
             )
         if isinstance(self.criterion, str) and self.criterion == "friedman_mse":
-            warnings.warn(
+            warn_caller(
                 "criterion='friedman_mse' means 'squared_error', the default, as it does in "
                 "scikit-learn, which has deprecated it. Leave it out.",
                 FutureWarning,
-                stacklevel=3,
             )
         should_stop = self._watcher(monitor) if monitor is not None or self.verbose else None
         trainer = partial(initial.Trainer, should_stop=should_stop)
@@ -139,7 +135,9 @@ class BaseGradientBoosting(BaseBoosting):
 
     def _trees_of_model(self) -> Model:
         model = self._fitted
-        return model.trees if isinstance(model, initial.ModelWithInit) else self._built_in("This")
+        trees = model.trees if isinstance(model, initial.ModelWithInit) else model
+        assert isinstance(trees, Model)
+        return trees
 
     def _leaves(self, X: TableLike) -> Array:
         self._model_for(X)
@@ -173,11 +171,12 @@ class BaseGradientBoosting(BaseBoosting):
         if isinstance(model, initial.ModelWithInit):
             return model.init
         base, link = model._rounds["base_score"], model.form["link"]
-        if isinstance(self.init, str):
-            return self.init
+        # A warm start writes the base score of init="zero" out as zeros.
+        if not len(base) or (isinstance(self.init, str) and not base.any()):
+            return "zero"
         if model.classes is None:
             return DummyRegressor().fit([[0]], np.exp(base) if link == "log" else base)
-        logs = (base if len(base) > 1 else np.append(0, base)) * (2 if link == "half_logit" else 1)
+        logs = (base if len(base) > 1 else np.append(0, base)) * link_factor(link)
         weights = np.exp(logs - logs.max()) * model._has_weight
         return DummyClassifier().fit(logs[:, None], np.arange(len(logs)), weights)
 
@@ -213,15 +212,3 @@ class BaseGradientBoosting(BaseBoosting):
 def _loss_factor(loss: str, classes: int) -> float:
     """For two classes, scikit-learn reports the deviance: twice the log loss."""
     return 2.0 if (loss, classes) == ("log_loss", 2) else 1.0
-
-
-def _weight_unit(given: dict[str, Any], training: Rows, sample_weight: Floats | None) -> float:
-    """The user's weight that a training weight of 1 stands for. class_weight rescales them."""
-    if given.get("class_weight") is None or training.weights is None:
-        return 1.0
-    largest = 1.0 if sample_weight is None else float(sample_weight.max())
-    if isinstance(given["class_weight"], Mapping):
-        return largest
-    # Balancing moves weight between the classes, and leaves the total as it is.
-    total = (training.weights > 0) * (1.0 if sample_weight is None else sample_weight / largest)
-    return largest * float(total.sum() / training.weights.sum())

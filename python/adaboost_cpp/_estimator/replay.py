@@ -48,6 +48,15 @@ def row_weights(
     )
 
 
+def first_weights(estimator: BaseTrees, X: TableLike, y: Any, sample_weight: Any) -> Floats | None:
+    """The rows' sample weights times their class weights, and 0 for those that were held out."""
+    given, rows = estimator._parameters(), len(estimator._fitted.predict(X))
+    if estimator._had_validation_rows:
+        given |= {"early_stopping": False, "n_iter_no_change": None}
+    weights = targets.read_weights(sample_weight, targets.require_rows(rows, "X"), "sample_weight")
+    return estimator._supervise(given, y, weights, rows, None, estimator._seed, X).training.weights
+
+
 def hardest_rows(
     estimator: BaseTrees, X: TableLike, y: Any, sample_weight: Any, count: float
 ) -> Array:
@@ -132,7 +141,7 @@ def replay(
         )
         if not np.array_equal(np.asarray(supervision.classes), np.asarray(model.classes)):
             continue
-        options = estimator._options(given, estimator._seed, supervision.training, weights)
+        options = estimator._options(given, estimator._seed, supervision)
         if isinstance(model, Model):
             options.categorical_features = model._schema.categorical
             same = _core.replay(supervision.training.data(matrix), core, options, on_weights)

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import softmax
 
 from adaboost_cpp import _core
-from adaboost_cpp._explain import sparse_rows
 from adaboost_cpp._fit import averaging, native, parameters, search
 from adaboost_cpp._fit.folds import Split, make_splits
 from adaboost_cpp._fit.progress import Progress
 from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.table import sparse_rows
 from adaboost_cpp._io.recode import drop_unused_categories
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, Matrix
@@ -63,9 +63,7 @@ class Trainer(native.Trainer):
         on_round: Callable[..., object] | None,
     ) -> Model:
         matrix, cv = schema.encode(self._table, "X", fitting=True), self._given["cv"]
-        splits = make_splits(
-            cv, self._X, self._table, supervision, self._groups, options.random_state
-        )
+        splits = make_splits(cv, self._X, self._table, supervision, self._groups, options)
         held = [native.take_rows(self._X, matrix, split.held_out) for split in splits]
         fit = _CrossValidation(supervision.training, options, matrix, schema.count, self._progress)
         scale = 1.0

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import check_cv
 
+from adaboost_cpp import _core
 from adaboost_cpp._fit.holdout import group_copies
 from adaboost_cpp._fit.rows import Supervision
+from adaboost_cpp._input.column import as_array
 from adaboost_cpp._input.table import Table
 from adaboost_cpp._support.types import Array, TableLike
 
@@ -24,7 +26,12 @@ class Split(NamedTuple):
 
 
 def make_splits(
-    cv: Any, X: TableLike, table: Table, supervision: Supervision, groups: Any, seed: int
+    cv: Any,
+    X: TableLike,
+    table: Table,
+    supervision: Supervision,
+    groups: Any,
+    options: _core.Options,
 ) -> list[Split]:
     """Only rows with weight take part. There is no split if no row can be spared."""
     y, weights = supervision.training.y, supervision.training.weights
@@ -36,14 +43,16 @@ def make_splits(
             f"{np.shape(groups)}."
         )
     if isinstance(cv, Integral):
-        splits = _deal(int(cv), table, np.flatnonzero(present), codes, groups, seed)
+        splits = _deal(int(cv), table, np.flatnonzero(present), codes, groups, options.random_state)
     else:
         labels = y if supervision.classes is None else supervision.classes[y]
         pairs = check_cv(cv).split(X, labels, groups)
         splits = [_read_split(pair, present) for pair in pairs]
         if not splits:
             raise ValueError("cv gave no splits. A generator is used up after one fit.")
-    completed = (_with_every_class(split, codes, present) for split in splits)
+    # A log link needs a target above 0 in each fold, as a classifier needs a row of each class.
+    needed = present & (y > 0) if _core.link_of_loss(options.gradient_loss) == "log" else present
+    completed = (_with_every_class(split, codes, needed) for split in splits)
     return [split for split in completed if len(split.held_out) and split.trains.any()]
 
 
@@ -95,7 +104,7 @@ def _copies(table: Table, rows: Array, codes: Array, folds: int) -> Array:
 def _number(groups: Any, rows: Array) -> Array:
     """Number the rows' groups in the order in which they appear."""
     numbers: dict[Any, int] = {}
-    names = np.asarray(groups)[rows].tolist()
+    names = as_array(groups)[rows].tolist()
     if any(name is None or (name == name) is not True for name in names):
         raise ValueError("groups has a missing value. Give each row a group.")
     return np.array([numbers.setdefault(name, len(numbers)) for name in names])
@@ -112,10 +121,10 @@ def _read_split(pair: Any, present: Array) -> Split:
     return Split(trains & present, np.flatnonzero(held & present))
 
 
-def _with_every_class(split: Split, codes: Array, present: Array) -> Split:
-    """A fold's model must know every class, so it trains on the rows of any that it would lack."""
-    lacking = np.bincount(codes[split.trains], minlength=codes.max() + 1) == 0
+def _with_every_class(split: Split, codes: Array, needed: Array) -> Split:
+    """A fold that has none of a class's `needed` rows trains on all of them."""
+    lacking = np.bincount(codes[split.trains & needed], minlength=codes.max() + 1) == 0
     if not lacking.any():
         return split
-    moved = lacking[codes] & present
+    moved = lacking[codes] & needed
     return Split(split.trains | moved, split.held_out[~moved[split.held_out]])

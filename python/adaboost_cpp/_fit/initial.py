@@ -14,6 +14,7 @@ from adaboost_cpp._fit import native
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.cached import cached_property
+from adaboost_cpp._support.links import link_factor
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
 
@@ -107,6 +108,9 @@ class Trainer(native.Trainer):
     def _fit_init(self, init: Any, supervision: Supervision) -> Any:
         X, y, weights = _indexable(self._X), supervision.training.y, supervision.training.weights
         init = clone(init, safe=False)
+        if weights is not None:
+            # A penalty, such as a logistic regression's, is relative to the weights' unit.
+            weights = weights * supervision.weight_unit(self._given.get("class_weight"))
         if weights is not None and not weights.all():
             rows = np.flatnonzero(weights)
             X, y, weights = _safe_indexing(X, rows), y[rows], weights[rows]
@@ -163,7 +167,7 @@ def initial_scores(init: Any, X: TableLike, rows: int, classes: int, link: str) 
     logs = np.log(values)
     if classes > 2:
         return np.asarray(logs - logs.mean(axis=1, keepdims=True))
-    return np.asarray((logs - np.log1p(-values))[:, 1:] / (2 if link == "half_logit" else 1))
+    return np.asarray((logs - np.log1p(-values))[:, 1:] / link_factor(link))
 
 
 def _indexable(X: TableLike) -> TableLike:

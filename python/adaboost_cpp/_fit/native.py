@@ -11,7 +11,7 @@ from adaboost_cpp._fit.constraints import Plain, check_earlier_trees, read_const
 from adaboost_cpp._fit.parameters import set_tree_options
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._input.schema import Schema, learn_schema
-from adaboost_cpp._input.table import intact_copy, read_table
+from adaboost_cpp._input.table import read_table, sparse_rows
 from adaboost_cpp._input.targets import require_rows
 from adaboost_cpp._io.recode import drop_unused_categories, recode
 from adaboost_cpp._model import Model
@@ -89,7 +89,6 @@ class Trainer:
 def take_rows(X: TableLike, matrix: Matrix, rows: Array) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return matrix[rows]
-    whole = X if hasattr(X, "tocsr") else X.sparse.to_coo()
-    part = read_table(intact_copy(whole, "X").tocsr()[rows], "X", check_precision=False).numbers
+    part = read_table(sparse_rows(X)[rows], "X", check_precision=False).numbers
     assert part is not None
     return part

@@ -10,8 +10,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from adaboost_cpp import _core
 from adaboost_cpp._fit.ranges import LARGEST, check_tree_parameter
-from adaboost_cpp._fit.rows import Rows
-from adaboost_cpp._support.types import Floats
+from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._support.warnings import warn_caller
 
 TREE_PARAMETERS = (
@@ -111,24 +110,34 @@ def core_options(given: dict[str, Any], algorithm: str, seed: int) -> _core.Opti
     return options
 
 
-def forest_options(
-    given: dict[str, Any], algorithm: str, seed: int, training: Rows, sample_weight: Floats | None
-) -> _core.Options:
-    options = core_options(given, algorithm, seed)
-    options.sampling = "bootstrap" if given["bootstrap"] else "none"
-    options.subsample = _count_draws(given, training, sample_weight) / training.count()
+def gradient_options(given: dict[str, Any], seed: int) -> _core.Options:
+    """The core's own `loss` is that of AdaBoost.R2."""
+    shared = {name: value for name, value in given.items() if name != "loss"}
+    options = core_options(shared, "gradient_boosting", seed)
+    options.gradient_loss = given["loss"]
+    options.quantile = given.get("alpha", options.quantile)
     return options
 
 
-def _count_draws(given: dict[str, Any], training: Rows, sample_weight: Floats | None) -> int:
+def forest_options(
+    given: dict[str, Any], algorithm: str, seed: int, supervision: Supervision
+) -> _core.Options:
+    options = core_options(given, algorithm, seed)
+    options.sampling = "bootstrap" if given["bootstrap"] else "none"
+    options.subsample = _count_draws(given, supervision) / supervision.training.count()
+    return options
+
+
+def _count_draws(given: dict[str, Any], supervision: Supervision) -> int:
     """As in scikit-learn, a float is a multiple of the rows' total weight."""
+    training, class_weight = supervision.training, given.get("class_weight")
     wanted, rows = given["max_samples"], training.count()
     if wanted is None or isinstance(wanted, Integral):
         return rows if wanted is None else int(wanted)
-    weights = sample_weight
+    weights = supervision.sample_weight
     # Balancing moves weight between the classes, and leaves the total as it is.
-    if isinstance(given.get("class_weight"), Mapping) and training.weights is not None:
-        weights = training.weights * (1.0 if sample_weight is None else sample_weight.max())
+    if isinstance(class_weight, Mapping) and training.weights is not None:
+        weights = training.weights * supervision.weight_unit(class_weight)
     total = rows if weights is None else float(weights.sum())
     draws = float(wanted) * total
     cause = f"max_samples={wanted} times the rows' total weight, {total:.6g},"

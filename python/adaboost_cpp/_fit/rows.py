@@ -50,6 +50,24 @@ class Supervision:
     """If the validation rows are some of X: which. Their training weight is zero."""
     all_classes: Array | None = None
     """Those in y, with or without weight."""
+    sample_weight: Floats | None = None
+    """As the user gave it."""
+
+    @property
+    def has_own_validation(self) -> bool:
+        return self.validation is not None and self.held_out is None
+
+    def weight_unit(self, class_weight: Any) -> float:
+        """The user's weight that a training weight of 1 stands for. class_weight rescales them."""
+        given, weights = self.sample_weight, self.training.weights
+        if class_weight is None or weights is None:
+            return 1.0
+        largest = 1.0 if given is None else float(given.max())
+        if isinstance(class_weight, Mapping):
+            return largest
+        # Balancing moves weight between the classes, and leaves the total as it is.
+        total = (weights > 0) * (1.0 if given is None else given / largest)
+        return largest * float(total.sum() / weights.sum())
 
     def holding_out(self, rows: Array) -> "Supervision":
         y, weights = self.training.y, self.training.weights
@@ -73,7 +91,7 @@ def supervise_targets(
     seed: int,
     X: TableLike = None,
 ) -> Supervision:
-    whole = Supervision(Rows(targets.read_targets(y, rows, "y"), weights))
+    whole = Supervision(Rows(targets.read_targets(y, rows, "y"), weights), sample_weight=weights)
     if validation is not None:
         y_val, weights_val, rows_val = validation
         held = Rows(targets.read_targets(y_val, rows_val, "y_val"), weights_val)
@@ -99,7 +117,7 @@ def supervise_classes(
 ) -> Supervision:
     labels = targets.read_labels(y, rows, "y")
     factors = class_factors(given["class_weight"], labels, weights)
-    weights = _scaled(weights, factors, labels.codes)
+    sample_weight, weights = weights, _scaled(weights, factors, labels.codes)
     classes, codes = labels.classes, labels.codes
     if weights is not None:
         present = np.bincount(codes, weights > 0, len(classes)) > 0
@@ -111,7 +129,9 @@ def supervise_classes(
                 np.maximum(np.cumsum(present, dtype=np.int32) - 1, 0)[codes],
             )
 
-    whole = Supervision(Rows(codes, weights), classes, all_classes=labels.classes)
+    whole = Supervision(
+        Rows(codes, weights), classes, all_classes=labels.classes, sample_weight=sample_weight
+    )
     if validation is not None:
         held = _validation_rows(validation, labels.classes, classes, factors)
         return replace(whole, validation=held)

@@ -157,7 +157,7 @@ def _refuse_other_containers(X: TableLike, array: Array, argument: str) -> None:
         )
 
 
-def intact_copy(X: Any, argument: str) -> Any:
+def _intact_copy(X: Any, argument: str) -> Any:
     """A checked copy, since SciPy's routines trust the indices and may sort them in place."""
     try:
         X = X.copy() if X.format in ("csr", "csc") else X.tocsr()
@@ -165,6 +165,15 @@ def intact_copy(X: Any, argument: str) -> Any:
     except ValueError as error:
         raise ValueError(f"{argument} is a damaged sparse matrix: {error}.") from error
     return X
+
+
+def sparse_rows(X: TableLike) -> Any:
+    """X as a CSR matrix of its own, or None if it is dense."""
+    if not hasattr(X, "tocsr"):
+        if read_table(X, "X", check_precision=False).column is not None:
+            return None
+        X = X.sparse.to_coo()
+    return _intact_copy(X, "X").tocsr()
 
 
 def _read_sparse(X: Any, argument: str, check_precision: bool) -> Table:
@@ -175,7 +184,7 @@ def _read_sparse(X: Any, argument: str, check_precision: bool) -> Table:
         X = X.tocsr()
     elif X.dtype == bool:
         # Duplicates of True add up to True, and not to 2.
-        X = intact_copy(X, argument)
+        X = _intact_copy(X, argument)
         X.sum_duplicates()
     data = np.require(X.data, float_type(X.dtype), ["C", "ALIGNED"])
     if check_precision:

@@ -119,7 +119,7 @@ def read_weights(weights: Any, rows: int, argument: str) -> Floats | None:
         row = int(np.argmin(numbers))
         raise ValueError(
             f"Negative values in data passed to `{argument}`: row {row} has {numbers[row]}. "
-            "Boosting needs weights of zero or more."
+            "A weight must be zero or more."
         )
     if not numbers.any():
         raise ValueError(f"{argument} is zero for every row; at least one weight must be non-zero.")

@@ -194,6 +194,14 @@ def _model_of(source: Model, base: int, stumps: list[_Stump]) -> Model:
         **dict.fromkeys(("weight", "cover"), nodes(1, cover, 1 - cover)),
         **dict.fromkeys(("missing_left", "rows"), nodes(0, 0, 0)),
     }
+    if not any(stump.feature >= 0 for stump in stumps):
+        # A model needs a tree. Feature 0 may hold categories, so only one leaf of the stump stays.
+        trees = {name: array[1:2] for name, array in trees.items()}
+        trees |= {
+            "tree_start": np.arange(2),
+            "category_start": np.zeros(2),
+            "class_start": np.zeros(2),
+        }
     form = source.form | {"task": "regression", "leaf": "scalar", "link": "identity"}
     arrays = {"base_score": np.array([base]), "alpha": np.ones(count)}
     history = _core.History(

@@ -14,7 +14,7 @@ from sklearn import metrics
 
 from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
-from adaboost_cpp._estimator.replay import read_rounds
+from adaboost_cpp._estimator.replay import first_weights, read_rounds
 from adaboost_cpp._estimator.scoring import Accuracy
 from adaboost_cpp._input import targets
 from adaboost_cpp._plots.canvas import PLAIN, axes_or_new, require_estimator
@@ -44,7 +44,7 @@ def error_by_round(
     ----------
     estimator : fitted booster or forest
     X, y, sample_weight : default=None
-        Those of the fit. Rows count with the weights that boosting started from, and the legend
+        Those of the fit. Rows count with the weights that the fit started from, and the legend
         says so if those differ.
     X_test, y_test : default=None
         Other rows, which all count alike.
@@ -138,8 +138,10 @@ def _training_curve(
 ) -> dict[str, Floats]:
     if hasattr(estimator, "row_weights"):
         weights = estimator.row_weights(X, y, weights, after=0)
+    else:
+        weights = first_weights(estimator, X, y, weights)
     errors = measure(estimator, X, y, weights)
-    counted = np.ones(1) if weights is None else np.asarray(weights, dtype=float)
+    counted = np.ones(1) if weights is None else weights
     alike = np.allclose(counted[counted > 0], counted.max(), atol=0)
     return {"training" if alike else "training, weighted": errors}
 

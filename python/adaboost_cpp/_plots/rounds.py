@@ -11,6 +11,7 @@ from adaboost_cpp import _core
 from adaboost_cpp._estimator.replay import read_rounds
 from adaboost_cpp._explain import feature_names
 from adaboost_cpp._input import targets
+from adaboost_cpp._input.table import sparse_rows
 from adaboost_cpp._model import Model
 from adaboost_cpp._plots.canvas import (
     PLAIN,
@@ -108,7 +109,7 @@ def _rounds_to_show(rounds: Any, last: int) -> list[int]:
 def _points(model: Model, X: TableLike) -> Floats:
     matrix = model._matrix(X)
     if not isinstance(matrix, np.ndarray):
-        matrix = model._matrix((X if hasattr(X, "tocsr") else X.sparse.to_coo()).toarray())
+        matrix = model._matrix(sparse_rows(X).toarray())
     return np.asarray(matrix, dtype=float)
 
 

@@ -55,6 +55,7 @@ class DaskEstimator(BaseBoosting):
             model = Model(*drop_unused_categories(whole._core, plan.schema), plan.classes)
             self._review(model, cluster, plan, [part for part in parts if not part.validates])
         self._store(model._with_all_classes(plan.all_classes), plan.options())
+        self._had_validation_rows = validation[0] is not None
 
     def _review(self, model: Model, cluster: Cluster, plan: Plan, parts: list[Partition]) -> None:
         """Looks at the new model while its training rows are still on the cluster."""

@@ -10,7 +10,7 @@ from adaboost_cpp import _core
 from adaboost_cpp._estimator.boosting import BaseBoosting
 from adaboost_cpp._fit.constraints import read_constraints
 from adaboost_cpp._fit.parameters import set_tree_options
-from adaboost_cpp._fit.rows import Rows
+from adaboost_cpp._fit.rows import Rows, Supervision
 from adaboost_cpp._input import targets
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._input.table import read_table
@@ -82,7 +82,8 @@ class Plan:
         shares = self.class_weights / self.class_weights.max()
         weights = shares if self.class_factors is None else shares * self.class_factors
         training = Rows(np.arange(len(shares), dtype=np.int32), weights)
-        options = estimator._options(given, seed, training, shares * self.largest_weight)
+        supervision = Supervision(training, sample_weight=shares * self.largest_weight)
+        options = estimator._options(given, seed, supervision)
         tree = estimator._own_tree(given)
         set_tree_options(options, tree, sum(self.class_rows), self.schema.count)
         options.categorical_features = self.schema.categorical
