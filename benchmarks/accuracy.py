@@ -78,16 +78,6 @@ def lightgbm(tasks: Tasks) -> Table:
     yield "Median gap", "", "", *(f"{gap:+.2f}" for gap in np.median(gaps, axis=0))
 
 
-def lightgbm_time(tasks: Tasks) -> Table:
-    yield "Table", "gentle's fit time over LightGBM's"
-    models, ratios = [boosted(**RECIPE), LGBMClassifier(verbose=-1)], []
-    for name, task in tasks.items():
-        ours, theirs = (min(seconds(model, task) for _ in range(2)) for model in models)
-        ratios.append(ours / theirs)
-        yield name, f"{ratios[-1]:.2f}"
-    yield "Median", f"{np.median(ratios):.2f}"
-
-
 def algorithms(tasks: Tasks) -> Table:
     spheres = split(*make_hastie_10_2(12_000, random_state=1), first=2000)
     chosen = [(spheres, 1), (tasks["adult"], 1), (tasks["magic"], 4), (tasks["satimage"], 4)]
@@ -179,7 +169,7 @@ def stopping_time(_: Tasks) -> Table:
     """The time of rounds 2 to 200 with early stopping, over that without."""
     settings = {"stumps": {}, "hist stumps": {"splitter": "hist"}, "depth 4": {"max_depth": 4}}
     yield "Rows, features, classes", *settings
-    for rows, features, classes in [(1000, 20, 2), (10**4, 20, 2), (10**4, 20, 10), (10**5, 50, 2)]:
+    for rows, features, classes in [(1000, 20, 2), (10**4, 20, 10), (10**5, 50, 2)]:
         task, ratios = generated_task("softmax", rows, 0, features=features, classes=classes), []
         for setting in settings.values():
             models = [
@@ -187,14 +177,14 @@ def stopping_time(_: Tasks) -> Table:
                 for stops in (False, True)
                 for rounds in (1, 200)
             ]
-            repeats = 2 if rows * features * setting.get("max_depth", 1) > 10**7 else 7
+            repeats = 2 if rows * features * setting.get("max_depth", 1) > 10**7 else 5
             times = np.min([[seconds(model, task) for model in models] for _ in range(repeats)], 0)
             ratios.append(f"{(times[3] - times[2]) / (times[1] - times[0]):.2f}")
         yield f"{rows:,}, {features}, {classes}", *ratios
 
 
 ERRORS = [lightgbm, algorithms, depth, published, rare, noise, probabilities]
-TABLES = {table.__name__: table for table in [*ERRORS, lightgbm_time, stopping_time]}
+TABLES = {table.__name__: table for table in [*ERRORS, stopping_time]}
 
 
 def main() -> None:

@@ -11,8 +11,9 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
+from report import header, ratio, row, show
 from sklearn.metrics import log_loss, roc_auc_score
-from timing import best_time, header, ratio, row, show
+from timing import best_time
 
 from adaboost_cpp import AdaBoostClassifier, RandomForestClassifier
 
@@ -54,13 +55,17 @@ def speed(_: Path) -> None:
     y = X["x0"] + X["x1"] * X["x2"] + rng.normal(size=levels)[shop] + rng.logistic(size=rows) > 0
     X["shop"] = pd.Categorical.from_codes(shop, [f"s{k}" for k in range(levels)])
     train, labels, new = X[:1_000_000], y[:1_000_000], X[1_000_000:]
-    header("1,000,000 x 10, with 100,000 levels", "Fit", "Speed-up", "AUC")
-    models = {"LightGBM": lightgbm.LGBMClassifier(verbose=-1), "31 leaves": advised(2)}
+    header("Model", "Fit", "Speed-up", "Test AUC")
+    models = {
+        "LightGBM's defaults": lightgbm.LGBMClassifier(verbose=-1),
+        "100 trees of 31 leaves, `gentle` on bins": advised(2),
+        "50 stumps": AdaBoostClassifier(),
+    }
     times = []
-    for name, model in (models | {"Stumps": AdaBoostClassifier()}).items():
+    for name, model in models.items():
         times.append(best_time(lambda model=model: model.fit(train, labels)))
         auc = roc_auc_score(y[1_000_000:], model.predict_proba(new)[:, 1])
-        row(name, show(times[-1]), ratio(times[0], times[-1]), f"{auc:.3f}")
+        row(name, show(times[-1]), ratio(times[0], times[-1]) if times[1:] else "", f"{auc:.3f}")
 
 
 if __name__ == "__main__":

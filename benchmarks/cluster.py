@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import dask.array as da
 import numpy as np
 from distributed import Client, LocalCluster, wait
+from report import header, row, show
 
 from adaboost_cpp.dask import DaskAdaBoostClassifier, DaskGradientBoostingClassifier
 
@@ -90,7 +91,6 @@ def time_lightgbm(X, y, small, depth, rounds, peer_rounds):
     if peer_rounds >= rounds:
         return fit(rounds, X, y)
     first, more = fit(1, X, y), fit(peer_rounds, X, y)
-    print(f"LightGBM: {first:.2f} s for 1 round, {more:.2f} s for {peer_rounds}")
     return first + (more - first) * (rounds - 1) / (peer_rounds - 1)
 
 
@@ -104,8 +104,7 @@ def time_one_machine(rows, spread_model):
         np.array_equal(*(each.model_._trees[name] for each in (model, spread_model)))
         for name in ("feature", "threshold")
     )
-    gap = np.abs(model.raw_score(X[:50_000]) - spread_model.raw_score(X[:50_000])).max()
-    print(f"Same splits as one machine: {same}. Scores differ by at most {gap:.1g}.")
+    assert same, "The splits differ from those of one machine."
     return seconds
 
 
@@ -117,12 +116,9 @@ def compare(depth, rows, rounds, peer_rounds):
         wait([X, y])
         model = own_model(depth, rounds)
         own = timed(model, X, y)
-        print(f"{rows:,} rows, {rounds} trees of depth {depth}: {own:.2f} s", flush=True)
         local = time_one_machine(rows, model)
-        print(f"One machine: {local:.2f} s, {local / own:.2f} times that", flush=True)
-        if peer_rounds:
-            peer = time_lightgbm(X, y, small, depth, rounds, peer_rounds)
-            print(f"LightGBM: {peer:.2f} s, {peer / own:.2f} times that", flush=True)
+        peer = time_lightgbm(X, y, small, depth, rounds, peer_rounds)
+    return own, local, peer
 
 
 def take_counts():
@@ -167,38 +163,65 @@ def traffic(rows, rounds):
         exchanges, sent = (max(each[name] for each in workers) for name in ("exchanges", "sent"))
         return np.array([exchanges, sent / 1e3, (own["sent"] + own["received"]) / 1e3, seconds])
 
+    found = {}
     with connect(8) as client:
         for workers in (2, 8):
             data = spread(client, rows, workers)
             own_model(6, 1).fit(*data)
             for name, depth, others in (
-                ("stumps", 1, {}),
-                ("depth 6", 6, {}),
+                ("Stumps", 1, {}),
+                ("Depth 6", 6, {}),
                 ("31 leaves", None, {"max_leaf_nodes": 31}),
             ):
                 first, more = (
                     measure(client, own_model(depth, count, **others), data)
                     for count in (1, rounds)
                 )
-                exchanges, sent, through, seconds = (more - first) / (rounds - 1)
-                print(
-                    f"{workers} workers, {name}: {exchanges:.1f} exchanges, {sent:.0f} kB from a "
-                    f"worker, {through:.1f} kB to and from the client, {seconds * 1e3:.0f} ms. "
-                    f"Up to round 1: {first[1] / 1e3:.1f} MB and {first[2] / 1e3:.2f} MB.",
-                    flush=True,
-                )
+                found[name, workers] = (more - first) / (rounds - 1)
+                if (depth, workers) == (6, 8):
+                    _, sent, through, _ = first
+    header(
+        "Per round",
+        "Exchanges",
+        "Time, 2 workers",
+        "From a worker, of 2",
+        "Of 8",
+        "To and from the client, 2 workers",
+        "8 workers",
+    )
+    for name in dict.fromkeys(name for name, _ in found):
+        two, eight = found[name, 2], found[name, 8]
+        sizes = (f"{each[k]:,.0f} kB" for k in (1, 2) for each in (two, eight))
+        row(name, f"{two[0]:.1f}", show(two[3]), *sizes)
+    print(
+        "\nUp to the end of the first round of depth 6, each of 8 workers sends"
+        f" {sent / 1e3:.0f} MB, and {through / 1e3:.1f} MB pass the client."
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--rounds", type=int, default=100)
-    parser.add_argument("--peer-rounds", type=int, default=100, help="0 leaves LightGBM out")
+    parser.add_argument("--peer-rounds", type=int, default=21, help="for deep trees")
     parser.add_argument("parts", nargs="*", default=["deep", "stumps", "traffic"])
     given = parser.parse_args()
-    for part, depth in (("deep", 6), ("stumps", 1)):
-        if part in given.parts:
-            compare(depth, given.rows, given.rounds, given.peer_rounds)
+    fits = {"deep": ("Depth 6", 6, given.peer_rounds), "stumps": ("Stumps", 1, given.rounds)}
+    # LightGBM prints as it connects, so the table waits for all its lines.
+    found = {
+        title: compare(depth, given.rows, given.rounds, peer_rounds)
+        for part, (title, depth, peer_rounds) in fits.items()
+        if part in given.parts
+    }
+    if found:
+        header(
+            f"{given.rounds} trees",
+            "On Dask",
+            "On one machine, two threads",
+            "LightGBM on the same cluster",
+        )
+    for title, times in found.items():
+        row(title, *map(show, times))
     if "traffic" in given.parts:
         traffic(min(given.rows, 200_000), min(given.rounds, 21))
 

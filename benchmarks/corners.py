@@ -7,7 +7,8 @@ import argparse
 from functools import partial
 
 import timing
-from timing import best_time, header, ratio, row, show
+from report import header, ratio, row, show
+from timing import best_time
 from workloads import coded, normal, scattered, skewed, words
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor

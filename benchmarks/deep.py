@@ -3,12 +3,11 @@
     python benchmarks/deep.py [--seed N] [--data FOLDER] [section ...]
 
 Each fit has 100 trees at rate 0.1. Gradient boosting has at least 20 rows a leaf, as LightGBM.
-The peers' rounds all cost about the same, so on large tables a part is timed and scaled up.
 """
 
 import argparse
 import time
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,10 @@ import lightgbm
 import pandas as pd
 import workloads
 import xgboost
+from report import header, ratio, row, show
 from sklearn import ensemble, metrics
 from tables import extra_bytes
-from timing import best_time, header, ratio, row, show
+from timing import best_time, fastest_fit
 
 from adaboost_cpp import AdaBoostClassifier, GradientBoostingClassifier, GradientBoostingRegressor
 
@@ -68,35 +68,36 @@ def peers(regression: bool, shape: str, rounds: int) -> dict[str, Any]:
     }
 
 
-def quickest_peer(X, y, regression: bool, shape: str) -> tuple[float, str]:
-    def seconds(name: str, rounds: int) -> float:
-        return best_time(partial(peers(regression, shape, rounds)[name].fit, X, y), budget=0.3)
+def table(rows: int, features: int, seed: int, classes: int):
+    """Training rows, and 50,000 more for testing."""
+    X, y = workloads.normal(rows + 50_000, features, seed, classes)
+    return (X[:rows], y[:rows]), (X[rows:], y[rows:])
 
-    def scaled(name: str) -> float:
-        if X.size <= 3e6:
-            return seconds(name, ROUNDS)
-        start = seconds(name, 1)
-        return start + (seconds(name, 21) - start) / 20 * (ROUNDS - 1)
 
-    return min((scaled(name), name) for name in peers(regression, shape, 1))
+@cache
+def quickest_peer(rows: int, features: int, seed: int, classes: int, shape: str):
+    train, _ = table(rows, features, seed, classes)
+    return fastest_fit(partial(peers, classes == 0, shape), *train, ROUNDS)
 
 
 def compare(rows: int, features: int, shape: str, seed: int) -> None:
     cells = []
     for classes in (2, 0):
-        X, y = workloads.normal(rows, features, seed, classes)
-        peer, name = quickest_peer(X, y, classes == 0, shape)
+        peer, name = quickest_peer(rows, features, seed, classes, shape)
         cells.append(f"{show(peer)} {name}")
+        train, _ = table(rows, features, seed, classes)
         for task in (task for task, own in TASKS.items() if own == classes):
-            cells.append(ratio(peer, best_time(partial(ours(task, shape).fit, X, y), budget=0.5)))
+            cells.append(ratio(peer, best_time(partial(ours(task, shape).fit, *train), 0.5)))
     row(f"{rows:,} x {features}", shape, *cells)
 
 
 def sizes(seed: int) -> None:
     header("table", "trees", "peer", "gentle", "log loss", "peer", "squared error")
-    for rows, features in ((1000, 20), (5000, 20), (50_000, 30), (500_000, 28), (20_000, 500)):
+    compare(1000, 20, "31 leaves", seed)
+    for rows, features in ((5000, 20), (50_000, 30), (500_000, 28)):
         for shape in ("31 leaves", "depth 6"):
             compare(rows, features, shape, seed)
+    compare(20_000, 500, "31 leaves", seed)
     compare(200_000, 28, "depth 10", seed)
     compare(5_000_000, 28, "31 leaves", seed)
 
@@ -111,10 +112,8 @@ def sampling(seed: int) -> None:
     header("table", "task", "sampling='gradient' vs peer", "its test loss over all rows'")
     for rows, features in ((50_000, 30), (500_000, 28), (100_000, 200)):
         for task, classes in TASKS.items():
-            X, y = workloads.normal(rows + 50_000, features, seed, classes)
-            train, test = (X[:rows], y[:rows]), (X[rows:], y[rows:])
-            if task != "log loss":
-                peer, _ = quickest_peer(*train, classes == 0, "31 leaves")
+            peer, _ = quickest_peer(rows, features, seed, classes, "31 leaves")
+            train, test = table(rows, features, seed, classes)
             model = ours(task, "31 leaves", sampling="gradient")
             own = best_time(partial(model.fit, *train))
             whole = ours(task, "31 leaves").fit(*train)
@@ -125,9 +124,9 @@ def sampling(seed: int) -> None:
 def classes(seed: int) -> None:
     header("table", "classes", "peer", "log loss")
     for rows, features, count in ((50_000, 30, 7), (15_000, 16, 26)):
-        X, y = workloads.normal(rows, features, seed, count)
-        peer, name = quickest_peer(X, y, False, "31 leaves")
-        own = best_time(partial(ours("log loss", "31 leaves").fit, X, y))
+        peer, name = quickest_peer(rows, features, seed, count, "31 leaves")
+        train, _ = table(rows, features, seed, count)
+        own = best_time(partial(ours("log loss", "31 leaves").fit, *train))
         row(f"{rows:,} x {features}", count, f"{show(peer)} {name}", ratio(peer, own))
 
 
@@ -172,10 +171,10 @@ if __name__ == "__main__":
     SECTIONS = {job.__name__: job for job in (sizes, sampling, classes, exact, growth)}
     parser = argparse.ArgumentParser()
     parser.add_argument("sections", nargs="*", default=list(SECTIONS))
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--data", type=Path, help="the tables clf_*.csv.gz and reg_*.csv.gz")
     arguments = parser.parse_args()
-    if arguments.data:
-        frames(arguments.data)
     for section in arguments.sections:
         SECTIONS[section](arguments.seed)
+    if arguments.data:
+        frames(arguments.data)

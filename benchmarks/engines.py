@@ -4,8 +4,9 @@ cpp/src/runtime/costs.hpp says how to refit the constants that make the choice.
 """
 
 import numpy as np
+from report import header, row
 from scipy import sparse
-from timing import best_time, header, row
+from timing import best_time
 
 from adaboost_cpp import AdaBoostClassifier, RandomForestClassifier, _core
 

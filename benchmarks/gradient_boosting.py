@@ -15,9 +15,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 import pandas as pd
+from report import header, ratio, row, show
 from scipy.stats import gmean
 from sklearn import ensemble, metrics
-from timing import best_time, header, ratio, row, show
+from timing import best_time
 from workloads import normal
 
 import adaboost_cpp
@@ -110,11 +111,10 @@ def monotonic(folder: Path) -> None:
         "Ours, monotonic": ours.set_params(monotonic_cst=rising),
         "LightGBM, monotonic": theirs.set_params(monotone_constraints=rising),
     }
-    header("Adult", "Test AUC", "Fit")
+    header("Adult", "Test AUC")
     for name, model in models.items():
-        seconds = best_time(partial(model.fit, X, y))
-        area = metrics.roc_auc_score(y_test, model.predict_proba(X_test)[:, 1])
-        row(name, f"{area:.4f}", show(seconds))
+        area = metrics.roc_auc_score(y_test, model.fit(X, y).predict_proba(X_test)[:, 1])
+        row(name, f"{area:.4f}")
 
 
 def speed(_: Path) -> None:
@@ -130,7 +130,14 @@ def speed(_: Path) -> None:
             whole = theirs().fit(X[:1000], y[:1000])
             quick, slow = (best_time(partial(model.predict, X), 0.3) for model in (ours, whole))
             size = f"{rows:,} x {features}"
-            row(name, size, show(own), ratio(peer, own), show(quick), ratio(slow, quick))
+            row(
+                name.removeprefix("GradientBoosting"),
+                size,
+                show(own),
+                ratio(peer, own),
+                show(quick),
+                ratio(slow, quick),
+            )
 
 
 def main() -> None:

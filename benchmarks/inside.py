@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from report import header, ratio, row
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.datasets import make_classification
@@ -25,15 +26,16 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 
 def seconds(job: Callable[[], Any]) -> float:
-    """The best of as many runs as fit half a second, up to 100."""
+    """The best of as many runs as fit a quarter of a second, up to 100."""
     first = timeit.timeit(job, number=1)
-    return min([first, *timeit.repeat(job, number=1, repeat=min(99, int(0.5 / first)))])
+    return min([first, *timeit.repeat(job, number=1, repeat=min(99, int(0.25 / first)))])
 
 
 def explain() -> None:
     from shap_peer import tree_explainer
 
-    print("| Model | Rows | shap | 1 thread | all threads | Largest difference |")
+    header("Model", "Rows", "1 thread", "2 threads")
+    gaps = []
     for name, model, classes, rows in [
         ("200 stumps", AdaBoostClassifier(n_estimators=200), 2, 20_000),
         ("200 stumps", AdaBoostClassifier(n_estimators=200), 2, 1),
@@ -51,22 +53,24 @@ def explain() -> None:
     ]:
         X, y = normal(20_000, 24, classes=classes)
         model.fit(X[:10_000], y[:10_000])
-        cells = compare_explanations(model, tree_explainer(model), X[:rows])
-        print(f"| {name} | {rows:,} | {cells} |", flush=True)
+        gap, *ratios = compare_explanations(model, tree_explainer(model), X[:rows])
+        gaps.append(gap)
+        row(name, f"{rows:,}", *ratios)
+    print(f"\nThe values differ by at most {max(gaps):.0e}.")
 
 
-def compare_explanations(model: Any, peer: Any, X: np.ndarray) -> str:
+def compare_explanations(model: Any, peer: Any, X: np.ndarray) -> tuple[float, str, str]:
     X = X.astype(float)
     theirs = seconds(lambda: peer.shap_values(X, check_additivity=False))
-    one, every = (seconds(partial(model.set_params(n_jobs=n).explain, X)) for n in (1, None))
+    one, two = (seconds(partial(model.set_params(n_jobs=n).explain, X)) for n in (1, 2))
     gap = np.abs(
         model.explain(X[:5]).values - peer.shap_values(X[:5], check_additivity=False)
     ).max()
-    return f"{theirs * 1e3:.3g} ms | {theirs / one:.1f}x | {theirs / every:.1f}x | {gap:.0e}"
+    return gap, ratio(theirs, one), ratio(theirs, two)
 
 
 def hardest() -> None:
-    print("| Model | 2 classes | 4 classes |")
+    header("Model", "2 classes", "4 classes")
     for parameters in [
         {},
         {"n_estimators": 400},
@@ -78,7 +82,7 @@ def hardest() -> None:
             np.mean([flips_found(parameters, classes, seed) for seed in range(5)])
             for classes in (2, 4)
         ]
-        print(f"| {parameters} | {shares[0]:.0%} | {shares[1]:.0%} |")
+        row(parameters, *(f"{share:.0%}" for share in shares))
 
 
 def flips_found(parameters: dict[str, Any], classes: int, seed: int) -> float:
@@ -100,9 +104,15 @@ def flips_found(parameters: dict[str, Any], classes: int, seed: int) -> float:
 
 
 def forests() -> None:
-    print(
-        "| Task | Rows | Trees | Threads | scikit-learn's fit | Fit "
-        "| First predict | Predict all | Predict one |"
+    header(
+        "Task",
+        "Rows",
+        "Trees",
+        "Threads",
+        "Fit",
+        "First predict",
+        "Predict all rows",
+        "Predict one row",
     )
     for task, (X, y), trees, n_jobs in [
         ("2 classes", normal(40_000, 24), 20, 1),
@@ -118,11 +128,7 @@ def forests() -> None:
             forest_times(own(trees, n_jobs=n_jobs, random_state=0), X, y)
             for own in (kind, getattr(ensemble, kind.__name__))
         )
-        ratios = " | ".join(f"{ratio:.1f}x" for ratio in theirs / ours)
-        print(
-            f"| {task} | {len(y):,} | {trees} | {n_jobs} | {theirs[0]:.2f} s | {ratios} |",
-            flush=True,
-        )
+        row(task, f"{len(y):,}", trees, n_jobs, *map(ratio, theirs, ours))
 
 
 def sparse_task(rows: int, features: int) -> tuple[Any, np.ndarray]:
@@ -140,7 +146,7 @@ def forest_times(model: Any, X: Any, y: np.ndarray) -> np.ndarray:
 
 def accuracy(folder: Path) -> None:
     """Both get the same numbers: text becomes one column per category."""
-    print("| Table | scikit-learn | adaboost_cpp | Difference |")
+    header("Table", "scikit-learn", "adaboost_cpp", "Difference")
     differences = []
     for name, (X, y, X_test, y_test) in public_tasks(folder).items():
         X, X_test = (pd.get_dummies(pd.DataFrame(part)).to_numpy(float) for part in (X, X_test))
@@ -156,8 +162,8 @@ def accuracy(folder: Path) -> None:
             for kind in (ensemble.RandomForestClassifier, RandomForestClassifier)
         )
         differences.append(ours - theirs)
-        print(f"| {name} | {theirs:.2f} | {ours:.2f} | {ours - theirs:+.2f} |", flush=True)
-    print(f"| mean | | | {np.mean(differences):+.2f} |")
+        row(name, f"{theirs:.2f}", f"{ours:.2f}", f"{ours - theirs:+.2f}")
+    row("mean", "", "", f"{np.mean(differences):+.2f}")
 
 
 if __name__ == "__main__":

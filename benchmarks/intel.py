@@ -11,7 +11,8 @@ import daal4py
 import lightgbm
 import sklearnex.ensemble
 import workloads
-from timing import best_time, header, ratio, row, show
+from report import header, ratio, row, show
+from timing import best_time
 
 from adaboost_cpp import GradientBoostingClassifier, RandomForestClassifier
 

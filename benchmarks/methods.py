@@ -8,7 +8,8 @@ Times are over the histogram method's. The costs that choose are in cpp/src/runt
 from functools import partial
 
 import workloads
-from timing import best_time, header, row
+from report import header, row
+from timing import best_time
 
 from adaboost_cpp import _core
 

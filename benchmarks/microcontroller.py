@@ -12,6 +12,7 @@ from pathlib import Path
 
 import emlearn
 import numpy as np
+from report import header, row
 from sklearn import ensemble
 from sklearn.datasets import load_breast_cancer, load_wine
 
@@ -38,7 +39,7 @@ void _start(void) {
 
 def run(source: str, call: str, real: str, X: np.ndarray) -> np.ndarray:
     """Returns the bytes of flash, the instructions, and the sum of the labels."""
-    rows = ",".join("{" + ",".join(map(float.hex, row)) + "}" for row in X.tolist())
+    rows = ",".join("{" + ",".join(map(float.hex, x)) + "}" for x in X.tolist())
     words = {"real": real, "call": call, "rows": rows, "count": len(X), "features": X.shape[1]}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -52,32 +53,37 @@ def run(source: str, call: str, real: str, X: np.ndarray) -> np.ndarray:
     return np.array([int(sizes[6]) + int(sizes[7]), steps, status])
 
 
-def show(title: str, model, source: str, call: str, real: str, X: np.ndarray) -> None:
+def cost(model, source: str, call: str, real: str, X: np.ndarray) -> tuple[str, str]:
     flash, steps, total = run(source, call, real, X) - run("", "0", real, X)
     assert total == model.predict(X).sum()
-    print(f"{title:60} {flash:7,} bytes {steps / len(X):7,.0f} instructions a row")
+    return f"{flash:,}", f"{steps / len(X):,.0f}"
 
 
-def show_ours(title: str, model, X: np.ndarray) -> None:
-    for precision, real in (("float32", "float"), ("float64", "double")):
-        source = model.to_c(precision=precision)
-        show(f"{title}, {precision}", model, source, "model_class_index(x)", real, X)
+def costs(load) -> dict[str, tuple[str, str]]:
+    X, y = load(return_X_y=True)
+    X = X.astype(np.float32)
+    rows, found = X[np.random.default_rng(0).choice(len(X), ROWS)], {}
+    options = {"n_estimators": 30, "max_depth": 5, "random_state": 0}
+    for title, model in (
+        ("200 stumps", adaboost_cpp.AdaBoostClassifier(n_estimators=200).fit(X, y)),
+        ("Forest", adaboost_cpp.RandomForestClassifier(**options).fit(X, y)),
+    ):
+        for precision, real in (("float32", "float"), ("float64", "double")):
+            source = model.to_c(precision=precision)
+            found[f"{title}, {precision}"] = cost(model, source, "model_class_index(x)", real, rows)
+    peer = ensemble.RandomForestClassifier(**options).fit(X, y)
+    source = emlearn.convert(peer, method="inline", dtype="float").save(name="model")
+    call = f"model_predict(x, {X.shape[1]})"
+    return found | {"emlearn's forest": cost(peer, source, call, "float", rows)}
 
 
 def main() -> None:
-    for load in (load_breast_cancer, load_wine):
-        X, y = load(return_X_y=True)
-        X = X.astype(np.float32)
-        rows = X[np.random.default_rng(0).choice(len(X), ROWS)]
-        print(load.__name__)
-        show_ours("200 stumps", adaboost_cpp.AdaBoostClassifier(n_estimators=200).fit(X, y), rows)
-        options = {"n_estimators": 30, "max_depth": 5, "random_state": 0}
-        title = "A forest of 30 trees of depth 5"
-        show_ours(title, adaboost_cpp.RandomForestClassifier(**options).fit(X, y), rows)
-        peer = ensemble.RandomForestClassifier(**options).fit(X, y)
-        source = emlearn.convert(peer, method="inline", dtype="float").save(name="model")
-        call = f"model_predict(x, {X.shape[1]})"
-        show("emlearn, scikit-learn's such forest, inline", peer, source, call, "float", rows)
+    header(
+        "Model", "Breast cancer: flash, bytes", "Instructions", "Wine: flash, bytes", "Instructions"
+    )
+    cancer, wine = costs(load_breast_cancer), costs(load_wine)
+    for title in cancer:
+        row(title, *cancer[title], *wine[title])
 
 
 if __name__ == "__main__":

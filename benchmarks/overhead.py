@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
+from report import header, ratio, row
 from sklearn import ensemble
-from timing import best_time, header, ratio, row
+from timing import best_time
 
 import adaboost_cpp
 

@@ -1,8 +1,8 @@
 """Times the model file, the exports and the command line, each beside a peer.
 
-    python benchmarks/shipping.py [file] [exports] [predict] [train]
+    python benchmarks/shipping.py [file] [exports] [commands]
 
-A ratio is the peer's time over ours. Needs the bench and test extras, skl2onnx and a C compiler.
+Needs the bench and test extras, and a C compiler.
 """
 
 import ctypes
@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import processes
+from report import header, row, show
 from sklearn import ensemble
 from timing import best_time, sklearn_adaboost
 
@@ -25,27 +27,13 @@ void score_rows(const double *x, long rows, double *out) {
   for (long k = 0; k < rows; ++k) model_predict_proba(x + k * MODEL_N_FEATURES, out + 2 * k);
 }
 """
-# LightGBM starts quickest when it finds none of its optional packages.
-_LIGHTGBM = """
-import sys
-sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib", "dask", "pyarrow"]))
-import lightgbm
-"""
-_STUMPS = {"objective": "binary", "num_leaves": 2, "verbose": -1}
-_LIGHTGBM_PREDICT = f"""{_LIGHTGBM}
-lightgbm.Booster(model_file=sys.argv[1]).predict(sys.argv[2], data_has_header=True)
-"""
-_LIGHTGBM_TRAIN = f"""{_LIGHTGBM}
-rows = lightgbm.Dataset(sys.argv[2], params={{"header": True, "label_column": 0}})
-lightgbm.train({_STUMPS}, rows, 200).save_model(sys.argv[1])
-"""
+_STUMPS = {"objective": "binary", "num_leaves": 2, "num_iterations": 200, "verbose": -1}
 # A child's peak starts at its parent's size, so a small process stands in between.
 _PEAK = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
 """
-_TABLES = [(100, 20), (1_000_000, 20), (400, 10_000)]
 
 
 def generate(rows: int, features: int = 20) -> tuple[Any, Any]:
@@ -59,32 +47,37 @@ def fit_both(trees: int, depth: int | None, features: int = 20) -> tuple[str, An
     if depth is None:
         X, y = generate(20_000, 5)
         peer = ensemble.RandomForestClassifier(trees, n_jobs=-1).fit(X, y)
-        return f"a forest of {trees}", RandomForestClassifier(trees).fit(X, y), peer
+        return (
+            f"A forest of {trees} trees on 20,000 rows",
+            RandomForestClassifier(trees).fit(X, y),
+            peer,
+        )
     X, y = generate(1000, features)
     ours = AdaBoostClassifier(n_estimators=trees, max_depth=depth).fit(X, y)
-    return f"{trees:,} trees of depth {depth}", ours, sklearn_adaboost(trees, depth).fit(X, y)
+    kind = "stumps" if depth == 1 else f"trees of depth {depth}"
+    return f"{trees:,} {kind}", ours, sklearn_adaboost(trees, depth).fit(X, y)
 
 
-def show(job: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"{job:42}{ours * 1e3:9.1f} ms   {peer:26}{theirs * 1e3:9.1f} ms{theirs / ours:8.1f}x")
+def size_of(path: Path) -> str:
+    size = path.stat().st_size
+    return f"{size / 1e6:.3g} MB" if size > 1e6 else f"{size / 1e3:.0f} kB"
+
+
+def timed(*jobs: Any) -> list[str]:
+    return [show(best_time(job, budget=0.3)) for job in jobs]
 
 
 def time_file(folder: Path, trees: int, depth: int | None) -> None:
     name, ours, peer = fit_both(trees, depth, features=5)
     path, pickled = folder / "model.json", folder / "model.pickle"
-    pickling = best_time(lambda: pickled.write_bytes(pickle.dumps(peer)))
-    unpickling = best_time(lambda: pickle.loads(pickled.read_bytes()))
-    saving, loading = best_time(lambda: ours.save(path)), best_time(lambda: load(path))
-    show(
-        f"save {name} ({path.stat().st_size / 1e6:.2g} MB)",
-        saving,
-        "pickle scikit-learn's",
-        pickling,
+    times = timed(
+        lambda: ours.save(path),
+        lambda: load(path),
+        lambda: pickle.loads(pickle.dumps(ours)),
+        lambda: pickled.write_bytes(pickle.dumps(peer)),
+        lambda: pickle.loads(pickled.read_bytes()),
     )
-    show("load them", loading, "unpickle scikit-learn's", unpickling)
-    show("save and load them", saving + loading, "unpickle scikit-learn's", unpickling)
-    both = best_time(lambda: pickle.loads(pickle.dumps(ours)))
-    show("pickle and unpickle them", both, "unpickle scikit-learn's", unpickling)
+    row(name, size_of(path), *times)
 
 
 def time_exports(folder: Path, trees: int, depth: int | None) -> None:
@@ -95,10 +88,9 @@ def time_exports(folder: Path, trees: int, depth: int | None) -> None:
     X = generate(20_000, ours.n_features_in_)[0]
     narrow = X.astype(np.float32)
     convert = partial(skl2onnx.to_onnx, peer, narrow[:1], options={"zipmap": False})
-    converting = best_time(convert)
-    show(f"to_onnx, {name}", best_time(ours.to_onnx), "skl2onnx", converting)
-    show("to_c", best_time(ours.to_c), "skl2onnx", converting)
+    writing = timed(ours.to_onnx, ours.to_c, convert)
     if depth is None:
+        row(name, *writing, "", "", "")
         return
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -106,71 +98,66 @@ def time_exports(folder: Path, trees: int, depth: int | None) -> None:
         onnxruntime.InferenceSession(proto.SerializeToString(), options)
         for proto in (ours.to_onnx(), convert())
     )
-    theirs = best_time(lambda: other.run(None, {"X": narrow}))
-    running = best_time(lambda: own.run(None, {"X": X}))
-    show("onnxruntime, 20,000 rows, one thread", running, "skl2onnx's graph", theirs)
     source, library = folder / f"model{depth}.c", folder / f"model{depth}.so"
     source.write_text(ours.to_c() + _SCORE_ROWS)
     subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
     score, out = ctypes.CDLL(str(library)).score_rows, np.empty((len(X), 2))
-    running = best_time(lambda: score(X.ctypes, ctypes.c_long(len(X)), out.ctypes))
-    show("compiled C, the same rows", running, "skl2onnx's graph", theirs)
+    running = timed(
+        lambda: own.run(None, {"X": X}),
+        lambda: score(X.ctypes, ctypes.c_long(len(X)), out.ctypes),
+        lambda: other.run(None, {"X": narrow}),
+    )
+    row(name, *writing, *running)
 
 
-def process(*arguments: object) -> float:
-    command = [sys.executable, *map(str, arguments)]
-    return best_time(partial(subprocess.run, command, check=True, capture_output=True), 2, most=3)
+def with_peak(command: list[str]) -> str:
+    peak = int(subprocess.check_output([sys.executable, "-c", _PEAK, *command]))
+    return f"{show(processes.seconds(command, budget=2))} ({peak / 1e6:,.0f} MB)"
 
 
-def show_peak(data: Path, *arguments: object) -> None:
-    command = [sys.executable, "-c", _PEAK, sys.executable, *map(str, arguments)]
-    peak = int(subprocess.check_output(command))
-    print(f"  peak memory {peak / 1e6:,.0f} MB, {peak / data.stat().st_size:.1f}x the file")
-
-
-def write_csv(path: Path, X: Any) -> Path:
-    import pyarrow.csv
-
-    table = pyarrow.table({f"x{k}": x for k, x in enumerate(X.T)})
-    # LightGBM takes no quotes around names.
-    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_header="none"))
-    return path
-
-
-def time_predict(folder: Path, rows: int, features: int) -> None:
-    import lightgbm
-
-    data, model = write_csv(folder / "data.csv", generate(rows, features)[0]), folder / "model"
-    X, y = generate(1000, features)
-    AdaBoostClassifier(n_estimators=200).fit(X, y).save(model)
-    command = ("-m", "adaboost_cpp", "predict", model, data)
-    own = process(*command)
-    show_peak(data, *command)
-    job = f"predict, {rows:,} x {features:,}, whole process"
-    lightgbm.train(_STUMPS, lightgbm.Dataset(X, y), 200).save_model(model)
-    show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_PREDICT, model, data))
-
-
-def time_train(folder: Path, rows: int, features: int) -> None:
+def time_commands(folder: Path, rows: int, features: int) -> None:
     X, y = generate(rows, features)
-    data, model = write_csv(folder / "data.csv", np.column_stack([y, X])), folder / "model"
-    command = ("-m", "adaboost_cpp", "train", data, "-o", model, "--target=0", "--n-estimators=200")
-    own = process(*command)
-    show_peak(data, *command)
-    job = f"train, {rows:,} x {features:,}, whole process"
-    show(job, own, "LightGBM on the file", process("-c", _LIGHTGBM_TRAIN, model, data))
+    columns = {f"x{k}": x for k, x in enumerate(X.T)}
+    labelled = processes.write_csv(folder / "labelled.csv", {"y": y} | columns)
+    new, ours, theirs = processes.write_csv(folder / "new.csv", columns), folder / "a", folder / "b"
+    train = with_peak(processes.our_train(ours, labelled, {"n_estimators": 200}))
+    peer_train = processes.seconds(processes.lightgbm_train(theirs, labelled, _STUMPS), budget=2)
+    predict = with_peak(processes.our_predict(ours, new))
+    peer_predict = processes.seconds(processes.lightgbm_predict(theirs, new), budget=2)
+    row(
+        f"{rows:,} x {features:,}",
+        size_of(new),
+        predict,
+        show(peer_predict),
+        train,
+        show(peer_train),
+    )
 
 
 def main() -> None:
     parts = {
-        "file": (time_file, [(200, 1), (1000, 1), (1000, 4), (100, None)]),
-        "exports": (time_exports, [(200, 1), (200, 4), (100, None)]),
-        "predict": (time_predict, _TABLES),
-        "train": (time_train, _TABLES),
+        "exports": (
+            time_exports,
+            [(200, 1), (200, 4), (100, None)],
+            "Model | `to_onnx` | `to_c` | skl2onnx | onnxruntime | C, with `gcc -O2` | "
+            "skl2onnx's graph",
+        ),
+        "file": (
+            time_file,
+            [(200, 1), (1000, 4), (100, None)],
+            "Model | File | `save` | `load` | Pickle and unpickle, in memory | "
+            "scikit-learn: pickle | scikit-learn: unpickle",
+        ),
+        "commands": (
+            time_commands,
+            [(100, 20), (1_000_000, 20), (400, 10_000)],
+            "Rows x columns | File | `predict` | LightGBM | `train` | LightGBM",
+        ),
     }
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
-            measure, sizes = parts[name]
+            measure, sizes, titles = parts[name]
+            header(*titles.split(" | "))
             for size in sizes:
                 measure(Path(folder), *size)
 

@@ -5,7 +5,6 @@ python benchmarks/speed.py [--data FOLDER] [--seed N] [section ...]
 
 import argparse
 import multiprocessing
-import os
 import time
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,8 @@ import cv2
 import numpy as np
 import timing
 import workloads
-from timing import best_time, header, ratio, row, show, time_per_call
+from report import header, ratio, row, show
+from timing import best_time, time_per_call
 
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
 
@@ -31,15 +31,11 @@ def compare_fits(title: str, X, y, rounds: int = ROUNDS, depth: int = 1, **param
                 X,
                 y,
             ),
-            budget=2,
         )
         for splitter in ("exact", "hist")
     )
-    boosters = timing.gradient_boosters(rounds, depth)
-    peer, name = timing.fastest(
-        {name: partial(model.fit, X, y) for name, model in boosters.items()}
-    )
-    sklearn = timing.sklearn_fit_time(X, y, rounds, depth, budget=2)
+    peer, name = timing.fastest_fit(partial(timing.gradient_boosters, depth=depth), X, y, rounds)
+    sklearn = timing.sklearn_fit_time(X, y, rounds, depth, budget=1)
     row(
         title,
         show(exact),
@@ -63,25 +59,16 @@ def fit_header(title: str) -> None:
     )
 
 
-def generated(arguments, shapes) -> None:
-    for kind in (workloads.normal, workloads.skewed):
-        for rows, features in shapes:
-            compare_fits(
-                f"{kind.__name__} {rows:,} x {features}", *kind(rows, features, arguments.seed)
-            )
-
-
 def stumps(arguments) -> None:
     fit_header("200 stumps")
-    generated(arguments, [(1000, 20), (10_000, 20), (100_000, 50)])
+    shapes = [(1000, 20), (10_000, 20), (100_000, 50), (1_000_000, 28)]
+    for kind, own in ((workloads.normal, shapes), (workloads.skewed, shapes[1:3])):
+        for rows, features in own:
+            title = f"{kind.__name__} {rows:,} x {features}"
+            compare_fits(title, *kind(rows, features, arguments.seed))
     for name in ("magic", "higgs_train", "adult_train", "satimage") if arguments.data else ():
         X, y = workloads.real(arguments.data, f"{name}.csv.gz")
         compare_fits(f"{name} {len(X):,} x {X.shape[1]}", X, y)
-
-
-def large(arguments) -> None:
-    fit_header("200 stumps")
-    generated(arguments, [(1_000_000, 28)])
 
 
 def variants(arguments) -> None:
@@ -89,19 +76,13 @@ def variants(arguments) -> None:
     X, y = workloads.normal(100_000, 50, arguments.seed)
     compare_fits("1,000 stumps", X, y, rounds=1000)
     compare_fits("depth 4", X, y, depth=4)
-    compare_fits("depth 4, 10,000 x 20", *workloads.normal(10_000, 20, arguments.seed), depth=4)
     header("200 stumps, normal 100,000 x 50", "exact", "hist")
-    for algorithm in ("samme", "real", "gentle", "samme.r", "logit"):
+    for algorithm in ("real", "gentle", "samme.r", "logit"):
         models = [
             AdaBoostClassifier(n_estimators=ROUNDS, algorithm=algorithm, splitter=splitter)
             for splitter in ("exact", "hist")
         ]
         row(algorithm, *(show(best_time(partial(model.fit, X, y))) for model in models))
-    boosters = timing.gradient_boosters(ROUNDS, 1)
-    peer, name = timing.fastest(
-        {name: partial(model.fit, X, y) for name, model in boosters.items()}
-    )
-    row(name, "", show(peer))
 
 
 def deep(arguments) -> None:
@@ -117,7 +98,9 @@ def deep(arguments) -> None:
         own = (AdaBoostRegressor if regression else AdaBoostClassifier)(max_depth=depth)
         peer = timing.sklearn_adaboost(50, depth, regression)
         fits = [best_time(partial(model.fit, X, y)) for model in (own, peer)]
-        predicts = [best_time(partial(model.predict, X)) / len(model) * 50 for model in (own, peer)]
+        predicts = [
+            best_time(partial(model.predict, X), 0.3) / len(model) * 50 for model in (own, peer)
+        ]
         row(
             title,
             show(fits[0]),
@@ -195,31 +178,7 @@ def processes(arguments) -> None:
         row(f"{method}, {shape[0]:,} x {shape[1]}", ratio(slowest[1], slowest[0]))
 
 
-def _peak_memory(splitter, seed) -> float:
-    def kilobytes(field):
-        lines = Path("/proc/self/status").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith(field))
-
-    X, y = workloads.normal(1_000_000, 28, seed)
-    Path("/proc/self/clear_refs").write_text("5")
-    before = kilobytes("VmRSS")
-    AdaBoostClassifier(n_estimators=ROUNDS, splitter=splitter).fit(X, y)
-    return 1024 * (kilobytes("VmHWM") - before) / X.nbytes
-
-
-def memory(arguments) -> None:
-    if not os.path.exists("/proc/self/clear_refs"):
-        return
-    header("1,000,000 x 28", "peak extra memory over the float32 size of X")
-    for splitter in ("exact", "hist"):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            row(splitter, f"{pool.apply(_peak_memory, (splitter, arguments.seed)):.2f}x")
-
-
-SECTIONS = {
-    section.__name__: section
-    for section in (stumps, large, variants, deep, predict, processes, memory)
-}
+SECTIONS = {section.__name__: section for section in (stumps, variants, deep, predict, processes)}
 
 
 def main() -> None:

@@ -4,26 +4,24 @@ python benchmarks/sweep.py [--seed N] [--match TEXT] [--skip TEXT] [section ...]
 """
 
 import argparse
-import pickle
 import subprocess
 import sys
-import tempfile
 import warnings
 from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import timing
 import workloads
+from report import header, ratio, row, show
 from scipy import sparse
 from sklearn.model_selection import GridSearchCV
-from timing import best_time, header, ratio, row, show
+from timing import best_time
 
-from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor, load
+from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
 
 
 @dataclass
@@ -46,15 +44,6 @@ def cases(seed: int) -> dict:
         X, y = normal(50_000, 30)
         return Case(np.round(X), y)
 
-    def sorted_rows():
-        X, y = normal(50_000, 30)
-        order = np.argsort(X[:, 0])
-        return Case(X[order], y[order])
-
-    def fortran():
-        X, y = normal(50_000, 30)
-        return Case(np.asfortranarray(X, dtype=np.float64), y)
-
     def text_labels():
         X, y = normal(50_000, 30)
         return Case(
@@ -75,12 +64,9 @@ def cases(seed: int) -> dict:
     return {
         "200 x 20": lambda: Case(*normal(200, 20)),
         "400 x 4,000": lambda: Case(*normal(400, 4000), rounds=50),
-        "20 classes, 20,000 x 20": lambda: Case(*normal(20_000, 20, classes=20), rounds=100),
         "100 classes, 20,000 x 20": lambda: Case(*normal(20_000, 20, classes=100), rounds=50),
         "1% positives, 50,000 x 30": lambda: Case(*normal(50_000, 30, positives=0.01)),
         "few distinct values, 50,000 x 30": few_values,
-        "sorted rows, 50,000 x 30": sorted_rows,
-        "Fortran float64, 50,000 x 30": fortran,
         "frame with text labels, 50,000 x 30": text_labels,
         "text categories, 50,000 x 10": categories,
         "20% missing, 50,000 x 30": missing,
@@ -98,12 +84,18 @@ def cases(seed: int) -> dict:
             *normal(50_000, 30), parameters={"subsample": 0.5}
         ),
         "5,000 rounds, 10,000 x 20": lambda: Case(*normal(10_000, 20), rounds=5000),
-        "depth 10, 20,000 x 20": lambda: Case(*normal(20_000, 20), rounds=20, depth=10),
         "depth 10, 20 classes, 20,000 x 20": lambda: Case(
             *normal(20_000, 20, classes=20), rounds=10, depth=10
         ),
         "10,000,000 x 8": lambda: Case(*normal(10_000_000, 8), rounds=50),
     }
+
+
+def boosters(X, depth: int, rounds: int) -> dict:
+    models = timing.gradient_boosters(rounds, depth)
+    if sparse.issparse(X):
+        del models["HistGB"]
+    return models
 
 
 def fits(arguments) -> None:
@@ -116,11 +108,7 @@ def fits(arguments) -> None:
         seconds = best_time(partial(own.fit, case.X, case.y, case.weights), budget=0.5)
         X, y = case.plain or (case.X, case.y)
         sklearn = timing.sklearn_fit_time(X, y, len(own), case.depth, budget=0.5)
-        boosters = timing.gradient_boosters(len(own), case.depth)
-        if sparse.issparse(X):
-            del boosters["HistGB"]
-        jobs = {name: partial(model.fit, X, y) for name, model in boosters.items()}
-        peer, name = timing.fastest(jobs, partial(best_time, budget=0.2))
+        peer, name = timing.fastest_fit(partial(boosters, X, case.depth), X, y, len(own))
         row(
             title,
             len(own),
@@ -152,12 +140,7 @@ def method_cases(seed: int) -> dict:
         "stumps": lambda: Case(*normal(), 50),
         "stumps, object labels": object_labels,
         "stumps, frame": frame,
-        "stumps, 3 classes": lambda: Case(*normal(3), 50),
         "stumps, 20 classes": lambda: Case(*normal(20), 50),
-        "stumps, 100 classes, 5,000 rows": lambda: Case(*workloads.normal(5000, 20, seed, 100), 50),
-        "stumps, 20 classes, 200,000 rows": lambda: Case(
-            *workloads.normal(200_000, 20, seed, 20), 20
-        ),
         "stumps, sparse": lambda: Case(*workloads.scattered(20_000, 5000, seed), 50),
         "depth 4": lambda: Case(*normal(), 50, 4),
         "depth 12": lambda: Case(*normal(), 50, 12),
@@ -205,22 +188,12 @@ def chores(arguments) -> None:
         row(title, show(seconds), show(theirs), ratio(theirs, seconds))
 
     X, y = workloads.normal(2000, 10, arguments.seed)
-    own, peer = (
-        AdaBoostClassifier(n_estimators=200).fit(X, y),
-        timing.sklearn_adaboost(200, 1).fit(X, y),
-    )
+    own, peer = AdaBoostClassifier(), timing.sklearn_adaboost(50, 1)
     grid = {"n_estimators": [50, 100], "learning_rate": [0.3, 1.0]}
     compare(
         "grid search, 4 x 3 fits on 2,000 x 10",
         *(partial(GridSearchCV(model, grid, cv=3).fit, X, y) for model in (own, peer)),
     )
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model")
-        compare(
-            "save and load 200 stumps",
-            lambda: (own.save(path), load(path)),
-            lambda: (path.write_bytes(pickle.dumps(peer)), pickle.loads(path.read_bytes())),
-        )
 
     def start(statement):
         return partial(subprocess.run, [sys.executable, "-c", statement], check=True)

@@ -1,6 +1,6 @@
-"""Raw frames, sparse matrices and growth with size, beside scikit-learn. Needs Linux.
+"""A raw frame beside scikit-learn, peak memory, and growth with size. Needs Linux.
 
-    python benchmarks/tables.py FOLDER [adult] [sparse] [growth]
+    python benchmarks/tables.py FOLDER [adult] [memory] [growth]
 
 FOLDER holds adult_train.csv.gz and adult_test.csv.gz: the UCI Adult data (Ronny Kohavi and Barry
 Becker) with a header, the label last, and empty cells for missing values.
@@ -11,10 +11,12 @@ import ctypes
 import pathlib
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from report import header, ratio, row, show
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.compose import make_column_transformer
@@ -22,6 +24,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from timing import best_time
+from workloads import normal
 
 from adaboost_cpp import AdaBoostClassifier
 
@@ -56,26 +59,32 @@ def adult(folder: pathlib.Path) -> None:
         ensemble.AdaBoostClassifier(n_estimators=ROUNDS, random_state=0),
     )
     ours = AdaBoostClassifier(n_estimators=ROUNDS)
-    own, peer = best_time(lambda: ours.fit(train, y)), best_time(lambda: theirs.fit(train, y))
-    print(f"Adult, from frame to model: {peer / own:.0f}x ({own:.3f} s and {peer:.1f} s)")
-    print(f"  test accuracy {ours.score(test, y_test):.2%} and {theirs.score(test, y_test):.2%}")
-    for rows in (test, test[:1]):
-        own, peer = (best_time(lambda: m.predict(rows)) for m in (ours, theirs))  # noqa: B023
-        print(f"  predict {len(rows):,}: {peer / own:.0f}x ({own * 1e3:.2f} ms)")
+    header("Adult, 200 stumps", "ours", "scikit-learn", "ratio")
+    for title, method, data in (
+        ("fit", "fit", (train, y)),
+        ("predict the test rows", "predict", (test,)),
+        ("predict one row", "predict", (test[:1],)),
+    ):
+        own, peer = (best_time(partial(getattr(m, method), *data), 0.3) for m in (ours, theirs))
+        row(title, show(own), show(peer), ratio(peer, own))
+    print(f"\nTest accuracy: {ours.score(test, y_test):.2%} and {theirs.score(test, y_test):.2%}")
 
 
-def sparse_matrix() -> None:
-    rng, timed_rounds = np.random.default_rng(0), 10
+def memory() -> None:
+    def measure(title: str, X: Any, y: Any, size: int, **parameters: Any) -> None:
+        model = AdaBoostClassifier(n_estimators=ROUNDS, **parameters)
+        row(title, f"{extra_bytes(partial(model.fit, X, y)) / size:.2f}x")
+
+    header("Fit", "Peak extra memory, over the size of X")
+    X, y = normal(1_000_000, 28)
+    for splitter in ("exact", "hist"):
+        measure(f"1,000,000 x 28 float32, {splitter}", X, y, X.nbytes, splitter=splitter)
+    rng = np.random.default_rng(0)
     X = sparse.random_array((100_000, 50_000), density=1e-3, dtype=np.float32, random_state=rng)
     y = X @ rng.normal(size=X.shape[1]) > 0
-    theirs = ensemble.AdaBoostClassifier(n_estimators=timed_rounds, random_state=0)
-    by_column = X.tocsc()
-    peer = best_time(lambda: theirs.fit(by_column, y)) * ROUNDS / len(theirs)
-    print(f"Sparse; scikit-learn {peer:.0f} s, scaled up from {timed_rounds} rounds on CSC")
-    for form in (X.tocsr(), by_column):
+    for form in (X.tocsr(), X.tocsc()):
         size = form.data.nbytes + form.indices.nbytes + form.indptr.nbytes
-        own, extra = cost(form, y)
-        print(f"  {form.format}: {peer / own:.0f}x ({own:.2f} s), memory {extra / size:.1f}x X's")
+        measure(f"100,000 x 50,000 at 0.1% density, {form.format.upper()}", form, y, size)
 
 
 def cost(X: Any, y: Any) -> tuple[float, int]:
@@ -92,18 +101,17 @@ def growth() -> None:
         return cost(X, np.digitize(score, np.quantile(score, np.arange(1, classes) / classes)))
 
     base = dense()
-    print(f"Growth from 50,000 x 20 with 3 classes ({base[0]:.3f} s, {base[1] / 1e6:.1f} MB)")
+    header("200 stumps on 50,000 x 20 with 3 classes", "Time", "Memory")
     for name, size in (("rows", 500_000), ("features", 200), ("classes", 30)):
-        time, memory = np.divide(dense(**{name: size}), base)
-        print(f"  ten times the {name}: time {time:.1f}x, memory {memory:.1f}x")
+        row(f"Ten times the {name}", *map(ratio, dense(**{name: size}), base))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=pathlib.Path)
-    parser.add_argument("parts", nargs="*", help="adult, sparse or growth; all by default")
+    parser.add_argument("parts", nargs="*", help="adult, memory or growth; all by default")
     arguments = parser.parse_args()
-    parts = {"adult": lambda: adult(arguments.folder), "sparse": sparse_matrix, "growth": growth}
+    parts = {"adult": lambda: adult(arguments.folder), "memory": memory, "growth": growth}
     if strangers := set(arguments.parts) - parts.keys():
         parser.error(f"{strangers.pop()!r} is not one of {', '.join(parts)}")
     for name in arguments.parts or parts:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import catboost
@@ -48,6 +49,30 @@ def fastest(
     return min((timer(job), name) for name, job in jobs.items())
 
 
+def fastest_fit(
+    peers: Callable[[int], dict[str, Any]], X: Any, y: Any, rounds: int
+) -> tuple[float, str]:
+    """The time and name of the quickest of `peers(rounds)`.
+
+    Each is timed on one round and on a fifth more, and scaled. Early rounds can cost more than late
+    ones, so the leaders are then timed on all rounds, unless that would take over ten seconds.
+    """
+
+    def seconds(name: str, count: int, budget: float) -> float:
+        return best_time(partial(peers(count)[name].fit, X, y), budget)
+
+    def scaled(name: str) -> float:
+        start, more = seconds(name, 1, 0.03), max(1, rounds // 5)
+        return start + max(seconds(name, 1 + more, 0.03) - start, 0) * (rounds - 1) / more
+
+    guesses = {name: scaled(name) for name in peers(1)}
+    least, quickest = min((guess, name) for name, guess in guesses.items())
+    if least > 10:
+        return least, quickest
+    leaders = (name for name, guess in guesses.items() if guess < least + 0.3)
+    return min((seconds(name, rounds, 0.3), name) for name in leaders)
+
+
 def sklearn_adaboost(rounds: int, depth: int | None, regression: bool = False, **shape: Any) -> Any:
     if regression:
         return ensemble.AdaBoostRegressor(
@@ -76,25 +101,3 @@ def sklearn_fit_time(
         model.set_params(n_estimators=affordable)
         seconds = best_time(lambda: model.fit(X, y), most=1)
     return seconds * rounds / len(model.estimators_)
-
-
-def show(seconds: float) -> str:
-    for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
-        if seconds >= size or unit == "µs":
-            return f"{seconds / size:.3g} {unit}"
-    raise AssertionError
-
-
-def ratio(peer: float, own: float) -> str:
-    times = peer / own
-    return f"{times:,.0f}x" if times >= 20 else f"{times:.1f}x"
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def header(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))

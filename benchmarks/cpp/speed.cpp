@@ -1,4 +1,4 @@
-// Discrete AdaBoost with 200 stumps, beside OpenCV's: the fit, and prediction one row at a time.
+// The C++ library: 200 discrete stumps beside OpenCV's, and gradient boosting, which OpenCV lacks.
 #include <adaboost_cpp/adaboost_cpp.hpp>
 #include <algorithm>
 #include <chrono>
@@ -68,14 +68,12 @@ Result measure(int fits, Fit fit, const Table& test, Predict predict) {
   return {fit_seconds, seconds / test_rows, correct / test_rows};
 }
 
-Result measure_ours(const Table& training, const Table& test) {
-  ada::Options options;
-  options.n_estimators = stumps;
-  std::optional<ada::Predictor> predictor;
+Result measure_ours(const Table& training, const Table& test, const ada::Options& options,
+                    std::optional<ada::Predictor>& predictor) {
   const auto fit = [&] {
     predictor.emplace(ada::train({training.view(0, training.x.rows), training.y[0]}, options));
   };
-  return measure(10, fit, test, [&](int i) {
+  return measure(5, fit, test, [&](int i) {
     std::int64_t position = 0;
     predictor->class_index(test.view(i, 1), &position);
     return position;
@@ -95,17 +93,48 @@ Result measure_opencv(const Table& training, const Table& test) {
                  [&](int i) { return static_cast<int>(boost->predict(rows[i])); });
 }
 
+void compare_stumps() {
+  std::puts(
+      "\n| 200 stumps from C++ | fit | vs OpenCV | one row | vs OpenCV | accuracy | OpenCV's |");
+  std::puts("| --- | --- | --- | --- | --- | --- | --- |");
+  for (const auto& [rows, columns] : {std::pair{1000, 20}, {10'000, 50}}) {
+    const Table training(rows, columns, 0), test(test_rows, columns, 1);
+    ada::Options options;
+    options.n_estimators = stumps;
+    std::optional<ada::Predictor> predictor;
+    const Result ours = measure_ours(training, test, options, predictor);
+    const Result peer = measure_opencv(training, test);
+    std::printf("| %d,000 x %d | %.3g ms | %.0fx | %.0f ns | %.1fx | %.3f | %.3f |\n", rows / 1000,
+                columns, 1e3 * ours.fit_seconds, peer.fit_seconds / ours.fit_seconds,
+                1e9 * ours.row_seconds, peer.row_seconds / ours.row_seconds, ours.accuracy,
+                peer.accuracy);
+  }
+}
+
+void time_gradient_boosting() {
+  std::puts("\n| 100 trees of 31 leaves from C++ | fit | 5,000 rows | one row | accuracy |");
+  std::puts("| --- | --- | --- | --- | --- |");
+  ada::Options options;
+  options.algorithm = ada::Algorithm::gradient_boosting;
+  options.criterion = ada::Criterion::newton;
+  options.splitter = ada::Splitter::hist;
+  options.n_estimators = 100;
+  options.learning_rate = 0.1;
+  options.max_leaf_nodes = 31;
+  options.min_samples_leaf = 20;
+  for (const auto& [rows, columns] : {std::pair{1000, 20}, {100'000, 50}}) {
+    const Table training(rows, columns, 0), test(test_rows, columns, 1);
+    std::optional<ada::Predictor> predictor;
+    const Result ours = measure_ours(training, test, options, predictor);
+    const double batch = best_seconds(20, [&] { predictor->predict(test.view(0, test_rows)); });
+    std::printf("| %d,000 x %d | %.0f ms | %.3g ms | %.0f ns | %.3f |\n", rows / 1000, columns,
+                1e3 * ours.fit_seconds, 1e3 * batch, 1e9 * ours.row_seconds, ours.accuracy);
+  }
+}
+
 }  // namespace
 
 int main() {
-  std::printf("Ours / OpenCV %s\n", CV_VERSION);
-  for (const auto& [rows, columns] : {std::pair{1000, 20}, {10'000, 20}, {10'000, 50}}) {
-    const Table training(rows, columns, 0), test(test_rows, columns, 1);
-    const Result ours = measure_ours(training, test), peer = measure_opencv(training, test);
-    std::printf("%5d x %d: fit %.1f / %.0f ms (%.0fx), ", rows, columns, 1e3 * ours.fit_seconds,
-                1e3 * peer.fit_seconds, peer.fit_seconds / ours.fit_seconds);
-    std::printf("one row %.0f / %.0f ns (%.1fx), ", 1e9 * ours.row_seconds, 1e9 * peer.row_seconds,
-                peer.row_seconds / ours.row_seconds);
-    std::printf("accuracy %.3f / %.3f\n", ours.accuracy, peer.accuracy);
-  }
+  compare_stumps();
+  time_gradient_boosting();
 }
