@@ -1,4 +1,4 @@
-"""AdaBoost with a C++ core and scikit-learn's interface.
+"""AdaBoost, gradient boosting and forests, with a C++ core and scikit-learn's interface.
 
 Importing the package, and predicting with `Model`, needs NumPy alone. scikit-learn is imported
 when an estimator is first asked for.

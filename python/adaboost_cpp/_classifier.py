@@ -1,4 +1,4 @@
-"""The classifier."""
+"""AdaBoost for classes."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import Any

@@ -96,7 +96,7 @@ class Ensemble(ABC):
     def _has_weight(self) -> Array:
         """Whether each class had training weight."""
         flags = np.ones(self._count_classes(), dtype=bool)
-        flags[self._rounds.get("weightless", [])] = False
+        flags[self._rounds["weightless"]] = False
         return flags
 
     def _with_all_classes(self: _Self, in_y: Array | None) -> _Self:

@@ -1,4 +1,4 @@
-"""The regressor."""
+"""AdaBoost for numeric targets."""
 
 from collections.abc import Collection
 from typing import Any, ClassVar

@@ -20,7 +20,9 @@ class Scale(NamedTuple):
 
 def log_odds_factor(model: Ensemble) -> float:
     if model._classes is None or model._form["aggregation"] != "sum":
-        raise ValueError("Log odds are for boosted classifiers, and this model is none.")
+        raise ValueError(
+            "Log odds are for boosted classifiers, but this model is a forest or a regression."
+        )
     return link_factor(model._form["link"], model._rounds["temperature"])
 
 

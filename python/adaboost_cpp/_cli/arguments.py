@@ -21,7 +21,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
-    parser = _Parser(prog=PROGRAM, description="Train AdaBoost models on files, and use them.")
+    parser = _Parser(
+        prog=PROGRAM, description="Train boosted trees and forests on files, and use them."
+    )
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, add_options in (

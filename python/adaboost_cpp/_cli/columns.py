@@ -12,9 +12,8 @@ from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.notation import Ambiguous, Notation, cast, has_any, matches
 from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells
+from adaboost_cpp._input.disguised import MOST_LEVELS
 from adaboost_cpp._support.cached import cached_property
-
-_MOST_LEVELS = 24
 
 
 class Reader:
@@ -33,7 +32,8 @@ class Reader:
     def fault(self, where: Cells, problem: str) -> ValueError:
         return self._sheet.fault(self._k, pc.index(where, True).as_py(), problem)
 
-    def _asking(self, read: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    def _naming_the_line(self, read: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """Call `read`, and report a cell that reads two ways with its place in the file."""
         try:
             return read(*arguments, **options)
         except Ambiguous as doubt:
@@ -61,7 +61,7 @@ class Reader:
 
     @cached_property
     def _numerals(self) -> tuple[Cells, Cells]:
-        return self._asking(self.notation.numerals, self.values)  # type: ignore[no-any-return]
+        return self._naming_the_line(self.notation.numerals, self.values)  # type: ignore[no-any-return]
 
     @cached_property
     def if_numbers(self) -> Cells | None:
@@ -83,7 +83,7 @@ class Reader:
         return None if truth is None or has_any(matches(self.values, "^[01]")) else truth
 
     def _if_times(self, rows: int | None = None, *, expected: bool = False) -> Cells | None:
-        return self._asking(self.notation.times, self.values[:rows], expected=expected)
+        return self._naming_the_line(self.notation.times, self.values[:rows], expected=expected)
 
     def share(self, pattern: str) -> float:
         """Of the cells that are not missing."""
@@ -130,7 +130,7 @@ class Reader:
         if self.share(spellings.TIME) > 0.5:
             return self.times(advice)
         # Beside a level such as 2-10, a few whole numbers are levels too.
-        is_scale = self.share(r"^\d+ ?(-|to) ?\d+$") and len(pc.unique(self.values)) <= _MOST_LEVELS
+        is_scale = self.share(r"^\d+ ?(-|to) ?\d+$") and len(pc.unique(self.values)) <= MOST_LEVELS
         if self.share(spellings.NUMERAL) > 0.5 and not is_scale:
             self.refuse_as_numbers(advice)
         return self.words()

@@ -56,7 +56,6 @@ class Sheet:
 
     def drop_empty_rows(self) -> None:
         """For work that gives no answer per row."""
-
         columns = self.columns.values()
         if self.is_text and not any(pc.all(_filled(cells)).as_py() for cells in columns):
             self._kept, locate = reduce(pc.or_, map(_filled, columns)), self.locate

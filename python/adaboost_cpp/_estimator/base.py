@@ -173,6 +173,7 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
         return Fit(model, supervision, options)
 
     def _adopt(self, fit: Fit) -> None:
+        """Make the fit this estimator's. Nothing that can fail may follow."""
         self._store(fit.model._with_all_classes(fit.supervision.all_classes), fit.options)
         self._had_validation_rows = fit.supervision.has_own_validation
 

@@ -99,9 +99,10 @@ class BoostingClassifier(Classifies, BaseBoosting):
         It is a share of the largest lead that the learners could give, so it lies in [-1, 1]. A
         negative margin is a wrong prediction.
         """
-        model, scores = self._fitted, self.raw_score(X)
+        model = self._model_for(X)
+        scores = model.raw_score(X, n_jobs=self.n_jobs)
         labels = targets.read_labels(y, len(scores), "y")
-        own = targets.require_known(targets.positions_in(self.classes_, labels), labels, "y")
+        own = targets.known_positions(self.classes_, labels, "y")
         margins = replay.raw_margins(scores, own, self.n_classes_)
         return np.clip(margins / model._largest_lead(), -1.0, 1.0)
 

@@ -23,7 +23,7 @@ class File:
             *map(len, plan.texts.values()),
         )
         self.single = single
-        self.counts = plan.unit is not None
+        self.integer_sums = plan.unit is not None
         """Whether sums are whole numbers of `Plan.unit`."""
         self.pieces: list[str] = []
         self.words: dict[str, object] = {
@@ -42,7 +42,7 @@ class File:
             parts.WITH_TABLES if plan.tables else parts.WITHOUT_TABLES,
         ):
             self.words |= {word: self.fill(text) for word, text in words.items()}
-        self.words["sum"] = "int32_t" if self.counts else self.words["real"]
+        self.words["sum"] = "int32_t" if self.integer_sums else self.words["real"]
         if plan.labels is not None:
             self.words["label"] = self.fill(
                 _LABEL_TYPES.get(plan.labels.dtype.kind, "const char *")
@@ -71,4 +71,4 @@ class File:
         self.table("${rom}$sum", name, self.spell_amounts(values))
 
     def spell_amounts(self, values: Floats) -> list[str]:
-        return spell.integers(values) if self.counts else spell.reals(values, self.single)
+        return spell.integers(values) if self.integer_sums else spell.reals(values, self.single)

@@ -10,10 +10,11 @@ import numpy as np
 
 from adaboost_cpp._export import c_literals as spell
 from adaboost_cpp._export.c_file import File
-from adaboost_cpp._export.plan import Plan, keep_trees, ranges
+from adaboost_cpp._export.plan import Plan, keep_trees
+from adaboost_cpp._support.segments import items_of
 from adaboost_cpp._support.types import Array, Floats
 
-# A step has a number for each class and a vote has one, so with more classes a table is mostly air.
+# A step has a number for each class and a vote has one, so with more classes a table is mostly 0.
 _MOST_CLASSES_PER_ENTRY = 16
 # In a shorter table, reading the marks in turn is quicker than bisecting them.
 _LONGEST_SCAN = 24
@@ -91,7 +92,7 @@ def _merge(stumps: Plan, chosen: Array, group: int, amounts: Floats) -> Steps:
     missing = change[splits.missing_left[chosen] != 0].sum(axis=0)
     values = splits.threshold[chosen]
     if on_categories:
-        values = splits.members[ranges(splits.member_start, chosen)]
+        values = splits.members[items_of(splits.member_start, chosen)]
         change = np.repeat(change, np.diff(splits.member_start)[chosen], axis=0)
     marks, places = np.unique(np.append(values, np.inf), return_inverse=True)
     steps = np.zeros((len(marks), amounts.shape[1]))

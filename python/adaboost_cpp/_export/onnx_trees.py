@@ -4,6 +4,7 @@ import numpy as np
 
 from adaboost_cpp._export.onnx_graph import Graph
 from adaboost_cpp._export.plan import Plan
+from adaboost_cpp._support.segments import expand
 from adaboost_cpp._support.types import Array, Floats
 
 _AT_MOST, _MEMBER = 0, 6
@@ -90,17 +91,10 @@ def _layers(plan: Plan) -> tuple[Array, Array]:
 
     Returns each copy's tree, and which entry of the leaves it holds.
     """
-    first_leaves = plan.split_start[:-1] + np.arange(len(plan.roots))
-    copies = np.maximum.reduceat(np.diff(plan.leaves.entry_start), first_leaves)
-    return np.repeat(np.arange(len(copies)), copies), _count_up(copies)
+    copies = np.maximum.reduceat(np.diff(plan.leaves.entry_start), plan.leaf_start[:-1])
+    return np.repeat(np.arange(len(copies)), copies), expand(np.zeros_like(copies), copies)
 
 
 def _sets(members: Floats, starts: Array, counts: Array) -> Floats:
     """The ranges of `members`, with NaN after each."""
-    chosen = members[np.repeat(starts, counts) + _count_up(counts)]
-    return np.insert(chosen, np.cumsum(counts), np.nan)
-
-
-def _count_up(counts: Array) -> Array:
-    """0 to count - 1, for one count after the other."""
-    return np.asarray(np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts))
+    return np.insert(members[expand(starts, counts)], np.cumsum(counts), np.nan)

@@ -9,6 +9,7 @@ import numpy as np
 from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._support.links import link_factor
+from adaboost_cpp._support.segments import items_of, starts_of
 from adaboost_cpp._support.types import Array, Floats
 
 # As in the core: the share of the weight that the median must reach, and the least amount by which
@@ -113,7 +114,7 @@ def make_plan(
     trees, history = core.trees.arrays(), core.history.arrays()
     form = core.history.form
     is_split = trees["feature"] >= 0
-    splits_before = np.concatenate([[0], np.cumsum(is_split)])
+    splits_before = starts_of(is_split)
     links = np.where(is_split, splits_before[:-1], ~(np.cumsum(~is_split) - 1))
     texts = {
         k: _spell(k, keys)
@@ -150,22 +151,11 @@ def make_plan(
     )
 
 
-def ranges(starts: Array, chosen: Array) -> Array:
-    """The numbers from ``starts[k]`` up to ``starts[k + 1]``, for each chosen k in turn."""
-    sizes = starts[chosen + 1] - starts[chosen]
-    positions: Array = np.repeat(starts[chosen] - _starts(sizes)[:-1], sizes)
-    return positions + np.arange(len(positions))
-
-
-def _starts(sizes: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(sizes)])
-
-
 def keep_trees(plan: Plan, kept: Array) -> Plan:
     """The trees for which `kept` is true. They need not make whole rounds."""
     trees, splits, leaves = np.flatnonzero(kept), plan.splits, plan.leaves
-    own_splits, own_leaves = ranges(plan.split_start, trees), ranges(plan.leaf_start, trees)
-    entries = ranges(leaves.entry_start, own_leaves)
+    own_splits, own_leaves = items_of(plan.split_start, trees), items_of(plan.leaf_start, trees)
+    entries = items_of(leaves.entry_start, own_leaves)
 
     def relink(links: Array) -> Array:
         to_leaf = ~np.searchsorted(own_leaves, ~links)
@@ -174,7 +164,7 @@ def keep_trees(plan: Plan, kept: Array) -> Plan:
     return replace(
         plan,
         roots=relink(plan.roots[trees]),
-        split_start=_starts(np.diff(plan.split_start)[trees]),
+        split_start=starts_of(np.diff(plan.split_start)[trees]),
         splits=Splits(
             feature=splits.feature[own_splits],
             table=splits.table[own_splits],
@@ -182,11 +172,11 @@ def keep_trees(plan: Plan, kept: Array) -> Plan:
             missing_left=splits.missing_left[own_splits],
             left=relink(splits.left[own_splits]),
             right=relink(splits.right[own_splits]),
-            member_start=_starts(np.diff(splits.member_start)[own_splits]),
-            members=splits.members[ranges(splits.member_start, own_splits)],
+            member_start=starts_of(np.diff(splits.member_start)[own_splits]),
+            members=splits.members[items_of(splits.member_start, own_splits)],
         ),
         leaves=Leaves(
-            _starts(np.diff(leaves.entry_start)[own_leaves]),
+            starts_of(np.diff(leaves.entry_start)[own_leaves]),
             leaves.column[entries],
             leaves.amount[entries],
         ),
@@ -292,5 +282,5 @@ def _leaves(trees: dict[str, Array], amounts: Floats, sums: int, kind: str) -> L
         return Leaves(np.arange(len(amounts) + 1), columns.astype(np.int64), amounts[:, 0])
     kept = amounts != 0
     kept[:, 0] |= ~kept.any(axis=1)
-    starts = np.concatenate([[0], np.cumsum(kept.sum(axis=1))])
+    starts = starts_of(kept.sum(axis=1))
     return Leaves(starts, np.nonzero(kept)[1], amounts[kept])

@@ -11,6 +11,7 @@ from scipy.special import logsumexp
 from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._support.links import link_factor
+from adaboost_cpp._support.segments import items_of, starts_of
 from adaboost_cpp._support.types import Array, Floats
 
 _BY_NODE = (
@@ -23,8 +24,8 @@ _ENCODINGS = ("encoding_feature", "encoding_default", "encoding_categories", "en
 def average(models: Sequence[_core.Model], scale: float) -> _core.Model:
     """The model whose raw score is the mean of theirs, with the trees' part times `scale`.
 
-    They have equally many rounds, and take turns, so that the first rounds of the result are the
-    mean of their first rounds.
+    They have equally many rounds, which are interleaved, so that the first rounds of the result
+    are the mean of their first rounds.
     """
     first, count = models[0].history, len(models)
     histories = [model.history.arrays() for model in models]
@@ -57,7 +58,7 @@ def _interleave(parts: list[dict[str, Array]], rounds: int) -> dict[str, Array]:
     if len(joined("encoding")):
         trees |= {name: joined(name) for name in _ENCODINGS}
         trees["encoding"] = _encodings_of_nodes(parts)[nodes]
-        trees["encoding_start"] = np.append(0, np.cumsum(lengths("encoding_start")))
+        trees["encoding_start"] = starts_of(lengths("encoding_start"))
     return trees | {
         "tree_start": tree_start,
         "category_start": category_start,
@@ -99,8 +100,7 @@ def _levels(parts: list[dict[str, Array]]) -> dict[str, Array]:
 
 def _reorder(lengths: Array, order: Array) -> tuple[Array, Array]:
     """For consecutive ranges in a new order: their starts, and where each item comes from."""
-    old, new = np.cumsum(lengths) - lengths, np.append(0, np.cumsum(lengths[order]))
-    return new, np.arange(new[-1]) + np.repeat(old[order] - new[:-1], lengths[order])
+    return starts_of(lengths[order]), items_of(starts_of(lengths), order)
 
 
 def recount(

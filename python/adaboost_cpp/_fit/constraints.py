@@ -1,11 +1,11 @@
 """``monotonic_cst`` and ``interaction_cst``, from the forms that users give to the core's."""
 
 from collections.abc import Collection
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 from adaboost_cpp import _core
-from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.schema import Schema, column_positions
 
 _MOST_INTERACTING = {"no_interactions": 1, "pairwise": 2}
 # Constraints as an estimator keeps them: skops would ask users to trust one more class.
@@ -93,23 +93,7 @@ def _read_groups(given: Any, schema: Schema) -> list[list[int]]:
 
 
 def _positions(features: Collection[Any], schema: Schema, parameter: str) -> list[int]:
-    named = {name: k for k, name in enumerate(schema.names or ()) if isinstance(name, str)}
-    positions = []
-    for feature in features:
-        if isinstance(feature, str) and feature in named:
-            positions.append(named[feature])
-        elif (
-            isinstance(feature, Integral)
-            and not isinstance(feature, bool)
-            and 0 <= int(feature) < schema.count
-        ):
-            positions.append(int(feature))
-        else:
-            raise ValueError(
-                f"{parameter} has {feature!r:.80}, which is neither the name of a column of X "
-                f"nor a position below {schema.count}."
-            )
-    return positions
+    return column_positions(features, schema.count, schema.names, parameter)
 
 
 def _title(schema: Schema, k: int) -> str:

@@ -22,12 +22,14 @@ from adaboost_cpp._support.types import Array, Floats, Matrix
 
 # If more of the rows than this train no fold, the model is fitted again on all of them.
 _MOST_UNUSED = 0.12
-# For a table that cannot spare a row.
-_UNTRIED = search.Settings(leaves=6, learning_rate=0.1, most_rounds=30, patience=1)
+# For a table too small to hold out a row.
+_FIXED_SETTINGS = search.Settings(leaves=6, learning_rate=0.1, most_rounds=30, patience=1)
 
 
 @dataclass
 class Findings:
+    """What the cross-validation measured and chose."""
+
     summary: dict[str, Any]
     """Plain values, which are saved with the model."""
     rows: int = 0
@@ -71,9 +73,9 @@ class Trainer(native.Trainer):
             trial = fit.choose(splits, held)
             scale = fit.assess(trial, splits, held, self._findings)
         if not splits:
-            models = [fit.on_all_rows(_UNTRIED)]
+            models = [fit.on_all_rows(_FIXED_SETTINGS)]
         elif fit.unused_share(splits) > (_MOST_UNUSED if isinstance(cv, Integral) else 0):
-            # More rows bear more rounds.
+            # A fit on more rows overfits later, so it gets more rounds.
             growth = math.sqrt(fit.rows / np.mean([split.trains.sum() for split in splits]))
             rounds = math.ceil(trial.rounds * growth)
             models = [fit.on_all_rows(trial.settings._replace(most_rounds=rounds))]
@@ -98,6 +100,8 @@ class Trainer(native.Trainer):
 
 
 class _CrossValidation:
+    """Sets the core's options in place for each fit that it runs."""
+
     def __init__(
         self,
         training: Rows,
@@ -119,7 +123,7 @@ class _CrossValidation:
         self.results: list[dict[str, Any]] = []
 
     def _typical_hessian(self) -> float:
-        """The penalty must follow it. It falls with the classes, or has the target's unit."""
+        """The L2 penalty scales with it. It falls with more classes, or has the target's unit."""
         if self._y.dtype.kind != "f":
             return 2 / max(2, int(self._y.max()) + 1)
         powers = {"poisson": 1, "tweedie": 2 - self._options.tweedie_power}
@@ -150,7 +154,7 @@ class _CrossValidation:
             )
             for (trains, rows), x in zip(splits, held, strict=True)
         )
-        self._set(_UNTRIED)
+        self._set(_FIXED_SETTINGS)
         folds = _core.CrossValidation(parts, self._options)
 
         def run(settings: search.Settings, count: int) -> search.Trial:

@@ -43,7 +43,9 @@ def make_splits(
             f"{np.shape(groups)}."
         )
     if isinstance(cv, Integral):
-        splits = _deal(int(cv), table, np.flatnonzero(present), codes, groups, options.random_state)
+        splits = _stratified_splits(
+            int(cv), table, np.flatnonzero(present), codes, groups, options.random_state
+        )
     else:
         labels = y if supervision.classes is None else supervision.classes[y]
         pairs = check_cv(cv).split(X, labels, groups)
@@ -56,20 +58,20 @@ def make_splits(
     return [split for split in completed if len(split.held_out) and split.trains.any()]
 
 
-def _folds_that_pay(rows: int) -> int | None:
+def _most_folds(rows: int) -> int | None:
     """Averaging gains less as a table grows, while each fold costs more. None is no limit."""
     return None if rows <= 20_000 else 3 if rows <= 50_000 else 2 if rows <= 150_000 else 1
 
 
-def _deal(
+def _stratified_splits(
     folds: int, table: Table, rows: Array, codes: Array, groups: Any, seed: int
 ) -> list[Split]:
     """Each fold gets its share of each class. Groups stay whole."""
-    used = _folds_that_pay(len(rows))
+    used = _most_folds(len(rows))
     if used == 1:
         folds = max(folds, 10, len(rows) // _MOST_HELD_OUT)
     own = codes[rows]
-    units = _copies(table, rows, own, folds) if groups is None else _number(groups, rows)
+    units = _copy_codes(table, rows, own, folds) if groups is None else _group_codes(groups, rows)
     sizes = np.bincount(units)
     strata = np.zeros(len(sizes), np.int16)
     np.maximum.at(strata, units, own.astype(np.int16))
@@ -90,7 +92,7 @@ def _deal(
     ]
 
 
-def _copies(table: Table, rows: Array, codes: Array, folds: int) -> Array:
+def _copy_codes(table: Table, rows: Array, codes: Array, folds: int) -> Array:
     """Number the rows, with one number for the copies of a row if a class looks oversampled.
 
     A few copies are natural, and new rows will repeat old ones as often as held-out rows do.
@@ -101,7 +103,7 @@ def _copies(table: Table, rows: Array, codes: Array, folds: int) -> Array:
     return first
 
 
-def _number(groups: Any, rows: Array) -> Array:
+def _group_codes(groups: Any, rows: Array) -> Array:
     """Number the rows' groups in the order in which they appear."""
     numbers: dict[Any, int] = {}
     names = as_array(groups)[rows].tolist()

@@ -38,7 +38,7 @@ def _output(learner: Any, X: TableLike, classes: Array | None) -> Array:
     if classes is None:
         return targets.read_targets(learner.predict(X), X.shape[0], argument)
     labels = targets.read_labels(learner.predict(X), X.shape[0], argument)
-    return targets.require_known(targets.positions_in(classes, labels), labels, argument)
+    return targets.known_positions(classes, labels, argument)
 
 
 class Committee(Ensemble):

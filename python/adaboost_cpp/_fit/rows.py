@@ -148,7 +148,7 @@ def _validation_rows(
     """`classes` are those of `in_y` that have training weight. Rows of the others do not count."""
     y_val, weights_val, rows_val = validation
     held = targets.read_labels(y_val, rows_val, "y_val")
-    everywhere = targets.require_known(targets.positions_in(in_y, held), held, "y_val")
+    everywhere = targets.known_positions(in_y, held, "y_val")
     positions = targets.positions_in(classes, held)
     if weights_val is not None or factors is not None or (positions < 0).any():
         weights_val = _scaled(weights_val, factors, everywhere)

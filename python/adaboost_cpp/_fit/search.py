@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 from adaboost_cpp import _core
 
-_SMALL, _USUAL, _LARGE = 6, 31, (96, 255)
+_FEW_LEAVES, _USUAL_LEAVES, _MANY_LEAVES = 6, 31, (96, 255)
 _TRIAL_RATE, _LOWEST_RATE, _STUMP_RATE = 0.3, 0.04, 0.2
 # The trials use as many folds as it takes to hold out about this many rows.
 _TRIAL_ROWS = 600
 # Of the final fit, over all folds.
-_BUDGET = 600
+_ROUND_BUDGET = 600
 # Averaging the folds helps large trees more than small ones, which no fold's own loss shows.
-_HANDICAP = 0.01
+_SMALL_TREE_MARGIN = 0.01
 _PATIENCE = 20
-_L2, _LEAF = 0.1, 3
+_L2, _ROWS_PER_LEAF = 0.1, 3
 # A node draws this share of the features. A tree draws sqrt(_DRAWN_ROWS * rows) of the rows.
 _DRAWN_FEATURES, _DRAWN_ROWS = 0.4, 4000
 # The share by which the held-out loss must fall within the patience.
@@ -55,7 +55,7 @@ def fixed_parameters(rows: int, features: int, max_depth: int | None) -> dict[st
         "splitter": "hist",
         "max_bins": 255,
         "max_depth": max_depth,
-        "min_samples_leaf": max(1, min(_LEAF, rows // 15)),
+        "min_samples_leaf": max(1, min(_ROWS_PER_LEAF, rows // 15)),
         "max_features": math.ceil(_DRAWN_FEATURES * features),
         "l2_regularization": _L2,
         "sampling": "gradient",
@@ -67,7 +67,7 @@ def search(run: Run, rows: int, folds: int, max_depth: int | None) -> Trial:
     if max_depth == 1:
         return run(Settings(2, _STUMP_RATE, 5000, 40), folds)
     best = _best_size(run, min(folds, math.ceil(5 * _TRIAL_ROWS / rows)), max_depth)
-    rounds = _BUDGET // min(folds, 5)
+    rounds = _ROUND_BUDGET // min(folds, 5)
     rate = min(max(_TRIAL_RATE * best.rounds / rounds, _LOWEST_RATE), _TRIAL_RATE)
     return run(Settings(best.settings.leaves, round(rate, 3), 4 * rounds, _PATIENCE), folds)
 
@@ -79,11 +79,11 @@ def _best_size(run: Run, folds: int, max_depth: int | None) -> Trial:
     def trial(leaves: int) -> Trial:
         return run(Settings(min(leaves, most), _TRIAL_RATE, 150, 6), folds)
 
-    best = trial(_USUAL)
-    if best.rounds < 25 and most > _SMALL:
-        other = trial(_SMALL)
-        return other if other.loss < best.loss - _HANDICAP * abs(best.loss) else best
-    for leaves in _LARGE:
+    best = trial(_USUAL_LEAVES)
+    if best.rounds < 25 and most > _FEW_LEAVES:
+        other = trial(_FEW_LEAVES)
+        return other if other.loss < best.loss - _SMALL_TREE_MARGIN * abs(best.loss) else best
+    for leaves in _MANY_LEAVES:
         if best.rounds < 60 or best.settings.leaves == most:
             break
         if (other := trial(leaves)).loss >= best.loss:

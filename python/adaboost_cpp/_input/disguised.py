@@ -15,7 +15,7 @@ from adaboost_cpp._input import cells
 from adaboost_cpp._input.column import Column
 
 # Up to this many levels that recur, such as "36 months" and "60 months", are true categories.
-_MOST_LEVELS = 24
+MOST_LEVELS = 24
 _SAMPLE = 200
 _LONGEST = 80
 _DIGIT = re.compile(r"\d")
@@ -86,7 +86,7 @@ def refuse_disguised(column: Column) -> None:
         return min(passed) if most else None
 
     alone = np.count_nonzero(column.counts == 1)
-    few_levels = len(ends) <= _MOST_LEVELS and alone <= max(4, len(ends) / 2)
+    few_levels = len(ends) <= MOST_LEVELS and alone <= max(4, len(ends) / 2)
     if example_if_most(_is_numeral) is not None:
         if few_levels and any(re.fullmatch(_BAND, _text_of(cell)) for cell in sample.values()):
             return

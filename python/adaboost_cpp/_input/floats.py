@@ -51,9 +51,14 @@ def may_lose_digits(values: Array) -> bool:
     return values.dtype.kind in "OmM" or values.dtype.itemsize > 8
 
 
+def may_merge(values: Array) -> bool:
+    """Whether two different values could become one float."""
+    return may_lose_digits(values) and not (values.dtype.kind in "mM" and _coarse(values))
+
+
 def require_distinct(values: Array, floats: Array, title: str) -> None:
     """Raise if two different values have become one float."""
-    if not may_lose_digits(values) or (values.dtype.kind in "mM" and _coarse(values)):
+    if not may_merge(values):
         return
     order = np.argsort(floats)
     merged = np.flatnonzero(floats[order[1:]] == floats[order[:-1]])

@@ -1,7 +1,7 @@
 """What a model knows of its features, and how it turns a table into numbers."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -262,15 +262,24 @@ def _named_columns(selection: Any, count: int, names: Names | None) -> set[int]:
                 f"categorical_features is a mask of {len(items)}, but X has {count} features."
             )
         return {k for k, chosen in enumerate(items) if chosen}
-    position = {name: k for k, name in enumerate(names or ()) if isinstance(name, str)}
-    for item in items:
-        is_position = isinstance(item, int | np.integer) and not isinstance(item, bool)
-        if not (0 <= item < count if is_position else isinstance(item, str) and item in position):
+    return set(column_positions(items, count, names, "categorical_features"))
+
+
+def column_positions(
+    columns: Iterable[Any], count: int, names: Names | None, parameter: str
+) -> list[int]:
+    """Text is a column's name. An integer is a position, even where columns are named by them."""
+    named = {name: k for k, name in enumerate(names or ()) if isinstance(name, str)}
+    positions = []
+    for column in columns:
+        k = named.get(column) if isinstance(column, str) else column
+        if isinstance(k, bool) or not isinstance(k, int | np.integer) or not 0 <= k < count:
             raise ValueError(
-                f"categorical_features has {item!r}, which is neither the name of a column of X "
+                f"{parameter} has {column!r:.80}, which is neither the name of a column of X "
                 f"nor a position below {count}."
             )
-    return {position[item] if isinstance(item, str) else int(item) for item in items}
+        positions.append(int(k))
+    return positions
 
 
 def _zone_mismatch(title: str, zoned: bool) -> str:

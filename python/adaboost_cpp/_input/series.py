@@ -141,12 +141,9 @@ def _read_arrow_dictionary(title: str, array: Any) -> Column:
 
 
 def _factorize_arrow(array: Any) -> tuple[Any, Any]:
-    encoded = _one_chunk(array.dictionary_encode())
+    encoded = array.dictionary_encode()
+    encoded = encoded.combine_chunks() if hasattr(encoded, "chunks") else encoded
     return np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary
-
-
-def _one_chunk(array: Any) -> Any:
-    return array.combine_chunks() if hasattr(array, "chunks") else array
 
 
 def _nested(title: str, dtype: Any) -> TypeError:

@@ -88,7 +88,9 @@ def positions_in(classes: Array, labels: Labels) -> Array:
     return positions
 
 
-def require_known(positions: Array, labels: Labels, argument: str) -> Array:
+def known_positions(classes: Array, labels: Labels, argument: str) -> Array:
+    """As `positions_in`, but it raises for a label that `classes` lacks."""
+    positions = positions_in(classes, labels)
     if (positions < 0).any():
         label = labels.classes.tolist()[labels.codes[np.argmin(positions)]]
         raise ValueError(

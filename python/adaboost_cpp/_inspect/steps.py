@@ -22,6 +22,7 @@ class StepFunction:
     feature: int
     categorical: bool
     marks: Floats
+    """The thresholds, ascending, or the codes of the categories."""
     scores: Floats
     shares: Floats
     """Of the training rows, for each row of `scores`. NaN where the model does not know."""

@@ -17,7 +17,7 @@ from adaboost_cpp._support.types import Array, Path
 FORMAT = "adaboost_cpp"
 VERSION = 2
 _HISTORY, _TREES = _core.History().arrays(), _core.Trees().arrays()
-# A file may lack any array that the first files did not have.
+# Some files of format 1 lack these arrays.
 _OPTIONAL_PREFIXES = (
     *("cover", "weightless", "base_score", "train_loss", "validation_score"),
     *("oob_", "encoding", "level"),

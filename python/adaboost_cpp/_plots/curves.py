@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from adaboost_cpp._estimator.replay import first_weights, read_rounds
 from adaboost_cpp._estimator.scoring import Accuracy
 from adaboost_cpp._input import targets
 from adaboost_cpp._plots.canvas import PLAIN, axes_or_new, require_estimator
-from adaboost_cpp._support.types import Floats, TableLike
+from adaboost_cpp._support.types import Array, Floats, TableLike
 
 _MOST_STEPS = 2000
 
@@ -146,12 +146,18 @@ def _training_curve(
     return {"training" if alike else "training, weighted": errors}
 
 
-def _errors(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
+def _stages(estimator: Any, X: TableLike, for_classes: int) -> tuple[Iterator[Array], int]:
+    """That output, or a regression's predictions, after each round; and the number of rows."""
     model = estimator._model_for(X)
-    output = _core.TARGETS if model.classes is None else _core.CLASS_INDEX
-    later = model._stages(X, output, estimator.n_jobs)
-    first = next(later)
-    stages, rows = itertools.chain([first], later), targets.require_rows(len(first), "X")
+    stages = model._stages(
+        X, _core.TARGETS if model.classes is None else for_classes, estimator.n_jobs
+    )
+    first = next(stages)
+    return itertools.chain([first], stages), targets.require_rows(len(first), "X")
+
+
+def _errors(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
+    model, (stages, rows) = estimator._fitted, _stages(estimator, X, _core.CLASS_INDEX)
     if model.classes is not None:
         accuracy = Accuracy(model.classes, y, sample_weight, rows)
         return np.array([1 - accuracy.of_positions(stage) for stage in stages])
@@ -162,17 +168,13 @@ def _errors(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
 
 
 def _losses(estimator: Any, X: TableLike, y: Any, sample_weight: Any) -> Floats:
-    model = estimator._model_for(X)
-    output = _core.TARGETS if model.classes is None else _core.PROBABILITIES
-    later = model._stages(X, output, estimator.n_jobs)
-    first = next(later)
-    stages, rows = itertools.chain([first], later), targets.require_rows(len(first), "X")
+    model, (stages, rows) = estimator._fitted, _stages(estimator, X, _core.PROBABILITIES)
     weights = targets.read_weights(sample_weight, rows, "sample_weight")
     if model.classes is None:
         loss, expected = _regression_loss(estimator)[1], targets.read_targets(y, rows, "y")
         return np.array([loss(expected, stage, sample_weight=weights) for stage in stages])
     labels = targets.read_labels(y, rows, "y")
-    own = targets.require_known(targets.positions_in(model.classes, labels), labels, "y")
+    own = targets.known_positions(model.classes, labels, "y")
     # A forest can give the true class no chance. The floor is that of scikit-learn's log_loss.
     chances = (np.maximum(stage[np.arange(rows), own], np.finfo(float).eps) for stage in stages)
     return np.array([-np.average(np.log(chance), weights=weights) for chance in chances])

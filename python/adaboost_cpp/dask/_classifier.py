@@ -83,7 +83,9 @@ class DaskAdaBoostClassifier(DaskClassifier, AdaBoostClassifier):
         self._fit_on_cluster((X, y, sample_weight), (X_val, y_val, sample_weight_val), client)
         return self
 
-    def _review(self, model: Model, cluster: Cluster, plan: Plan, parts: list[Partition]) -> None:
+    def _check_fit(
+        self, model: Model, cluster: Cluster, plan: Plan, parts: list[Partition]
+    ) -> None:
         def error_of(stage: Ensemble) -> float:
             wrong, total = np.sum(cluster.gather(cluster.map(_weigh_errors, parts, plan, stage)), 0)
             return float(wrong / total)

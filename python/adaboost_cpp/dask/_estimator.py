@@ -9,7 +9,7 @@ from adaboost_cpp._estimator.boosting import BaseBoosting, BoostingClassifier
 from adaboost_cpp._fit.rows import check_validation_arguments
 from adaboost_cpp._io.recode import drop_unused_categories
 from adaboost_cpp._model import Model
-from adaboost_cpp._support.types import Floats, TableLike
+from adaboost_cpp._support.types import TableLike
 from adaboost_cpp.dask import _coordinator, _prediction
 from adaboost_cpp.dask._cluster import Cluster, current_client
 from adaboost_cpp.dask._partitions import Partition, aligned, by_rows, delayed_partitions, is_lazy
@@ -53,11 +53,13 @@ class DaskEstimator(BaseBoosting):
         ):
             whole, plan, parts = _coordinator.boost(cluster, recipe, _each_new_round(on_round))
             model = Model(*drop_unused_categories(whole._core, plan.schema), plan.classes)
-            self._review(model, cluster, plan, [part for part in parts if not part.validates])
+            self._check_fit(model, cluster, plan, [part for part in parts if not part.validates])
         self._store(model._with_all_classes(plan.all_classes), plan.options())
         self._had_validation_rows = validation[0] is not None
 
-    def _review(self, model: Model, cluster: Cluster, plan: Plan, parts: list[Partition]) -> None:
+    def _check_fit(
+        self, model: Model, cluster: Cluster, plan: Plan, parts: list[Partition]
+    ) -> None:
         """Looks at the new model while its training rows are still on the cluster."""
 
     def _refuse_unsupported(self, given: dict[str, Any]) -> None:
@@ -82,7 +84,7 @@ class DaskEstimator(BaseBoosting):
             )
         return super()._model_for(X)
 
-    def _answer(self, method: str, X: TableLike) -> Any:
+    def _predict_with(self, method: str, X: TableLike) -> Any:
         if not is_lazy(X):
             return getattr(super(), method)(X)
         X = by_rows(X, "X")
@@ -96,11 +98,11 @@ class DaskEstimator(BaseBoosting):
         Dask array, Dask series or ndarray of shape (n_samples,)
             A lazy array for a Dask array, a lazy series for a Dask frame, and otherwise an ndarray.
         """
-        return self._answer("predict", X)
+        return self._predict_with("predict", X)
 
     def raw_score(self, X: TableLike) -> Any:
         """Return the sum of the learners' weighted outputs; lazily, as `predict` does."""
-        return self._answer("raw_score", X)
+        return self._predict_with("raw_score", X)
 
     def score(self, X: TableLike, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy, or a regressor's R². For Dask data, the workers do the sums."""
@@ -119,16 +121,11 @@ class DaskEstimator(BaseBoosting):
 class DaskClassifier(DaskEstimator, BoostingClassifier):
     def predict_proba(self, X: TableLike) -> Any:
         """Return one probability per row and class; lazily, as `predict` does."""
-        return self._answer("predict_proba", X)
+        return self._predict_with("predict_proba", X)
 
     def decision_function(self, X: TableLike) -> Any:
         """Return `raw_score` on scikit-learn's scale; lazily, as `predict` does."""
-        return self._answer("decision_function", X)
-
-    def margins(self, X: TableLike, y: Any) -> Floats:
-        """Return each row's lead of its own class over the best other one, for rows in memory."""
-        self._model_for(X)
-        return super().margins(X, y)
+        return self._predict_with("decision_function", X)
 
 
 def _each_new_round(on_round: Callable[[], object] | None) -> Callable[[int], None]:

@@ -21,7 +21,7 @@ from adaboost_cpp.dask._summary import read_weights
 
 
 class _Digest(NamedTuple):
-    counts: Array
+    weighted: Array
     """For each of a partition's rows, whether it has weight. The rest is about those that do."""
     labels: Array
     hashes: Array
@@ -40,7 +40,7 @@ def hold_out(cluster: Cluster, parts: list[Partition], plan: Plan) -> tuple[Plan
         part._replace(held_out=cluster.submit(operator.getitem, masks, k))
         for k, part in enumerate(parts)
     ]
-    rows, weights, held = zip(*cluster.gather(cluster.map(_tally, parts, plan)), strict=True)
+    rows, weights, held = zip(*cluster.gather(cluster.map(_class_totals, parts, plan)), strict=True)
     plan = replace(
         plan,
         class_rows=tuple(map(int, np.sum(rows, axis=0))),
@@ -53,7 +53,7 @@ def hold_out(cluster: Cluster, parts: list[Partition], plan: Plan) -> tuple[Plan
     ]
 
 
-def _counts(encoded: EncodedPartition) -> Array:
+def _has_weight(encoded: EncodedPartition) -> Array:
     return np.ones(len(encoded.y), bool) if encoded.weights is None else encoded.weights > 0
 
 
@@ -72,12 +72,12 @@ def _cells(part: Partition, plan: Plan, matrix: Array) -> Array:
 
 def _digest(part: Partition, plan: Plan) -> _Digest:
     encoded = plan.encode(part)
-    cells, counts = _cells(part, plan, encoded.matrix), _counts(encoded)
+    cells, weighted = _cells(part, plan, encoded.matrix), _has_weight(encoded)
     # With one class and one bucket, the hashes are in the order of the rows.
     (hashes,) = _core.hash_into_buckets(
         cells, np.zeros(len(cells), np.int32), encoded.weights, 1, plan.threads()
     )
-    return _Digest(counts, encoded.labels[counts], hashes[::2].copy())
+    return _Digest(weighted, encoded.labels[weighted], hashes[::2].copy())
 
 
 def _all_differ(digests: list[_Digest]) -> bool:
@@ -89,9 +89,9 @@ def _count_values(parts: list[Partition], count: int, plan: Plan) -> list[list[l
     columns: list[list[ValueCounts]] = [[] for _ in range(plan.schema.count)]
     for part in parts:
         encoded = plan.encode(part)
-        cells, counts = _cells(part, plan, encoded.matrix), _counts(encoded)
+        cells, weighted = _cells(part, plan, encoded.matrix), _has_weight(encoded)
         for k, column in enumerate(columns):
-            column.append(np.unique(bits_of(cells[counts, k]), return_counts=True))
+            column.append(np.unique(bits_of(cells[weighted, k]), return_counts=True))
     return [columns[k::count] for k in range(count)]
 
 
@@ -105,21 +105,21 @@ def _chance_of_equal_rows(buckets: list[list[list[ValueCounts]]], _plan: Plan) -
 
 
 def _draw(digests: list[_Digest], chance: float, plan: Plan) -> list[Array]:
-    counts, labels, hashes = map(np.concatenate, zip(*digests, strict=True))
+    weighted, labels, hashes = map(np.concatenate, zip(*digests, strict=True))
     estimator, given, seed = plan.recipe
     unweighted, rows = given | {"class_weight": None}, RowHashes(hashes, chance)
     drawn = estimator._supervise(unweighted, labels, None, len(labels), None, seed, rows).held_out
-    held = np.zeros(len(counts), bool)
-    held[np.flatnonzero(counts)[drawn]] = True
-    return np.split(held, np.cumsum([len(own.counts) for own in digests[:-1]], dtype=np.intp))
+    held = np.zeros(len(weighted), bool)
+    held[np.flatnonzero(weighted)[drawn]] = True
+    return np.split(held, np.cumsum([len(own.weighted) for own in digests[:-1]], dtype=np.intp))
 
 
-def _tally(part: Partition, plan: Plan) -> tuple[Array, Floats, bool]:
+def _class_totals(part: Partition, plan: Plan) -> tuple[Array, Floats, bool]:
     """By class, the training rows and their weight; and whether any row is held out."""
     encoded, weights, classes = plan.encode(part), read_weights(part), len(plan.class_rows)
-    counts = _counts(encoded)
-    labels = encoded.labels[counts]
-    shares = None if weights is None else weights[counts] / plan.largest_weight
+    weighted = _has_weight(encoded)
+    labels = encoded.labels[weighted]
+    shares = None if weights is None else weights[weighted] / plan.largest_weight
     return (
         np.bincount(labels, None, classes),
         np.bincount(labels, shares, classes).astype(float),

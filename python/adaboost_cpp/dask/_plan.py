@@ -118,7 +118,7 @@ class Plan:
         labels = targets.read_labels(part.y, part.X.shape[0], name)
         positions, factors = targets.positions_in(self.classes, labels), self.class_factors
         if part.validates:
-            targets.require_known(targets.positions_in(self.all_classes, labels), labels, name)
+            targets.known_positions(self.all_classes, labels, name)
         if factors is not None and weights is not None:
             largest = self.largest_validation_weight if part.validates else self.largest_weight
             weights = weights / largest

@@ -20,7 +20,7 @@ from adaboost_cpp.dask._summary import PartitionSummary, summarize
 
 
 def make_plan(cluster: Cluster, recipe: Recipe) -> tuple[Plan, list[Partition]]:
-    """Also returns the partitions, for training or validation, that have a row which counts."""
+    """Also returns the partitions, for training or validation, that have a row with weight."""
     given = recipe.given
     found = cluster.gather(
         cluster.map(summarize, cluster.partitions, is_classifier(recipe.estimator))
@@ -34,33 +34,32 @@ def make_plan(cluster: Cluster, recipe: Recipe) -> tuple[Plan, list[Partition]]:
     if sum(plan.class_rows) > _core.MAX_ROWS:
         raise ValueError(f"X has {sum(plan.class_rows):,} rows; the limit is {_core.MAX_ROWS:,}.")
 
-    counting = [part for part, own in read if _counts(own, plan)]
+    weighted_parts = [part for part, own in read if _has_weight(own, plan)]
     # Rows without weight are read too, so that they are refused where one machine refuses them.
-    idle = [part for part, own in read if not _counts(own, plan)]
+    idle = [part for part, own in read if not _has_weight(own, plan)]
     validates = cluster.partitions[-1].validates
     if validates:
         largest = max((own.largest_weight for part, own in read if part.validates), default=0)
         plan = replace(plan, largest_validation_weight=largest or 1)
     elif recipe.estimator._holds_out(given):
-        plan, counting = hold_out(cluster, counting, plan)
-    plan = hash_table(cluster, counting + idle, plan)
+        plan, weighted_parts = hold_out(cluster, weighted_parts, plan)
+    plan = hash_table(cluster, weighted_parts + idle, plan)
     long_columns = {k for own in summaries for k in own.long_columns}
     check_precision(
         cluster, parts, sorted(long_columns.difference(schema.categorical, schema.categories))
     )
-    if validates and not any(part.validates for part in counting):
+    if validates and not any(part.validates for part in weighted_parts):
         raise ValueError(supervision.NO_VALIDATION_ROW)
-    return plan, counting
+    return plan, weighted_parts
 
 
-def _counts(summary: PartitionSummary, plan: Plan) -> bool:
+def _has_weight(summary: PartitionSummary, plan: Plan) -> bool:
     weighted = summary.classes[summary.rows > 0]
     return bool(len(weighted) if plan.classes is None else set(plan.classes) & set(weighted))
 
 
 def _check_columns(parts: list[Partition], summaries: list[PartitionSummary]) -> None:
-    if not summaries:
-        raise ValueError("X has 0 sample(s) while a minimum of 1 is required.")
+    targets.require_rows(len(summaries), "X")
     first = summaries[0]
     if not first.features:
         raise ValueError("X has 0 feature(s) while a minimum of 1 is required.")

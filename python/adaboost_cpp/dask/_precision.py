@@ -7,8 +7,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from adaboost_cpp._input.column import Column
-from adaboost_cpp._input.floats import may_lose_digits, require_distinct, to_floats
+from adaboost_cpp._input.floats import require_distinct, to_floats
 from adaboost_cpp._input.table import read_table
 from adaboost_cpp._support.types import Array
 from adaboost_cpp.dask._cluster import Cluster
@@ -18,12 +17,6 @@ Bucket = dict[str, list[Array]]
 """By the column's title, some values from each partition."""
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-
-
-def may_be_rounded(column: Column) -> bool:
-    dtype = column.values.dtype
-    whole_microseconds = dtype.kind in "mM" and np.can_cast(dtype, f"{dtype.kind}8[us]")
-    return may_lose_digits(column.values) and not whole_microseconds
 
 
 def check_precision(cluster: Cluster, parts: list[Partition], columns: list[int]) -> None:

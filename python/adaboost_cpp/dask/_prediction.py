@@ -1,4 +1,4 @@
-"""A model's answers for Dask arrays and frames, partition by partition."""
+"""A model's predictions for Dask arrays and frames, partition by partition."""
 
 import uuid
 from collections.abc import Sequence
@@ -29,17 +29,17 @@ def lazily(model: Ensemble, method: str, X: Any, n_jobs: int | None) -> Any:
     classes = np.empty(0) if model.classes is None else np.asarray(model.classes)
     wide = method == "predict_proba" or (method != "predict" and len(classes) > 2)
     empty = classes[:0] if method == "predict" else np.empty((0, len(classes)) if wide else 0)
-    question = _Question(model, method, X, n_jobs, empty)
+    predictor = _Predictor(model, method, X, n_jobs, empty)
     # As a task of its own, the model reaches each worker once, and not with every partition.
-    shared = dask.delayed(question, name=f"{method}-{uuid.uuid4().hex}", traverse=False)
+    shared = dask.delayed(predictor, name=f"{method}-{uuid.uuid4().hex}", traverse=False)
     if not isinstance(X, da.Array):
-        return X.map_partitions(_answer_frame, shared, meta=_answer_frame(X._meta, question))
+        return X.map_partitions(_predict_frame, shared, meta=_predict_frame(X._meta, predictor))
     shape = {"chunks": (X.chunks[0], (len(classes),))} if wide else {"drop_axis": 1}
-    return da.map_blocks(_answer_block, X, shared, meta=empty, **shape)
+    return da.map_blocks(_predict_block, X, shared, meta=empty, **shape)
 
 
-class _Question:
-    """What is asked of each partition."""
+class _Predictor:
+    """Calls one of the model's methods on a partition."""
 
     def __init__(
         self, model: Ensemble, method: str, X: Any, n_jobs: int | None, empty: Array
@@ -50,7 +50,7 @@ class _Question:
         self._columns = _columns_of(X)
         model._schema.check(len(self._columns), names_of(X) if hasattr(X, "iloc") else None, "X")
 
-    def answer(self, X: Any) -> Array:
+    def predict(self, X: Any) -> Array:
         if not X.shape[0]:
             return self._empty
         check_columns(_columns_of(X), self._columns)
@@ -61,27 +61,27 @@ def _columns_of(X: Any) -> Sequence[Any]:
     return (names_of(X) or range(len(X.columns))) if hasattr(X, "iloc") else range(X.shape[1])
 
 
-def _answer_block(X: Any, question: _Question, block_id: Any = None) -> Array:
+def _predict_block(X: Any, predictor: _Predictor, block_id: Any = None) -> Array:
     with naming(block_id[0]):
-        return question.answer(X)
+        return predictor.predict(X)
 
 
-def _answer_frame(X: Any, question: _Question, partition_info: Any = None) -> Any:
+def _predict_frame(X: Any, predictor: _Predictor, partition_info: Any = None) -> Any:
     import pandas as pd
 
     with naming(partition_info["number"] if partition_info else 0):
-        values = question.answer(X)
+        values = predictor.predict(X)
     if values.ndim == 2:
-        return pd.DataFrame(values, X.index, question.model.classes)
+        return pd.DataFrame(values, X.index, predictor.model.classes)
     labels = values.dtype.kind in "OSU"
     # Dask cannot tell what a column of objects holds, and so cannot write it to Parquet.
-    text = labels and all(isinstance(label, str) for label in np.asarray(question.model.classes))
+    text = labels and all(isinstance(label, str) for label in np.asarray(predictor.model.classes))
     return pd.Series(values, X.index, dtype="string" if text else object if labels else None)
 
 
 def score(model: Ensemble, X: Any, y: Any, weights: Any, n_jobs: int | None) -> float:
     parts = delayed_partitions(aligned(X, y, weights))
-    shared = dask.delayed(_Question(model, "predict", X, n_jobs, np.empty(0)), traverse=False)
+    shared = dask.delayed(_Predictor(model, "predict", X, n_jobs, np.empty(0)), traverse=False)
     found = dask.compute(*(dask.delayed(_measure)(shared, *part) for part in parts))
     if not any(found):
         raise ValueError("X has no row of positive weight to score.")
@@ -94,7 +94,7 @@ def score(model: Ensemble, X: Any, y: Any, weights: Any, n_jobs: int | None) -> 
     return RSquared(targets, np.tile(totals, 2), len(targets)).of(targets + np.tile(errors, 2))
 
 
-def _measure(question: _Question, *fields: Any) -> tuple[float, ...]:
+def _measure(predictor: _Predictor, *fields: Any) -> tuple[float, ...]:
     """The total weight, then what the score needs. Nothing for a partition without weight."""
     part = Partition(*fields)
     with naming(part.number):
@@ -103,7 +103,7 @@ def _measure(question: _Question, *fields: Any) -> tuple[float, ...]:
         total = rows if weights is None else weights.sum()
         if not total:
             return ()
-        classes, predicted = question.model.classes, question.answer(part.X)
+        classes, predicted = predictor.model.classes, predictor.predict(part.X)
         if classes is not None:
             right = total * Accuracy(classes, part.y, weights, rows).of_labels(predicted)
             return total, round(right) if weights is None else right

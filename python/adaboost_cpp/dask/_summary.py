@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from adaboost_cpp._input import targets
+from adaboost_cpp._input.floats import may_merge
 from adaboost_cpp._input.table import Names, read_table
 from adaboost_cpp._support.types import Array, Floats
 from adaboost_cpp.dask._partitions import Partition, check_rows, naming
-from adaboost_cpp.dask._precision import may_be_rounded
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def summarize(part: Partition, classifies: bool) -> PartitionSummary | None:
         table.names,
         table.is_frame,
         kinds,
-        {k for k, column in enumerate(columns) if may_be_rounded(column)},
+        {k for k, column in enumerate(columns) if may_merge(column.values)},
         labels.classes,
         rows,
         largest,
