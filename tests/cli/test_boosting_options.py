@@ -93,3 +93,22 @@ def test_a_libsvm_file_numbers_its_features_itself(run, tmp_path):
 )
 def test_a_misplaced_option_is_named(run, options, message):
     assert message in run.error(*TRAIN, *options.split())
+
+
+def test_a_validation_file_of_numbered_categories_draws_no_warning(run):
+    FRAME[["age", "income", "plan"]].to_csv("data.csv", index=False)
+    result = run(*TRAIN, "--validation", "data.csv", "--categorical-features", "age")
+    assert "warning" not in result.errors
+
+
+def test_the_summary_says_when_classes_are_weighted(run):
+    options = (*TRAIN, "--gradient-boosting", "--early-stopping", "--class-weight")
+    assert "Held-out accuracy: " in run(*options, "none").errors
+    assert "Held-out accuracy, weighted by class: " in run(*options, "gold=3").errors
+    assert "class_weight=[[gold, 3]], " in run("inspect", "model.json").output
+
+
+def test_the_summary_offers_another_task_only_if_the_options_allow_it(run):
+    options = (*TRAIN, "--gradient-boosting", "--target", "age")
+    assert "--task classification overrides" in run(*options).errors
+    assert "overrides" not in run(*options, "--loss", "poisson").errors

@@ -74,7 +74,11 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
 
 def _show(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{printable(key)}={_show(item)}" for key, item in value.items())
+        return ", ".join(f"{printable(key)}={_nested(item)}" for key, item in value.items())
     if isinstance(value, list):
-        return ", ".join(map(_show, value))
+        return ", ".join(map(_nested, value))
     return f"{value:.6g}" if isinstance(value, float) else printable(value)
+
+
+def _nested(value: Any) -> str:
+    return f"[{_show(value)}]" if isinstance(value, list) else _show(value)

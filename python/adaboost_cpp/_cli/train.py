@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> None:
     check_destination(options)
     warnings.showwarning = _show_warning
     given = parameters.given_parameters(options)
-    task = parameters.implied_task(options)
+    implied = parameters.implied_task(options)
     named = given.pop("categorical_features", [])
     found = read_file(options.data, options, Expected(list(filter(None, [options.target]))))
     data = (
@@ -56,7 +56,7 @@ def run(options: argparse.Namespace) -> None:
         else _dense(found, named, options)
     )
     notation, sheet = data.notation, data.notation.sheet
-    task, y = targets.read_new_target(Reader(notation, data.target), task)
+    task, y = targets.read_new_target(Reader(notation, data.target), implied)
     if (y == y[0]).all():
         raise ValueError(
             f"The target, {sheet.title(data.target)}, is {y[:1].tolist()[0]!r:.80} on every row of "
@@ -66,8 +66,8 @@ def run(options: argparse.Namespace) -> None:
     given |= parameters.given_constraints(given, partial(_features_of, data))
     if data.categorical:
         given["categorical_features"] = data.categorical
-    if given.get("class_weight", "balanced") != "balanced":
-        given["class_weight"] = _class_weights(given["class_weight"], np.unique(y))
+    if "class_weight" in given:
+        given["class_weight"] = _class_weights(given["class_weight"], y)
     estimator = parameters.estimators_for(options)[task](**given)
     validation = {} if options.validation is None else _validation(data, y, task, options)
     grouping = {} if data.groups is None else {"groups": data.groups}
@@ -88,7 +88,7 @@ def run(options: argparse.Namespace) -> None:
         options.output, model._core, schema, model._classes, section, vars(data.layout)
     )
     if not options.quiet:
-        _summarise(model, data, options.task is None, _held_out(estimator, validation))
+        _summarise(model, data, implied is None, _held_out(estimator, validation))
 
 
 def _show_warning(message: object, *_: Any, **__: Any) -> None:
@@ -197,8 +197,10 @@ def _features_of(data: _Training, columns: str, option: str) -> list[int]:
     return list(map(data.columns.index, found))
 
 
-def _class_weights(text: str, classes: Array) -> dict[Any, float]:
-    weights = {}
+def _class_weights(text: str, y: Array) -> str | dict[Any, float] | None:
+    if text == "balanced" or text.lower() == "none":
+        return text if text == "balanced" else None
+    classes, weights = np.unique(y), {}
     for item in text.split(","):
         label, _, weight = item.rpartition("=")
         (position,) = targets.positions_of([label.strip()], classes)
@@ -221,6 +223,8 @@ def _validation(
     X, sheet = rows.X, rows.sheet
     if isinstance(X, pa.Table):
         X = X.rename_columns(schema.names) if schema.names else np.column_stack(X.columns)
+    elif schema.names and isinstance(X, np.ndarray):
+        X = pa.table(list(X.T), schema.names)
     if rows.target is None:
         raise ValueError(f"{sheet.path} has no column for the target.")
     reader = rows.reader(rows.target)
@@ -253,7 +257,8 @@ def _held_out(estimator: Any, validation: dict[str, Any]) -> str:
     if validation:
         return f" Held-out {metric}: {estimator.score(*validation.values()):.4f}."
     if "validation_error" in history:
-        return f" Held-out accuracy: {1 - history['validation_error'][-1]:.4f}."
+        weighted = "" if estimator.class_weight is None else ", weighted by class"
+        return f" Held-out accuracy{weighted}: {1 - history['validation_error'][-1]:.4f}."
     for name, rows in (("validation_loss", "Held-out"), ("oob_loss", "Last round's out-of-bag")):
         if name in history:
             return f" {rows} loss: {history[name][-1]:.4g}."
