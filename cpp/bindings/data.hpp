@@ -1,3 +1,4 @@
+// The rows that Python hands to a fit.
 #pragma once
 
 #include <optional>
@@ -6,6 +7,14 @@
 #include "bindings.hpp"
 
 namespace adaboost_cpp::bindings {
+
+/// Null without an array.
+template <class T>
+const T* one_per_row(const std::optional<Array<T>>& array, std::size_t rows) {
+  if (array && static_cast<std::size_t>(array->size()) != rows)
+    throw py::value_error("X, y and the weights differ in their number of rows.");
+  return array ? array->data() : nullptr;
+}
 
 /// A Dataset, and the arrays that it points into.
 struct Data {
@@ -22,14 +31,9 @@ struct Data {
       view.features.rows = x.cast<std::size_t>();
     else
       view.features = view_of(x);
-    const auto data_of = [&](const auto& array) {
-      if (array && static_cast<std::size_t>(array->size()) != view.features.rows)
-        throw py::value_error("X, y and the weights differ in their number of rows.");
-      return array ? array->data() : nullptr;
-    };
-    view.labels = data_of(labels);
-    view.targets = data_of(targets);
-    view.weights = data_of(weights);
+    view.labels = one_per_row(labels, view.features.rows);
+    view.targets = one_per_row(targets, view.features.rows);
+    view.weights = one_per_row(weights, view.features.rows);
     if (!initial_scores) return;
     if (initial_scores->ndim() != 2 || std::size_t(initial_scores->shape(0)) != view.features.rows)
       throw py::value_error("The initial scores need one row for each row of X.");

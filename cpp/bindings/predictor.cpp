@@ -75,7 +75,7 @@ bool reads(const Predictor& self, py::handle x) {
          (array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_);
 }
 
-// Both in one call, since a second would add a tenth to the time of a single row.
+// `reads` and `predict` in one call, since a second would add a tenth to the time of a single row.
 py::object predict_plain(const Predictor& self, py::handle x, int output, int n_jobs) {
   return reads(self, x) ? py::object(predict(self, x, output, n_jobs)) : py::none();
 }
@@ -142,7 +142,8 @@ class StageIterator {
   Buffer<PyObject*> objects_;
 };
 
-// For learners that are not the core's: an output from the sums of their first rounds' outputs.
+// For scores that Python has added up itself, as for a foreign learner: turns the sums of the first
+// `rounds` rounds into an output.
 py::array output_of_sums(const History& history, std::size_t rounds, int output,
                          const Array<double>& sums) {
   const auto rows = static_cast<std::size_t>(sums.shape(0));
@@ -158,7 +159,7 @@ py::array output_of_sums(const History& history, std::size_t rounds, int output,
              [&](std::int64_t* out) { write_class_index(stage, sums.data(), rows, out); }});
 }
 
-// For such learners too: one row of predictions per learner.
+// For foreign regressors. `predictions` has a row for each of them.
 py::array_t<double> weighted_median(const Array<double>& predictions,
                                     const Array<double>& weights) {
   const auto learners = static_cast<std::size_t>(weights.size());

@@ -11,7 +11,7 @@
 namespace adaboost_cpp::bindings {
 namespace {
 
-// Histograms are large, and a fresh copy of them costs more than their journey.
+// Histograms are large, and copying them would cost more than sending them.
 template <class T>
 py::array_t<T> borrowed(std::vector<T>& values) {
   return py::array_t<T>(std::ssize(values), values.data(), py::none());
@@ -26,13 +26,6 @@ Reducer::Combine combine_through(py::handle combine) {
         call(combine, borrowed(message.counts), borrowed(message.sums), borrowed(message.peaks));
     if (!complete.cast<bool>()) throw ShardLost();
   };
-}
-
-template <class T>
-const T* one_per_row(const std::optional<Array<T>>& array, std::size_t rows) {
-  if (array && static_cast<std::size_t>(array->size()) != rows)
-    throw py::value_error("X, y and the weights differ in their number of rows.");
-  return array ? array->data() : nullptr;
 }
 
 std::unique_ptr<Shard> make_shard(const std::vector<py::array>& arrays,
@@ -64,7 +57,8 @@ void bind_shard(py::module_& module) {
                                });
            });
 
-  // A shard would count rows from its own start, which tells the user nothing.
+  // Python checks each partition, so that an error can name it. A shard would give the number of a
+  // row among its own, which tells the user nothing.
   module.def(
       "check_targets", [](const Array<double>& targets, const std::optional<Array<double>>& weights,
                           const Options& options, const std::string& name) {

@@ -90,6 +90,20 @@ TEST_CASE("boosting the caller's own stumps equals boosting the built-in ones") 
     CHECK(std::abs(own.alpha[round] - built_in.alpha[round]) < 1e-12);
 }
 
+TEST_CASE("the caller's own learners obey should_stop, and take no initial scores") {
+  const Sample sample(200, 7, 2);
+  const Options options = options_for(Algorithm::samme, 1);
+  Extras extras;
+  extras.should_stop = [](const History& history) { return history.rounds() == 2; };
+  const History stopped = boost(sample.dataset(), stump_learner(sample), options, extras);
+  CHECK(stopped.rounds() == 2);
+  CHECK(stopped.stop_reason == StopReason::early_stopping);
+
+  Dataset data = sample.dataset();
+  data.initial_scores = sample.targets.data();
+  check_mentions(refusal([&] { boost(data, stump_learner(sample), options); }), "Initial scores");
+}
+
 TEST_CASE("a learner's exception or bad predictions end the fit") {
   const Sample sample(20, 3, 2);
   const auto boost_with = [&](const std::vector<double>& predicted) {

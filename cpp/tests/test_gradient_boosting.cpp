@@ -86,6 +86,22 @@ TEST_CASE("initial scores take the place of the base score, and should_stop ends
   CHECK(Predictor(model).raw_score(sample.matrix()) == std::vector<double>(sample.rows));
 }
 
+TEST_CASE("a validation row's initial score must be finite, unless the row has no weight") {
+  const Sample sample = positive_sample(100);
+  const Options options = options_of({"squared_error", Task::regression, true});
+  Dataset data = sample.dataset();
+  data.initial_scores = sample.targets.data();
+  std::vector<double> scores = sample.targets, weights(sample.rows, 1);
+  scores[7] = nan;
+  Extras extras;
+  extras.validation = data;
+  extras.validation->initial_scores = scores.data();
+  extras.validation->weights = weights.data();
+  check_mentions(refusal([&] { train(data, options, extras); }), "row 7 of X_val");
+  weights[7] = 0;
+  CHECK(train(data, options, extras).history().validation_loss.back() == 0);
+}
+
 TEST_CASE("gradient boosting refuses what has no meaning") {
   Sample sample(60, 7, 3);
   sample.targets.assign(sample.rows, 1);

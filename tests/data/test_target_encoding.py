@@ -322,3 +322,22 @@ def test_nothing_but_ids_is_an_error(estimator):
     X = pd.DataFrame({"id": [f"u{k}" for k in range(50)], "note": [f"a {k}" for k in range(50)]})
     with pytest.raises(ValueError, match="no value occurs in more than one row"):
         clone(estimator).fit(X, np.arange(50) % 2)
+
+
+def test_a_warm_start_on_a_table_of_counts_replays_the_categories_that_it_lacks():
+    rng = np.random.default_rng(0)
+    effects = 5 * rng.normal(size=16)
+
+    def table(levels, rows):
+        codes = np.repeat(levels, rows)
+        y = effects[codes] + rng.normal(size=len(codes))
+        return codes[:, None], y, rng.integers(1, 5, len(codes))
+
+    model = GradientBoostingRegressor(n_estimators=5, categorical_features=[0], warm_start=True)
+    model.fit(*table(range(6), 100))
+    X, y, _ = table(range(16), 5)
+    # The rare levels are encoded, and that divides each row's count among the folds.
+    counts = table(range(3, 16), [100] * 7 + [3] * 6)
+    model.set_params(n_estimators=8).fit(*counts, X_val=X, y_val=y)
+    losses = [np.mean((y - stage) ** 2) for stage in model.staged_predict(X)]
+    assert_allclose(model.history_["validation_loss"], losses, rtol=1e-9)

@@ -128,8 +128,8 @@ struct Trees {
   /// The node's share of the training rows, by the caller's weights: what explanations average
   /// over. May be empty, as it is for forests and regression; `weight` then stands in.
   std::vector<double> cover;
-  std::vector<double>
-      deviation;  ///< Per node or empty: the standard deviation of a leaf's targets.
+  /// Per node, or empty: the standard deviation of a leaf's targets.
+  std::vector<double> deviation;
   std::vector<std::int32_t> class_start{0};  ///< The classes in each voting leaf.
   std::vector<std::int32_t> class_index;
   std::vector<double> class_share;

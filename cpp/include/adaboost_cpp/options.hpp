@@ -1,4 +1,4 @@
-// What to train. The names and defaults are those of the Python classifier.
+// What to train. The names and defaults are those of Python's AdaBoostClassifier.
 #pragma once
 
 #include <cstdint>
@@ -47,6 +47,7 @@ enum class Sampling {
   gradient,
 };
 
+/// How AdaBoost.R2 turns a row's error into its loss.
 enum class Loss { linear, square, exponential };
 
 enum class Scoring { loss, error, auc };  ///< `auc` is for gradient boosting.

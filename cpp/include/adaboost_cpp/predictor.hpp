@@ -100,7 +100,8 @@ class Stages {
   Stages(const Predictor& predictor, const Matrix& x, const Execution& how = {});
   ~Stages();
 
-  /// Adds a round and writes the output so far. Returns false when no round is left.
+  /// Adds a round and writes the output so far. Returns false when no round is left. Once an
+  /// exception from `poll` has interrupted a round, it throws InvalidInput.
   bool next(double* out, Output output = Output::raw_score);
   bool next_class_index(std::int64_t* out);
   bool next_labels(const LabelTable& labels, void* out);

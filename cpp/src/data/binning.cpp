@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "data/thresholds.hpp"
-#include "runtime/require.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -134,7 +133,8 @@ Opener quantile_opener(std::span<const ValueBucket> buckets, std::size_t bins, b
   const Spikes spikes(buckets, bins);
   if (!spikes.resolved)
     return [=](const ValueBucket& bucket, Fixed) { return last_pass || spikes.includes(bucket); };
-  // Few cells may mean few values. That is ruled out once more parts than bins have been seen.
+  // A column of no more values than bins gets a bin for each. So while there may be that few, every
+  // bucket is opened.
   return [bins, few = buckets.size() <= bins, seen = std::size_t{0},
           crossings = Crossings(quantile_targets(buckets, spikes))](const ValueBucket& bucket,
                                                                     Fixed before) mutable {

@@ -1,7 +1,8 @@
 // Where each splitter puts a feature's bin edges.
 #pragma once
 
-#include <cmath>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "adaboost_cpp/options.hpp"
@@ -23,7 +24,7 @@ struct Feature {
   bool categorical = false;
   bool only_replayed = false;  ///< Earlier trees read it, but no new split may.
   bool has_missing = false;    ///< Rare categories count as missing.
-  bool openable = false;       ///< The exact splitter may have to look inside a bin.
+  bool openable = false;       ///< Whether the exact splitter may have to open (sort) a bin.
   Code zero_code = 0;          ///< In sparse data, the code of the rows that are not stored.
   Code mode_code = 0;          ///< The fullest bin that is never opened, if there is one.
   std::vector<Bin> bins;       ///< By code; the first stands for the missing values.
@@ -34,8 +35,12 @@ struct Feature {
   bool can_split() const { return !only_replayed && bins.size() + has_missing + openable > 2; }
 };
 
+inline bool is_category_code(double value) {
+  return value >= 0 && value <= max_category && value == static_cast<std::int32_t>(value);
+}
+
 inline void require_category(double value, std::size_t column) {
-  require(value >= 0 && value <= max_category && value == std::floor(value), "Column ", column,
+  require(is_category_code(value), "Column ", column,
           " is categorical, so it must hold whole numbers from 0 to ", max_category,
           " or NaN, but it has ", value, ".");
 }
@@ -52,8 +57,9 @@ inline bool bins_need_weights(const Options& options, bool categorical) {
   return categorical || options.splitter == Splitter::hist;
 }
 
-// The rules of the hist splitter and of categories, for buckets of one machine's rows or of many.
+// The rules of the hist splitter and of categories. Shards apply them too, to their joint buckets.
 
+/// The `precision` of the cells in which so many rows are counted (see `map_for`).
 int quantile_precision(std::size_t rows);
 /// Opens the buckets in which an edge may fall. Unless this is the last pass, it may leave some for
 /// the next.

@@ -19,9 +19,7 @@ Hash hash_of(std::uint64_t bits, Hash key) {
   return static_cast<Hash>(product) ^ static_cast<Hash>(product >> 64);
 }
 
-Hash hash_of(double value, Hash key) {
-  return hash_of(value == value ? std::bit_cast<std::uint64_t>(value + 0.0) : 1, key);
-}
+Hash hash_of(double value, Hash key) { return hash_of(canonical_bits(value), key); }
 
 void hash_sparse(const Table& table, Hash* hashes) {
   std::fill_n(hashes, table.rows(), 0);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "data/sparse.hpp"
 #include "runtime/require.hpp"
 
 namespace adaboost_cpp {
@@ -18,8 +19,7 @@ class LabelNumbers {
     if (cached < labels.size() && labels[cached] == label) return cached;
     cached = static_cast<std::uint16_t>(std::ranges::find(labels, label) - labels.begin());
     if (cached == labels.size()) {
-      require(cached < max_classes, "y has more than ", max_classes,
-              " classes, which is the limit. Is it a regression target or an id?");
+      check_class_count(labels.size() + 1);
       labels.push_back(label);
     }
     return cached;
@@ -101,6 +101,11 @@ void check_examples(const Dataset& data, bool regression) {
           regression ? "targets" : "labels", ", which this algorithm needs.");
 }
 
+void check_class_count(std::size_t classes) {
+  require(classes <= max_classes, "y has more than ", max_classes,
+          " classes, which is the limit. Is it a regression target or an id?");
+}
+
 double check_weights(const Dataset& data, const char* name) {
   Reducer one_machine;
   return check_weights(data, name, one_machine);
@@ -119,6 +124,12 @@ double check_weights(const Dataset& data, const char* name, Reducer& reducer) {
   reducer.exchange();
   require(largest > 0, name, " is zero for every row; at least one weight must be non-zero.");
   return largest;
+}
+
+double Examples::class_weight(std::size_t position) const {
+  const Row begin = class_start[position], end = class_start[position + 1];
+  if (weights.empty()) return end - begin;
+  return std::accumulate(weights.data() + begin, weights.data() + end, 0.0);
 }
 
 Examples::Examples(const Dataset& given, bool regression) {
@@ -145,7 +156,7 @@ Examples::Examples(const Dataset& given, std::size_t class_count, Reducer& other
   others.maximize({&largest, 1});
   others.add({&rows, 1});
   others.exchange();
-  require(std::size_t(rows) <= max_rows, "X has ", rows, " rows; the limit is ", max_rows, ".");
+  check_row_count(static_cast<std::size_t>(rows), "X");
   rows_elsewhere = static_cast<std::size_t>(rows) - size();
   scale_weights(data, largest, *this);
   if (regression) scale_targets(data, *this);

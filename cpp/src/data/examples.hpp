@@ -16,6 +16,7 @@ using Rows = std::span<const Row>;
 
 /// Throws unless there are rows, with targets or labels.
 void check_examples(const Dataset& data, bool regression);
+void check_class_count(std::size_t classes);
 /// Throws unless the weights are finite, not negative and not all zero. Returns the largest.
 double check_weights(const Dataset& data, const char* name);
 /// The same over all shards, of which some may have no weight.
@@ -31,6 +32,8 @@ struct Examples {
   Rows all() const { return {identity.data(), size()}; }
   std::size_t class_of(Row row) const { return label[row]; }
   double weight_of(Row row) const { return weights.empty() ? 1 : weights[row]; }
+  /// The weight of a class's rows on this machine.
+  double class_weight(std::size_t position) const;
 
   Buffer<Row> source;    ///< Each row's position in the caller's arrays.
   Buffer<Row> identity;  ///< 0, 1, 2, ...
@@ -44,7 +47,7 @@ struct Examples {
 
   Reducer one_machine;
   Reducer& reducer = one_machine;
-  std::size_t rows_elsewhere = 0;
+  std::size_t rows_elsewhere = 0;  ///< On the other shards.
   double weight_elsewhere = 0;
   std::vector<double> global_class_weights;  ///< With shards: each class's total over all shards.
 };

@@ -1,4 +1,4 @@
-// A bucket sort for values that lie close together, as those of one bin do. It has few subtrees
+// A bucket sort for values that lie close together, as those of one bin do. It has few branches
 // to mispredict, and falls back on comparisons where the values are spread too unevenly.
 #pragma once
 

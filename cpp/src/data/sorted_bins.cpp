@@ -1,6 +1,5 @@
 #include "data/sorted_bins.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace adaboost_cpp {

@@ -7,9 +7,12 @@
 
 namespace adaboost_cpp {
 
+void check_row_count(std::size_t rows, const char* name) {
+  require(rows <= max_rows, name, " has ", rows, " rows; the limit is ", max_rows, ".");
+}
+
 void check_matrix(const Matrix& matrix, const char* name) {
-  require(matrix.rows <= max_rows, name, " has ", matrix.rows, " rows; the limit is ", max_rows,
-          ".");
+  check_row_count(matrix.rows, name);
   require(matrix.columns <= max_columns, name, " has ", matrix.columns, " features; the limit is ",
           max_columns, ".");
   if (matrix.layout == Matrix::Layout::dense) {

@@ -18,9 +18,11 @@ decltype(auto) with_values(const Matrix& matrix, Body&& body) {
   return body(static_cast<const double*>(matrix.values));
 }
 
+void check_row_count(std::size_t rows, const char* name);
 /// Throws unless the shape is within the limits and the arrays exist.
 void check_matrix(const Matrix& matrix, const char* name);
 
+/// A sparse matrix that owns some or all of its arrays. A line is a row of CSR, or a column of CSC.
 struct Compressed {
   std::vector<std::int64_t> starts;
   Buffer<Row> indices;

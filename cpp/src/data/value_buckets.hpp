@@ -1,6 +1,7 @@
 // A column in value order without sorting it. One pass counts the values into cells whose width
 // grows with their distance from the median, as a float's steps do. Only cells in which a bin
-// edge must fall are then sorted. The result is a run of buckets: whole cells and single values.
+// edge must fall are then opened, that is, sorted. The result is a run of buckets: whole cells,
+// short runs of values and single values.
 #pragma once
 
 #include <cstdint>

@@ -41,15 +41,14 @@ std::vector<double> mean_scores(const TreeSum& model) {
 std::vector<std::size_t> stump_roots(const Trees& trees) {
   std::vector<std::size_t> roots;
   for (std::size_t tree = 0; tree < trees.count(); ++tree)
-    if (trees.tree_start[tree + 1] - trees.tree_start[tree] == 3)
-      roots.push_back(std::size_t(trees.tree_start[tree]));
+    if (count_nodes(trees, tree) == 3) roots.push_back(std::size_t(trees.tree_start[tree]));
   return roots;
 }
 
 std::vector<std::size_t> deeper_trees(const Trees& trees) {
   std::vector<std::size_t> found;
   for (std::size_t tree = 0; tree < trees.count(); ++tree)
-    if (trees.tree_start[tree + 1] - trees.tree_start[tree] > 3) found.push_back(tree);
+    if (count_nodes(trees, tree) > 3) found.push_back(tree);
   return found;
 }
 

@@ -1,4 +1,4 @@
-// Stumps have a closed form: a feature's Shapley value is its step function less that one's mean.
+// Stumps have a closed form: a feature's Shapley value is its step function, centred on 0.
 #pragma once
 
 #include <vector>

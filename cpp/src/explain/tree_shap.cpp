@@ -146,7 +146,7 @@ void TreeShap::multiply(const Level& level, double amount, Plane& out) const {
   }
 }
 
-// Gives the split's feature its part of a branch's sum, and uses that up in the split's own.
+// Credits the split's feature with its part of a branch's sum, and adds that sum to the split's.
 template <std::size_t fixed>
 void TreeShap::collect(Level& level, std::size_t output, Plane& sum) {
   const std::size_t pairs = fixed ? fixed : quadrature_->point.size();

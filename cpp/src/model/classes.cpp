@@ -27,9 +27,9 @@ void move_votes(const Positions& from, const Positions& to, Trees& trees) {
   for (std::int32_t& position : trees.class_index) position = moved(position);
 }
 
-// The one score f of two classes stands for the pair -f / 2, f / 2. A weightless class gets the
-// same value in all of a tree's leaves, below every other: so it never wins, and no feature moves
-// it.
+// For vector leaves. The one score f of two classes stands for the pair -f / 2, f / 2. A weightless
+// class gets the same value in all of a tree's leaves, below every other: so it never wins, and no
+// feature moves it.
 std::vector<double> moved_scores(const Trees& trees, const Positions& from, std::size_t old_width,
                                  const Positions& to, std::size_t width) {
   const auto score = [&](std::size_t node, std::size_t k) {

@@ -12,7 +12,8 @@ namespace adaboost_cpp {
 /// Raw scores tie if they are this close, relative to the most that they could be.
 inline constexpr double score_tolerance = 1e-12;
 
-/// Adds alpha times the value of node `leaves[i]` to row i of the scores.
+/// Adds alpha times the value of node `leaves[i]` to row i of the scores. Of `kind`, only the form
+/// and the classes are read.
 void add_leaves(const History& kind, const double* values, const std::int32_t* leaves,
                 std::size_t rows, double alpha, double* scores);
 

@@ -13,7 +13,7 @@ inline std::int32_t count_nodes(const Trees& trees, std::size_t tree) {
   return trees.tree_start[tree + 1] - trees.tree_start[tree];
 }
 
-/// Those that a node sends left; none for a leaf, or for a split on a threshold.
+/// The categories that a node sends left; none for a leaf, or for a split on a threshold.
 inline std::span<const std::int32_t> categories_of(const Trees& trees, std::size_t node) {
   return {trees.categories.data() + trees.category_start[node],
           trees.categories.data() + trees.category_start[node + 1]};
@@ -36,7 +36,7 @@ void each_split(const Trees& trees, std::span<const std::size_t> chosen, Visit v
       if (trees.feature[node] >= 0) visit(node);
 }
 
-/// Calls `visit` on a split's threshold, or on each of the categories that it sends left.
+/// Calls `visit` on each of a split's marks: its threshold, or the categories that it sends left.
 template <class Visit>
 void each_mark(const Trees& trees, std::size_t node, Visit visit) {
   if (!is_categorical(trees, node)) return visit(trees.threshold[node]);
@@ -77,7 +77,7 @@ struct Encoding {
   double fallback;
 };
 
-/// -1 if the node has none.
+/// The number of the node's encoding, or -1 if it has none.
 inline std::int32_t encoding_of(const Trees& trees, std::size_t node) {
   return trees.encoding.empty() ? -1 : trees.encoding[node];
 }

@@ -49,6 +49,7 @@ bool strictly_ascending(std::span<const std::int32_t> values) {
   return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
 }
 
+// Gradient boosting's form.
 bool is_scalar_sum(const Form& form) {
   return form.leaf == LeafKind::scalar && form.aggregation == Aggregation::sum;
 }
@@ -98,8 +99,9 @@ void validate_history(const History& history) {
   const std::size_t boosted = forest ? 0 : rounds, reweighted = gradients ? 0 : boosted;
   expect_array("error", history.error, reweighted, 0, 1 + 1e-9);
   expect_array("normalizer", history.normalizer, reweighted, 0, largest);
-  const bool tempered = !history.is_regression() && !(gradients && history.temperature.empty());
-  expect_array("temperature", history.temperature, tempered ? boosted : 0, 1e-200, 1e200);
+  const bool has_temperatures =
+      !history.is_regression() && !(gradients && history.temperature.empty());
+  expect_array("temperature", history.temperature, has_temperatures ? boosted : 0, 1e-200, 1e200);
   expect_optional("validation_loss", history.validation_loss, boosted, gradients ? -infinity : 0,
                   gradients ? infinity : largest);
   const std::size_t scored =
@@ -199,7 +201,7 @@ void validate_weightless(const History& history, const Trees& trees) {
 
 // The most that a weightless class could score must not pass the least that some other class must.
 void validate_weightless_scores(const History& history, const Trees& trees) {
-  const std::size_t width = history.value_width(), turns = history.trees_per_round();
+  const std::size_t width = history.value_width(), per_round = history.trees_per_round();
   std::vector<double> least = history.base_score;
   least.resize(history.outputs());
   std::vector<double> most = least;
@@ -208,12 +210,12 @@ void validate_weightless_scores(const History& history, const Trees& trees) {
       double low = HUGE_VAL, high = -HUGE_VAL;
       for (std::int32_t node = trees.tree_start[tree]; node < trees.tree_start[tree + 1]; ++node) {
         if (trees.feature[node] >= 0) continue;
-        const double amount = history.alpha[tree / turns] * trees.value[node * width + k];
+        const double amount = history.alpha[tree / per_round] * trees.value[node * width + k];
         low = std::min(low, amount);
         high = std::max(high, amount);
       }
-      least[tree % turns + k] += low;
-      most[tree % turns + k] += high;
+      least[tree % per_round + k] += low;
+      most[tree % per_round + k] += high;
     }
   for (const std::int32_t position : history.weightless) least[position] = -HUGE_VAL;
   const double floor = std::ranges::max(least);
@@ -235,7 +237,7 @@ void validate_class_shares(const Trees& trees) {
 // Children come after their parents, and all but the root have one parent: so there is no cycle.
 void validate_tree(const Trees& trees, std::size_t tree, std::vector<bool>& has_parent) {
   const std::int32_t root = trees.tree_start[tree];
-  const std::int32_t size = trees.tree_start[tree + 1] - root;
+  const std::int32_t size = count_nodes(trees, tree);
   expect(size > 0, "tree ", tree, " is empty");
   has_parent.assign(static_cast<std::size_t>(size), false);
   for (std::int32_t own = 0; own < size; ++own) {

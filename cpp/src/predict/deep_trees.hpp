@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <span>
-#include <vector>
 
 #include "adaboost_cpp/predictor.hpp"
 #include "predict/engines/interleaved_traversal.hpp"
@@ -17,7 +16,7 @@ namespace adaboost_cpp {
 using TakeLeaves = std::function<void(std::size_t tree, std::size_t first, std::size_t size,
                                       const std::int32_t* leaves)>;
 
-/// For an engine that was forced.
+/// Throws InvalidInput unless an engine that was forced `can` run.
 void require_runs(bool can, Engine engine);
 
 class DeepTrees {
@@ -29,7 +28,7 @@ class DeepTrees {
   /// Roughly how many splits a row passes in all the trees.
   std::size_t steps() const { return steps_; }
 
-  /// For some of the trees. Each row meets them in their order.
+  /// For the `chosen` trees. `take` gets each row's leaves in the order of the trees.
   void find_leaves(const Reader& reader, std::size_t begin, std::size_t count,
                    std::span<const std::size_t> chosen, const TakeLeaves& take) const;
 

@@ -45,8 +45,9 @@ struct Predictor::Dispatcher {
   /// Positions among the model's trees, ascending.
   struct Groups {
     Groups(const Model& model, const Contributions& contributions, Engine engine);
+    /// Small trees read one-byte bins, and deep ones go to a traversal.
     std::vector<std::size_t> small, deep;
-    /// The two kinds of small tree. The second are sorted by their output first.
+    /// The small trees again: those in the stump tables, and the rest by output and then position.
     std::vector<std::size_t> stumps, branching;
   };
 
@@ -54,10 +55,9 @@ struct Predictor::Dispatcher {
   std::size_t strip_rows(const Reader& reader) const;
   /// Roughly, in nanoseconds.
   std::size_t row_cost() const;
-  /// The sums of all trees' contributions, or their medians. They last until the thread's next
-  /// call.
+  /// The sums of the trees' contributions, or their medians, valid until the thread's next call.
   const double* find_sums(const Reader& reader, std::size_t begin, std::size_t count) const;
-  /// Where tree k's leaves go is `leaves_of(k)`. `binned` must have the small trees.
+  /// Writes tree k's leaves to `leaves_of(k)`. `binned` must have the small trees.
   template <class LeavesOf>
   void find_strip_leaves(const Reader& reader, std::size_t begin, std::size_t count,
                          const BinnedTrees& binned, Chosen small, Chosen deep,

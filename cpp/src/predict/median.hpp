@@ -2,11 +2,10 @@
 // value, reach half of the total. Leaves are ranked once, so no row has to be sorted.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
-
-#include "adaboost_cpp/model.hpp"
 
 namespace adaboost_cpp {
 
@@ -23,8 +22,8 @@ class Median {
  private:
   std::vector<double> sorted_;
   std::vector<std::int32_t> rank_;
-  std::vector<std::int64_t> weights_;
-  std::vector<std::int64_t> halves_;
+  std::vector<std::int64_t> weights_;  ///< In fixed point.
+  std::vector<std::int64_t> halves_;   ///< By learner: half of the weight up to and with it.
 };
 
 /// The medians of finite predictions that are given as `rows` values per learner.

@@ -7,7 +7,7 @@ namespace {
 
 // For sizing an output, which happens before the matrix is checked in full.
 std::size_t rows_of(const Matrix& x) {
-  require(x.rows <= max_rows, "X has ", x.rows, " rows; the limit is ", max_rows, ".");
+  check_row_count(x.rows, "X");
   return x.rows;
 }
 

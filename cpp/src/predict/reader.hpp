@@ -72,7 +72,7 @@ class Reader {
   void each_stored(std::size_t begin, std::size_t count, const IndexMap& numbers,
                    Visit visit) const {
     if (numbers.empty()) return;
-    // Entries are sifted first, without a branch: whether one has a number is hard to foresee.
+    // Entries are filtered first, without a branch: whether one has a number is hard to predict.
     constexpr std::size_t room = 256;
     struct Found {
       std::size_t entry;
@@ -103,7 +103,7 @@ class Reader {
 
   Matrix matrix_;
   Compressed copy_;
-  std::vector<std::uint64_t> filter_;  ///< Per row: the bits of its stored features, folded.
+  std::vector<std::uint64_t> filter_;  ///< Per row: a Bloom filter of its stored features.
   std::size_t filter_words_ = 0;
 };
 

@@ -8,6 +8,7 @@ struct Stages::State {
   template <class Write>
   bool next(std::size_t nanoseconds, Write write) {
     const History& history = dispatcher->model.history();
+    require(!interrupted, "A stage was interrupted, so no later one can be computed. Start again.");
     if (rounds == history.rounds()) return false;
     if (rounds == last_found) find_more_leaves();
     const std::size_t outputs = history.outputs();
@@ -15,6 +16,7 @@ struct Stages::State {
     stage.cold = reader.rows() * outputs * sizeof(double) > 12 << 20;
     // A strip's sums should stay in the nearest cache until they are written.
     const std::size_t length = ceil_div(8, outputs) * block_rows;
+    interrupted = true;
     each_strip(
         reader.rows(), length, nanoseconds * (median ? rounds : outputs), how,
         [&](std::size_t begin, std::size_t count) {
@@ -28,13 +30,14 @@ struct Stages::State {
           }
           write(stage, own, begin, count);
         });
+    interrupted = false;
     return true;
   }
 
   void find_more_leaves() {
     const std::size_t rows = reader.rows();
     const std::size_t left = dispatcher->model.history().rounds() - rounds;
-    // Fresh memory is dear, but so is another pass over a wide table.
+    // A larger batch costs page faults, and a smaller one more passes over a wide table.
     const std::size_t batch = std::clamp<std::size_t>(
         std::max(reader.matrix().columns / 2, (1 << 18) / (rows + 1)), 16, 64);
     // Each median needs all earlier trees again.
@@ -57,6 +60,7 @@ struct Stages::State {
   Buffer<double> sums{reader.rows() * dispatcher->model.history().outputs()};
   Buffer<std::int32_t> leaves{};
   std::size_t rounds = 0, first_found = 0, last_found = 0;
+  bool interrupted = false;  ///< Whether only some rows' sums have the last round.
 };
 
 Stages::Stages(const Predictor& predictor, const Matrix& x, const Execution& how)

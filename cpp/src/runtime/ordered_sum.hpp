@@ -1,3 +1,4 @@
+// A floating-point sum as four partial sums in a fixed order: quick, and the same on every machine.
 #pragma once
 
 #include <cstddef>
@@ -5,8 +6,7 @@
 
 namespace adaboost_cpp {
 
-/// The sum of `term(item)` as four partial sums in a fixed order: quick, and the same on every
-/// machine.
+/// The sum of `term(item)`.
 template <class Item, class Term>
 double ordered_sum(std::span<const Item> items, Term term) {
   double parts[4] = {};

@@ -24,7 +24,7 @@ class Pace {
     const std::size_t step = round_ - trial_ - 1;
     lengths_[step % window] = length;
     if (step % window + 1 < window) return;
-    // The first rounds after a change move data between the caches, so take a low one.
+    // The first rounds after a change move data between the caches, so take a low quantile.
     std::ranges::sort(lengths_);
     const Clock::duration typical = lengths_[window / 3];
     if (step < window) first_way_ = typical;
@@ -35,11 +35,11 @@ class Pace {
  private:
   static constexpr std::size_t window = 6;
 
-  bool eager_ = true;
+  bool eager_ = true;  ///< Whether short jobs are shared.
   std::size_t round_ = 0;
   std::size_t trial_ = 12;  ///< The round after which both ways are timed again.
   Clock::time_point last_;
-  Clock::duration first_way_{};
+  Clock::duration first_way_{};  ///< A round's length in the first half of a trial.
   std::array<Clock::duration, window> lengths_{};
 };
 

@@ -1,3 +1,4 @@
+// A maximum that threads share without a lock.
 #pragma once
 
 #include <algorithm>
@@ -5,7 +6,7 @@
 
 namespace adaboost_cpp {
 
-/// Raises a maximum that threads share to at least `value`, and returns it.
+/// Raises the maximum to at least `value`, and returns it.
 inline double raise_to(std::atomic<double>& maximum, double value) {
   double known = maximum.load(std::memory_order_relaxed);
   while (known < value && !maximum.compare_exchange_weak(known, value, std::memory_order_relaxed)) {

@@ -12,7 +12,7 @@
 namespace adaboost_cpp {
 namespace {
 
-// The parts of a fit that both families have.
+// What AdaBoost and gradient boosting have in common.
 struct BoostingRun {
   const Binned& binned;
   const Options& options;
@@ -27,9 +27,7 @@ struct BoostingRun {
     const auto watch = [&](Fitted& fitted) -> std::optional<StopReason> {
       const std::optional<StopReason> stop = observe(fitted);
       complete = history.rounds();
-      const bool asked =
-          extras.should_stop && complete > earlier.rounds() && extras.should_stop(history);
-      return asked ? StopReason::early_stopping : stop;
+      return caller_stops(extras, history, earlier) ? StopReason::early_stopping : stop;
     };
     try {
       run_rounds(objective, learner, options, earlier, watch, history);
@@ -78,6 +76,10 @@ bool fits_targets(const Options& options, const Dataset& data) {
   if (options.algorithm != Algorithm::gradient_boosting)
     return form_of(options.algorithm).task == Task::regression;
   return describe_loss(loss_name(options, data)).task == Task::regression;
+}
+
+bool caller_stops(const Extras& extras, const History& history, const History& earlier) {
+  return extras.should_stop && history.rounds() > earlier.rounds() && extras.should_stop(history);
 }
 
 Model boost_binned(const Dataset& data, const Binned& binned, const Options& options,

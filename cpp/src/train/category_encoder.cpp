@@ -1,5 +1,6 @@
 #include "train/category_encoder.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -31,6 +32,16 @@ bool is_same(const CategoryMap& map, const Encoding& encoding) {
   bool same = std::ranges::equal(map.levels->list(), encoding.categories, {}, &Level::category);
   for (std::size_t k = 0; same && k < size; ++k) same = map.at(k) == float(encoding.values[k]);
   return same && map.at(size) == float(encoding.fallback);
+}
+
+// Whether the splits on a feature decide as before if all values but its levels become missing.
+bool names_only(const Levels& levels, const Trees& trees) {
+  const auto is_level = [&](double value) { return levels.position_of(value) < levels.size(); };
+  for (std::size_t node = 0; node < trees.feature.size(); ++node)
+    if (std::size_t(trees.feature[node]) == levels.column() && encoding_of(trees, node) < 0 &&
+        !(is_categorical(trees, node) && std::ranges::all_of(categories_of(trees, node), is_level)))
+      return false;
+  return true;
 }
 
 void append_encoding(const CategoryMap& map, Trees& trees) {
@@ -94,10 +105,7 @@ void CategoryEncoder::prepare(std::span<const Matrix> pieces,
     weights_.assign(data_.weights, data_.weights + data_.features.rows);
     data_.weights = weights_.data();
   }
-  double unit = check_weights(data_, "sample_weight");
-  reducer.maximize({&unit, 1});
-  reducer.exchange();
-  unit = std::ldexp(1, std::ilogb(unit));
+  const double unit = std::ldexp(1, std::ilogb(check_weights(data_, "sample_weight", reducer)));
   std::vector<double> storage;
   for (const double weight : weights_)
     storage.push_back(weight > 0 ? std::max(weight / unit, 1e-200) : 0);
@@ -194,7 +202,7 @@ void CategoryEncoder::adapt_options() {
     splittable += roles_[k] != Role::replayed;
   }
   if (!options_.monotonic_cst.empty()) options_.monotonic_cst.resize(layout_.size());
-  // The same share of the columns.
+  // A node draws the same share of the learner's columns as it would of the caller's features.
   const std::size_t drawn = std::min(std::size_t(options_.max_features), features_);
   options_.max_features = int((drawn * splittable + features_ / 2) / features_);
 }
@@ -210,7 +218,11 @@ Dataset CategoryEncoder::encode_held_out(Dataset data, Threads& threads) {
 
 std::int32_t CategoryEncoder::column_for(const Trees& trees, std::int32_t feature,
                                          std::int32_t encoding) const {
-  if (encoding < 0 && (!encodes() || roles_[feature] == Role::plain)) return feature;
+  if (encoding < 0 && !encodes()) return feature;
+  if (encoding < 0 && roles_[feature] == Role::plain) {
+    const std::optional<CategoryMap>& filter = layout_[feature].map;
+    if (!filter || names_only(*filter->levels, trees)) return feature;
+  }
   for (std::size_t k = feature; k < layout_.size(); k = std::max(k + 1, features_)) {
     const auto& [source, map] = layout_[k];
     if (source != std::size_t(feature) || roles_[k] == Role::plain) continue;
@@ -251,8 +263,8 @@ Model CategoryEncoder::from_learner(const Model& model) const {
     // An encoding gives every value a number.
     if (trees.encoding.back() >= 0) trees.missing_left[node] = 0;
   }
-  // The learner's shares of missing values stand for the caller's numbers too. A continued forest
-  // also has the earlier fit's levels, which are listed afresh.
+  // The lists of levels must ascend by feature. Those of categorical features are made afresh, and
+  // between them go the shares of missing values that the learner listed for features of numbers.
   const Trees& own = model.trees();
   std::size_t next = 0;
   const auto append_numbers_before = [&](std::size_t end) {

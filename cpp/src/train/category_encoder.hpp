@@ -8,8 +8,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <span>
+#include <vector>
 
+#include "adaboost_cpp/train.hpp"
 #include "data/categories/mapped_matrix.hpp"
 
 namespace adaboost_cpp {
@@ -27,7 +29,7 @@ class CategoryEncoder {
 
   /// Whether the learner's table differs from the caller's.
   bool encodes() const { return !layout_.empty(); }
-  /// These two are the learner's. Its `Options::input_features` lead back to the caller's features.
+  /// The learner's rows and options. `Options::input_features` leads back to the caller's features.
   const Dataset& data() const { return data_; }
   const Options& options() const { return options_; }
   /// The caller's row that one of the learner's is, or is a part of.
@@ -41,7 +43,11 @@ class CategoryEncoder {
   Model from_learner(const Model& model) const;
 
  private:
-  enum class Role { plain, encoded, replayed };
+  enum class Role {
+    plain,     ///< The caller's own values. A map only makes those missing that are no levels.
+    encoded,   ///< Numbers that stand for categories.
+    replayed,  ///< Read only by an earlier model's trees.
+  };
 
   void prepare(std::span<const Matrix> pieces, std::span<const std::int64_t> piece_order,
                const Model* earlier, Reducer& reducer, Threads& threads);

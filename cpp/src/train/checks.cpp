@@ -100,6 +100,11 @@ void check_features(const Matrix& features, const Options& options) {
             ", whose categories have no order.");
 }
 
+void check_initial_scores(const Dataset& data, const Options& options) {
+  require(!data.initial_scores || options.algorithm == Algorithm::gradient_boosting,
+          "Initial scores are for gradient boosting.");
+}
+
 void check_constraints(const Options& options, std::size_t classes) {
   require(classes <= 2 || std::ranges::none_of(options.monotonic_cst, std::identity()),
           "monotonic_cst needs two classes or a numeric target, but y has ", classes, " classes.");
@@ -127,6 +132,14 @@ void check_same_features(const Model& earlier, const Matrix& features) {
   require(earlier.n_features() == features.columns, "X has ", features.columns,
           " features, but the model to replay or warm_start was fitted on ", earlier.n_features(),
           ".");
+}
+
+std::size_t validation_class(const Dataset& data, std::size_t row,
+                             const std::vector<std::int32_t>& classes) {
+  const auto found = std::ranges::lower_bound(classes, data.labels[row]);
+  require(found != classes.end() && *found == data.labels[row], "y_val has a class, in row ", row,
+          ", that no training row of positive weight has.");
+  return static_cast<std::size_t>(found - classes.begin());
 }
 
 }  // namespace adaboost_cpp

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "model/scores.hpp"
-#include "train/rare_classes.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -37,7 +36,7 @@ ClassSample::ClassSample(const Examples& examples, const History& kind)
       for (std::size_t run = 0; run < runs_per_class; ++run)
         take(begin + run * run_length + skipped * (2 * run + 1) / (2 * runs_per_class), run_length);
       const std::span own = std::span(weights_).subspan(class_start_.back());
-      const double scale = class_weight(examples, k) / std::accumulate(own.begin(), own.end(), 0.0);
+      const double scale = examples.class_weight(k) / std::accumulate(own.begin(), own.end(), 0.0);
       for (double& weight : own) weight *= scale;
     }
     class_start_.push_back(size());

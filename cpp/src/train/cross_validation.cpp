@@ -89,6 +89,7 @@ class CrossValidation::Run {
 
 namespace {
 
+// A cost in nanoseconds that makes the pool share a job.
 constexpr std::size_t worth_a_thread = 1'000'000'000;
 
 // A thread to each fold needs no waiting at every node. But it leaves spare threads idle, and those
@@ -102,14 +103,14 @@ bool runs_side_by_side(std::size_t folds, const Examples& examples, std::size_t 
 // the threads do not divide the folds.
 template <class Runs>
 void boost_side_by_side(Runs& runs, std::size_t rounds, Threads& threads) {
-  constexpr std::size_t taken = ~std::size_t{0}, turn = 4;
+  constexpr std::size_t taken = ~std::size_t{0}, rounds_at_once = 4;
   std::vector<std::size_t> done(runs.size(), runs[0]->history().rounds());
   std::mutex mutex;
   const auto work = [&](std::size_t, std::size_t thread) {
     std::unique_lock lock(mutex);
     for (auto next = std::ranges::min_element(done); *next < rounds;
          next = std::ranges::min_element(done)) {
-      const std::size_t until = std::min(rounds, std::exchange(*next, taken) + turn);
+      const std::size_t until = std::min(rounds, std::exchange(*next, taken) + rounds_at_once);
       lock.unlock();
       runs[static_cast<std::size_t>(next - done.begin())]->boost_until(until);
       if (thread == 0) threads.poll();

@@ -11,7 +11,7 @@ namespace adaboost_cpp {
 /// For options and features that have been checked.
 Model grow_forest(const Dataset& data, const Options& options, const Extras& extras);
 
-/// The rule that holds the weights which rows are drawn by, and that labels the leaves.
+/// It holds the weights that rows are drawn by, and gives the leaves their values.
 std::unique_ptr<Objective> make_forest_objective(const Examples& examples, const Options& options,
                                                  Threads& threads);
 

@@ -1,11 +1,14 @@
 #include "train/loss_monitor.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "objective/base_score.hpp"
 #include "predict/engines/plain_traversal.hpp"
 #include "runtime/require.hpp"
 #include "runtime/strips.hpp"
+#include "train/checks.hpp"
 
 namespace adaboost_cpp {
 
@@ -46,19 +49,22 @@ void LossMonitor::read_rows(const Dataset& data) {
   for (std::size_t row = 0; row < size_; ++row) {
     weights_.push_back(data.weights ? data.weights[row] / largest : 1);
     if (weights_.back() == 0) {
+      // Such a row is never counted, and every loss accepts this target.
       targets_.push_back(1);
-    } else if (classes.empty()) {
+      continue;
+    }
+    if (classes.empty()) {
       check_target(objective_.loss(), history_.loss, "y_val", data.targets[row], row);
       targets_.push_back(scale.own_target(data.targets[row]));
     } else {
-      const auto found = std::ranges::lower_bound(classes, data.labels[row]);
-      require(found != classes.end() && *found == data.labels[row], "Row ", row,
-              " of y_val has a class that the training rows do not have.");
-      targets_.push_back(static_cast<double>(found - classes.begin()));
+      targets_.push_back(static_cast<double>(validation_class(data, row, classes)));
     }
-    for (std::size_t k = 0; k < outputs_; ++k)
-      scores_[k * size_ + row] = scale.own_score(
-          data.initial_scores ? data.initial_scores[row * outputs_ + k] : history_.base_score[k]);
+    for (std::size_t k = 0; k < outputs_; ++k) {
+      const double score =
+          data.initial_scores ? data.initial_scores[row * outputs_ + k] : history_.base_score[k];
+      require(std::isfinite(score), "The initial score of row ", row, " of X_val is ", score, ".");
+      scores_[k * size_ + row] = scale.own_score(score);
+    }
   }
 }
 
@@ -126,7 +132,8 @@ double LossMonitor::area_under_curve() {
     all_weights_ = reducer_.gather(weights_);
   }
   std::vector<std::pair<double, std::size_t>> ranked(all_targets_.size());
-  // Rows with equal scores must tie whatever their classes, so the residuals are of no use.
+  // Log probabilities come from the scores. Those from the residuals would be rounded by the row's
+  // class, and rows with equal scores would no longer tie.
   std::vector<double> log_totals(size_), odds(outputs_);
   for (std::size_t row = 0; outputs_ > 1 && row < size_; ++row) {
     for (std::size_t k = 0; k < outputs_; ++k) odds[k] = scores_[k * size_ + row];

@@ -51,7 +51,7 @@ class LossMonitor {
   std::vector<double> all_targets_, all_weights_;        ///< For the AUC: those of all shards.
   Totals totals_;
   std::size_t best_round_ = 0;
-  std::vector<double> recent_;  ///< For scikit-learn's rule.
+  std::vector<double> recent_;  ///< The last rounds' scores, for scikit-learn's stopping rule.
 };
 
 }  // namespace adaboost_cpp

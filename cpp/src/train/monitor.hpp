@@ -1,4 +1,5 @@
-// Watches the rounds: completes each one's history, and decides when to stop early.
+// Watches AdaBoost: records each round's temperature and validation scores, and decides when to
+// stop. loss_monitor.hpp does that for gradient boosting.
 #pragma once
 
 #include <optional>

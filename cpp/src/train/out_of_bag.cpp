@@ -30,8 +30,7 @@ std::vector<double> out_of_bag(const Predictor& trained, const Dataset& original
   require(trained.model().history().is_forest() && draws_rows(given),
           "Only a forest whose trees draw their rows has rows that are out of the bag.");
   check_features(original.features, given);
-  // The model's own encodings have seen each row's target. The trees were grown on ones that had
-  // not.
+  // The model's encodings have seen each row's target, so the out-of-fold ones are made again.
   Threads threads(given.n_jobs, poll);
   const CategoryEncoder encoder(original, given, &trained.model(), threads);
   const Predictor forest =

@@ -8,7 +8,7 @@
 namespace adaboost_cpp {
 namespace {
 
-// Of the share that each class would have if all were equally common.
+// A class is rare below this part of the share that it would have if all were equally common.
 constexpr double rare_below = 0.4;
 // One temperature can do little for the rates of more classes, and watching them costs K^2.
 constexpr std::size_t most_classes = 256;
@@ -17,18 +17,12 @@ constexpr double weak_slope = 0.1;
 
 }  // namespace
 
-double class_weight(const Examples& examples, std::size_t label) {
-  const Row begin = examples.class_start[label], end = examples.class_start[label + 1];
-  if (examples.weights.empty()) return end - begin;
-  return std::accumulate(examples.weights.data() + begin, examples.weights.data() + end, 0.0);
-}
-
 ClassShares::ClassShares(const Examples& examples, const Options& options) {
   const std::size_t classes = examples.classes.size();
   for (std::size_t k = 0; k < classes; ++k)
     shares.push_back(options.sampling == Sampling::balanced ? 1
                      : examples.reducer.distributed()       ? examples.global_class_weights[k]
-                                                            : class_weight(examples, k));
+                                                            : examples.class_weight(k));
   total_weight = std::accumulate(shares.begin(), shares.end(), 0.0);
   for (double& share : shares) {
     share /= total_weight;

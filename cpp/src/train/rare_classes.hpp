@@ -12,25 +12,22 @@
 
 namespace adaboost_cpp {
 
-/// The weight of a class's rows on this machine.
-double class_weight(const Examples& examples, std::size_t label);
-
 /// The logarithm of the rare classes' mean probability over their rate, and its derivative by the
 /// logarithm of the temperature.
 struct RateGap {
   double gap = 0, slope = 0;
 };
 
-/// Each class's share of the first weights, over all shards.
+/// Each class's share of the sample weights, over all shards.
 struct ClassShares {
   ClassShares(const Examples& examples, const Options& options);
 
   /// e to the entropy of the shares: of all classes, or of those that are not rare.
   double effective_classes(bool with_rare) const;
 
-  /// All three are logarithms of temperatures. Given the gap at `current`, returns the one nearest
-  /// to `preferred` that leaves a gap within `tolerance`. If the temperature has little effect on
-  /// the gap, it stays near `preferred`.
+  /// Given the gap at `current`, returns the temperature nearest to `preferred` that leaves a gap
+  /// within `tolerance`. If the temperature has little effect on the gap, it stays near
+  /// `preferred`. All temperatures here are logarithms.
   double close_gap(RateGap measured, double current, double preferred, double tolerance) const;
 
   std::vector<double> shares;

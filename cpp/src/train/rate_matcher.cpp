@@ -9,6 +9,7 @@
 namespace adaboost_cpp {
 namespace {
 
+// A gap this small is left as it is.
 constexpr double tolerance = 0.05;
 // The logarithm of the temperature stays this near to the estimate's.
 constexpr double largest_offset = 3;

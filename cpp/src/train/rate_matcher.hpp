@@ -45,16 +45,16 @@ class RateMatcher {
   Reducer& reducer_;
   const ClassShares& classes_;
   ClassSample sample_;
-  std::vector<double>
-      gradient_;  ///< Of the gap by temperature times score, laid out as the scores.
+  /// The gap's derivatives by each sampled score times the temperature, laid out as the scores.
+  std::vector<double> gradient_;
   std::vector<double> column_sums_;
   std::vector<double> scratch_;
   std::size_t rounds_ = 0;
   std::size_t measured_ = 0;  ///< The last round in which a measurement was due.
-  double product_ = 0;        ///< Of the gradient and the present scores.
+  double product_ = 0;        ///< The dot product of the gradient and the present scores.
   double intercept_ = 0;      ///< The gap is this plus the temperature times `product_`.
-  double discounted_ = 0;
-  double offset_ = 0;  ///< The logarithm of the last temperature over its estimate.
+  double discounted_ = 0;     ///< discount * P^2, as last measured.
+  double offset_ = 0;         ///< The logarithm of the last temperature over its estimate.
 };
 
 }  // namespace adaboost_cpp

@@ -26,10 +26,10 @@ Options options_for(const History& fitted, const Examples& examples, Options opt
   return with_depth(options);
 }
 
-// The round loop keeps the errors on record. This measures one again.
-class Audited final : public Learner {
+// A replayed round keeps its recorded error. This measures that of one round again, to compare.
+class RemeasuringLearner final : public Learner {
  public:
-  Audited(Learner& learner, Objective& objective, std::size_t round)
+  RemeasuringLearner(Learner& learner, Objective& objective, std::size_t round)
       : learner_(learner), objective_(objective), round_(round) {}
 
   Fitted& fit(std::size_t round, std::size_t attempt) override {
@@ -61,9 +61,9 @@ bool watch_rounds(const Dataset& data, const Examples& examples, const History& 
     return std::optional<StopReason>();
   };
   report();
-  Audited audited(learner, objective, fitted.rounds() - 1);
-  run_rounds(objective, audited, options, fitted, [&](Fitted&) { return report(); }, history);
-  return std::abs(audited.error - fitted.error.back()) <= 1e-8 * fitted.error.back();
+  RemeasuringLearner remeasured(learner, objective, fitted.rounds() - 1);
+  run_rounds(objective, remeasured, options, fitted, [&](Fitted&) { return report(); }, history);
+  return std::abs(remeasured.error - fitted.error.back()) <= 1e-8 * fitted.error.back();
 }
 
 }  // namespace

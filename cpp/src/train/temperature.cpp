@@ -12,7 +12,8 @@ namespace {
 // A table with a handful of distinct rows is more often a large one with repeats than a tiny one.
 constexpr double extra_rows = 30;
 
-// Resampling makes this many copies of a row. With so many more, half of the new rows are known.
+// Resampling alone makes up to `ordinary_copies` of a row. With `telling_copies` more, half of the
+// new rows are taken to be known ones.
 constexpr double ordinary_copies = 4;
 constexpr double telling_copies = 12;
 
@@ -51,7 +52,7 @@ double share_of_new_rows(const DistinctRows& distinct) {
   return 1 / (1 + excess * excess);
 }
 
-// Its weight is arbitrary, and says nothing about the odds.
+// Such a learner's alpha is arbitrary, and says nothing about the odds.
 bool is_one_perfect_learner(const History& history) {
   return history.rounds() == 1 && history.error[0] == 0;
 }
@@ -65,7 +66,8 @@ double last_learning_rate(const History& history) {
   return 2 * history.alpha.back() / (portable_log((1 - error) / error) + portable_log(rivals));
 }
 
-// Of the widest lead in a leaf, the part that the round's change in loss bears out.
+// A leaf's lead is the range of its scores. Returns as much of the widest one as the round's change
+// in loss bears out.
 double trusted_lead(double lead, const History& history) {
   if (lead <= ordinary_lead) return lead;
   const double change = std::abs(portable_log(std::max(history.normalizer.back(), 1e-300)));

@@ -1,4 +1,5 @@
-// The temperature of each round's model where no validation rows can tell it.
+// Estimates the temperature (the factor from raw scores to probabilities) of each round's model,
+// without validation rows.
 //
 // Raw scores would be half log odds, but for two things. A small learning rate leaves them short
 // of that at first. And each tree fits some noise, in proportion to its step and more so the fewer
@@ -48,7 +49,7 @@ class TemperatureEstimator {
   double evidence_ = 0;  ///< The rows, with as many of their repeats as count.
   double memorable_ = 1;
   double classes_;
-  double effective_classes_;  ///< e to the entropy of the classes' first weights.
+  double effective_classes_;  ///< e to the entropy of the classes' sample weights.
   double total_rate_ = 0;
   double total_step_ = 0;
   double trusted_step_ = 0;

@@ -57,8 +57,7 @@ Model add_weightless_classes(const Model& model, const Dataset& data) {
   for (std::size_t row = 0; row < data.features.rows; ++row) {
     if (data.weights[row] > 0) continue;
     all.insert(data.labels[row]);
-    require(all.size() <= max_classes, "y has more than ", max_classes,
-            " classes, which is the limit. Is it a regression target or an id?");
+    check_class_count(all.size());
   }
   if (all.size() == weighted.size()) return model;
   const std::vector<std::int32_t> classes(all.begin(), all.end());
@@ -73,8 +72,8 @@ Model add_weightless_classes(const Model& model, const Dataset& data) {
 Model train(const Dataset& data, const Options& options, const Extras& given) {
   check_options(options, given);
   check_features(data.features, options);
-  require(!data.initial_scores || options.algorithm == Algorithm::gradient_boosting,
-          "Initial scores are for gradient boosting.");
+  check_initial_scores(data, options);
+  // By reference, so that a callback with state of its own is the one that is called.
   Extras extras = given;
   if (given.on_round) extras.on_round = std::cref(given.on_round);
   if (given.should_stop) extras.should_stop = std::cref(given.should_stop);
@@ -89,8 +88,8 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
   require(options.algorithm == Algorithm::samme || options.algorithm == Algorithm::r2,
           "Only algorithm 'samme' can boost an estimator that is not one of the built-in trees.");
   require(!extras.warm_start, "warm_start takes a model of built-in trees.");
-  require(data.features.rows <= max_rows, "X has ", data.features.rows, " rows; the limit is ",
-          max_rows, ".");
+  check_row_count(data.features.rows, "X");
+  check_initial_scores(data, options);
   const Examples examples(data, options.algorithm == Algorithm::r2);
   History history = empty_history(examples, options);
   if (earlier.rounds() > 0) check_warm_start(earlier, history, options);
@@ -107,7 +106,9 @@ History boost(const Dataset& data, const FitLearner& fit, const Options& options
       leaves[i] = static_cast<std::int32_t>(learner.validation()[begin + i]);
   };
   const auto observe = [&](Fitted& fitted) {
-    return monitor.observe(fitted, find_leaves, fitted.values.data());
+    const std::optional<StopReason> stop =
+        monitor.observe(fitted, find_leaves, fitted.values.data());
+    return caller_stops(extras, history, earlier) ? StopReason::early_stopping : stop;
   };
   run_rounds(*objective, learner, options, earlier, observe, history);
   monitor.finish();

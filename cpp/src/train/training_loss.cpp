@@ -23,7 +23,7 @@ TrainingLoss::TrainingLoss(const Examples& examples, bool balanced)
       weights_(ceil_div(examples.size(), stride_)),
       scores_(weights_.size() * classes_) {
   std::vector<double> totals(classes_);
-  for (const Row row : examples.all()) totals[examples.class_of(row)] += examples.weight_of(row);
+  for (std::size_t k = 0; k < classes_; ++k) totals[k] = examples.class_weight(k);
   for (std::size_t i = 0; i < weights_.size(); ++i) {
     const auto row = static_cast<Row>(i * stride_);
     weights_[i] = examples.weight_of(row) / (balanced ? totals[examples.class_of(row)] : 1);

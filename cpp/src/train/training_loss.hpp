@@ -1,4 +1,5 @@
-// Caps a temperature at the one that suits the training rows best. No other rows deserve more.
+// Caps a temperature at the one with the least log loss on the training rows: a model should not be
+// surer of new rows than of those.
 //
 // With many classes, SAMME.R pushes the classes that a leaf lacks so far down that its exponential
 // loss keeps falling while the others' scores run wild. Only the rows' log loss shows that.
@@ -17,7 +18,7 @@ class TrainingLoss {
   TrainingLoss(const Examples& examples, bool balanced);
 
   void add_round(Fitted& learner, double alpha);
-  /// Call after each round. The share that it takes off is measured at ever longer intervals.
+  /// Call after each round. The factor that it applies is measured at ever longer intervals.
   double cap(double temperature);
 
  private:

@@ -9,6 +9,7 @@
 #include "model/scores.hpp"
 #include "runtime/require.hpp"
 #include "simd/dispatch.hpp"
+#include "train/checks.hpp"
 
 namespace adaboost_cpp {
 namespace {
@@ -19,12 +20,12 @@ constexpr double estimate_precision = 4;
 constexpr double close_enough = 0.025;
 // The logarithm of the rare classes' mean probability may differ from their rate's by this much.
 constexpr double rate_tolerance = 0.07;
-// For SAMME.R, that gives way where log(loss) rises faster than this with log(temperature).
+// For SAMME.R, the rate is given up where log(loss) rises faster than this with log(temperature).
 constexpr double steepest_loss = 0.3;
 
 // Combines a block's numbers in eight interleaved parts, which vectorises.
 template <class Combine = std::plus<>>
-double fold(const double* values, Combine combine = {}) {
+double reduce_block(const double* values, Combine combine = {}) {
   constexpr std::size_t part = 8;
   double parts[part];
   std::copy_n(values, part, parts);
@@ -55,10 +56,7 @@ Validation::Validation(const Dataset& data, const History& kind, const ClassShar
   for (std::size_t row = 0; row < rows; ++row) {
     weights_[row] = data.weights ? data.weights[row] / largest : 1;
     if (weights_[row] == 0) continue;
-    const auto found = std::ranges::lower_bound(kind.classes, data.labels[row]);
-    require(found != kind.classes.end() && *found == data.labels[row], "y_val has a class, in row ",
-            row, ", that no training row of positive weight has.");
-    labels_[row] = static_cast<std::uint16_t>(found - kind.classes.begin());
+    labels_[row] = static_cast<std::uint16_t>(validation_class(data, row, kind.classes));
     signs_[row] = 1 - 2 * labels_[row];
     lightest = std::min(lightest, weights_[row]);
   }
@@ -71,7 +69,7 @@ Validation::Validation(const Dataset& data, const History& kind, const ClassShar
   for (double& weight : weights_) weight /= total;
   // The lightest row counts as one, so that weights act as repeats whatever their scale.
   rows_ = total / std::max(lightest, 1e-3);
-  pull_ = estimate_precision / rows_;
+  prior_weight_ = estimate_precision / rows_;
   if (balanced) balance_classes();
   if (classes.rare_share > 0) choose_rare_rate();
   count_minority_rows(data);
@@ -100,7 +98,8 @@ std::vector<double> Validation::class_weights() const {
   return totals;
 }
 
-// The training rows tell the rate better, unless these rows show that theirs is another.
+// The training rows give the better estimate of the rate, unless that of the validation rows is
+// over three standard errors away.
 void Validation::choose_rare_rate() {
   double rate = 0, squares = 0;
   for (std::size_t row = 0; row < labels_.size(); ++row) {
@@ -161,7 +160,7 @@ Validation::Totals Validation::evaluate_two_classes(std::size_t begin, double te
   const double* scores = scores_.data() + begin;
   const double* signs = signs_.data() + begin;
   const double* weights = weights_.data() + begin;
-  const double tolerance = reach_ * score_tolerance;
+  const double tolerance = total_alpha_ * score_tolerance;
   const double scale = 2 * temperature;
   double mass[block_rows], loss[block_rows], slope[block_rows], curvature[block_rows];
   double error[block_rows];
@@ -179,7 +178,8 @@ Validation::Totals Validation::evaluate_two_classes(std::size_t begin, double te
     const double weight = weights[i];
     error[i] = (scores[i] - tolerance) * signs[i] > 0 ? weight : 0;
   }
-  Totals totals{fold(loss), fold(slope), fold(curvature), fold(error)};
+  Totals totals{reduce_block(loss), reduce_block(slope), reduce_block(curvature),
+                reduce_block(error)};
   if (rare_rate_ > 0) {
     const double toward_rare = classes_.is_rare[1] ? scale : -scale;
     double rare[block_rows], rare_slope[block_rows];
@@ -189,16 +189,16 @@ Validation::Totals Validation::evaluate_two_classes(std::size_t begin, double te
       rare[i] = weights[i] * (0.5 + std::copysign(likelier - 0.5, z));
       rare_slope[i] = weights[i] * z * likelier * (1 - likelier);
     }
-    totals.rare = fold(rare);
-    totals.rare_slope = fold(rare_slope);
+    totals.rare = reduce_block(rare);
+    totals.rare_slope = reduce_block(rare_slope);
   }
   double logarithms;
   if (equal_weights_ && weights[block_rows - 1] > 0) {
-    logarithms = weights[0] * portable_log(fold(mass, std::multiplies{}));
+    logarithms = weights[0] * portable_log(reduce_block(mass, std::multiplies{}));
   } else {
     kernels().log(mass, block_rows);
     for (std::size_t i = 0; i < block_rows; ++i) mass[i] *= weights[i];
-    logarithms = fold(mass);
+    logarithms = reduce_block(mass);
   }
   totals.loss += logarithms;
   return totals;
@@ -209,7 +209,7 @@ Validation::Totals Validation::evaluate_many_classes(std::size_t begin, std::siz
                                                      double temperature, double* scratch) const {
   const std::size_t classes = kind_.classes.size();
   const double* scores = scores_.data() + begin * classes;
-  const double tolerance = reach_ * score_tolerance;
+  const double tolerance = total_alpha_ * score_tolerance;
   // One class after another, so that the loops over rows vectorise.
   double* leads = scratch;
   double* odds = scratch + classes * count;
@@ -265,21 +265,21 @@ Validation::Totals Validation::evaluate_many_classes(std::size_t begin, std::siz
 
 Validation::Result Validation::add_round(const FindLeaves& find_leaves, const double* values,
                                          double alpha, const TemperatureEstimate& estimate) {
-  reach_ += alpha;
+  total_alpha_ += alpha;
   double temperature = estimate.temperature * portable_exp(offset_);
   Totals totals = evaluate(temperature, [&](std::size_t begin, std::size_t count) {
     std::int32_t leaves[block_rows];
     find_leaves(begin, count, leaves);
     add_leaves(kind_, values, leaves, count, alpha, scores_.data() + begin * kind_.outputs());
   });
-  // Newton's method on loss + pull * offset^2 / 2, held inside a bracket. The last round's answer
-  // is nearly always close enough.
+  // Newton's method on loss + prior weight * offset^2 / 2, held inside a bracket. The last round's
+  // answer is nearly always close enough.
   double low = -15;
   double high = 15;
   while (true) {
     const double current = offset_;
-    const double slope = totals.slope + pull_ * current;
-    const double curvature = totals.curvature + std::max(totals.slope, 0.0) + pull_;
+    const double slope = totals.slope + prior_weight_ * current;
+    const double curvature = totals.curvature + std::max(totals.slope, 0.0) + prior_weight_;
     double newton = current - std::clamp(slope / curvature, -1.0, 1.0);
     if (rare_rate_ > 0) {
       const double best = newton;

@@ -1,6 +1,6 @@
-// The held-out rows: their scores so far, their error, and their log loss at its best temperature.
-// At a fixed temperature the loss would punish a growing ensemble for being sure of itself even
-// while it ranks the classes better and better.
+// AdaBoost's validation rows: their scores so far, their error, and their log loss at its best
+// temperature. At a fixed temperature the loss would punish a growing ensemble for being sure of
+// itself even while it ranks the classes better and better.
 #pragma once
 
 #include <functional>
@@ -69,14 +69,14 @@ class Validation {
   std::vector<Totals> totals_;  ///< Per block, so that the sum is the same for any thread count.
   std::vector<Buffer<double>> scratch_;
   bool equal_weights_;
-  double pull_;  ///< The weight of the estimate, where all the rows together weigh 1.
-  double rows_;  ///< How many rows the weights stand for.
-  double rare_rate_ =
-      0;  ///< What the rare classes' mean probability should be; 0 if there are none.
+  double prior_weight_;  ///< The weight of the estimate, where all the rows together weigh 1.
+  double rows_;          ///< How many rows the weights stand for.
+  /// What the rare classes' mean probability should be; 0 if there are none.
+  double rare_rate_ = 0;
   bool shifted_ = false;  ///< Whether that rate differs from the training rows'.
   double minority_rows_ = 0;
   double baseline_error_;
-  double reach_ = 0;
+  double total_alpha_ = 0;
   double offset_ = 0;  ///< The logarithm of the best temperature over the estimate, last round.
 };
 

@@ -121,8 +121,10 @@ inline const char* type_of_labels(const std::vector<Value>& labels) {
   return all_are(is_finite, labels) ? "float64" : "object";
 }
 
-inline bool is_encoded(const Trees& trees, std::size_t node) {
-  return !trees.encoding.empty() && trees.encoding[node] >= 0;
+/// Whether the split has a set of categories, or an encoding.
+inline bool reads_categories(const Trees& trees, std::size_t node) {
+  return trees.category_start[node] < trees.category_start[node + 1] ||
+         (!trees.encoding.empty() && trees.encoding[node] >= 0);
 }
 
 inline void validate_dictionaries(const Description& description, const Trees& trees) {
@@ -141,14 +143,11 @@ inline void validate_dictionaries(const Description& description, const Trees& t
                "categories", "lacks an entry that a tree uses");
   };
   for (std::size_t node = 0; node < trees.feature.size(); ++node)
-    if (const Column* column = column_of(trees.feature[node])) {
-      const bool on_categories =
-          trees.category_start[node] < trees.category_start[node + 1] || is_encoded(trees, node);
-      expect(on_categories == (column->kind == Kind::category) &&
+    if (const Column* column = column_of(trees.feature[node]))
+      expect(reads_categories(trees, node) == (column->kind == Kind::category) &&
                  !(column->kind == Kind::ordinal && column->categories.empty()),
              "categories",
              "is given for a feature that was not trained as categorical, or as ordinal");
-    }
   expect_known(trees.feature, trees.category_start, trees.categories);
   expect_known(trees.encoding_feature, trees.encoding_start, trees.encoding_categories);
   expect_known(trees.level_feature, trees.level_start, trees.levels);
@@ -175,7 +174,7 @@ inline void validate(const Description& description, const Model& model) {
 inline Description completed(Description description, const Model& model) {
   const Trees& trees = model.trees();
   for (std::size_t node = 0; node < trees.feature.size(); ++node)
-    if (trees.category_start[node] < trees.category_start[node + 1] || is_encoded(trees, node))
+    if (reads_categories(trees, node))
       description.special.try_emplace(static_cast<std::size_t>(trees.feature[node]),
                                       Column{Kind::code, {}});
   if (description.label_type.empty() && !description.labels.empty())

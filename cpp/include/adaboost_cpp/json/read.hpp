@@ -1,13 +1,12 @@
 // From the text of a model file to arrays for Model's validating constructor.
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <limits>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "adaboost_cpp/json/description.hpp"
 #include "adaboost_cpp/json/packed.hpp"
@@ -19,7 +18,7 @@ inline constexpr const char* format_name = "adaboost_cpp";
 inline constexpr int format_version = 2;
 inline constexpr int max_nesting = 32;
 
-/// Whether a file may lack the array, as it may any that the first files did not have.
+/// Whether a file may lack the array. Those of format version 1 need not have these.
 inline bool is_optional_array(std::string_view name) {
   for (const std::string_view prefix : {"cover", "weightless", "base_score", "train_loss",
                                         "validation_score", "oob_", "encoding", "level"})

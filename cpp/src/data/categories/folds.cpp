@@ -1,6 +1,6 @@
 #include "data/categories/folds.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
 
 #include "data/distinct.hpp"
@@ -10,17 +10,16 @@
 namespace adaboost_cpp {
 namespace {
 
-// A larger count is dealt in this many equal units, which also keeps it from making the model sure.
+// A row's count is dealt into the folds in at most this many equal units. That also keeps a huge
+// weight from counting as so much evidence.
 constexpr double most_units = 64;
-
-Hash bits_of(double value) { return value == value ? std::bit_cast<Hash>(value + 0.0) : 1; }
 
 // A zero adds nothing, so sparse and dense rows hash alike. Nor does a missing category.
 Hash hash_cell(Hash bits, std::size_t column) {
   return bits ? scramble(bits + (column + 1) * 0x9e3779b97f4a7c15) : 0;
 }
 
-// By position, because the codes also depend on the categories of rows without weight.
+// Hashes the level's position, because its code also depends on the rows without weight.
 Hash hash_category(const Levels& levels, double value) {
   return hash_cell(levels.size() - levels.position_of(value), levels.column());
 }
@@ -37,35 +36,36 @@ std::vector<Hash> hash_rows(const Columns& columns, std::span<const Levels> leve
         });
       else
         columns.each_stored(column, begin, end, [&](std::size_t row, double value) {
-          hashes[row] += hash_cell(bits_of(value), column);
+          hashes[row] += hash_cell(canonical_bits(value), column);
         });
     }
   });
   return hashes;
 }
 
-// How many different ones there are, among the rows that have weight.
+// Estimated numbers of distinct rows, among those that have weight.
 struct Variety {
   Variety(const LabelledRows& data, const std::vector<Hash>& hashes, const Levels& widest,
           Reducer& reducer) {
-    DistinctSketch sketches[5];
+    DistinctSketch by_features, by_target, by_other_features, by_class, by_weight;
     data.columns.each(widest.column(), 0, hashes.size(), [&](std::size_t row, double value) {
       if (data.weight_of(row) == 0) return;
       ++rows;
       const Hash label = data.labels ? scramble(Hash(data.labels[row])) : 0;
-      sketches[0].add(hashes[row]);
-      sketches[1].add(hashes[row] + (data.labels ? label : scramble(bits_of(data.targets[row]))));
-      sketches[2].add(hashes[row] - hash_category(widest, value));
+      by_features.add(hashes[row]);
+      by_target.add(hashes[row] +
+                    (data.labels ? label : scramble(canonical_bits(data.targets[row]))));
+      by_other_features.add(hashes[row] - hash_category(widest, value));
       if (!data.weights) return;
-      sketches[3].add(label);
-      sketches[4].add(label + bits_of(data.weights[row]));
+      by_class.add(label);
+      by_weight.add(label + canonical_bits(data.weights[row]));
     });
     rows = reducer.sum(rows);
-    features = sketches[0].count(reducer);
-    labelled = sketches[1].count(reducer);
-    other_features = sketches[2].count(reducer);
-    const double classes = sketches[3].count(reducer);
-    weights_vary_in_a_class = sketches[4].count(reducer) > 1.1 * classes;
+    features = by_features.count(reducer);
+    labelled = by_target.count(reducer);
+    other_features = by_other_features.count(reducer);
+    const double classes = by_class.count(reducer);
+    weights_vary_in_a_class = by_weight.count(reducer) > 1.1 * classes;
   }
 
   double rows = 0;

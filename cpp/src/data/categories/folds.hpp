@@ -9,7 +9,6 @@
 // weights are counts, a row is split into one part for each fold that gets some of its count.
 #pragma once
 
-#include "adaboost_cpp/train.hpp"
 #include "data/categories/levels.hpp"
 
 namespace adaboost_cpp {
@@ -38,7 +37,7 @@ struct Folds {
   std::vector<std::uint8_t> fold;
   std::vector<double> weight;
   bool splits_rows = false;
-  double observations = 0;  ///< How many all the shards' weight stands for.
+  double observations = 0;  ///< The observed rows that the weights stand for, over all shards.
 };
 
 }  // namespace adaboost_cpp

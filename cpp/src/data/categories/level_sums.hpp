@@ -2,9 +2,11 @@
 // explains what is made of them.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "data/categories/target_encoding.hpp"
 
@@ -39,7 +41,7 @@ class LevelSums {
 
   std::span<double> cells() { return cells_; }
 
-  // `observation` is the weight of one. Nothing, if the levels do not differ.
+  // `observation` is the weight of one observed row. Returns nothing if the levels do not differ.
   std::optional<CategoryMap> encode(double observation, Significance needed) {
     const auto lone = pool_lone_levels();
     // A few rare levels cannot tell their own variance.
@@ -48,7 +50,7 @@ class LevelSums {
     const double between = variance_between(within, needed);
     if (!(between > 0)) return std::nullopt;
     const auto shrunk = [m = within / between](Cell own) {
-      // On a grid, the order of the additions leaves no trace.
+      // Rounded, so that the order in which shards add their sums does not show.
       return static_cast<float>(std::round(own.sum / (own.weight + m) * 0x1p20) * 0x1p-20 + 0.0);
     };
     CategoryMap map{levels_, std::vector<float>((levels_->size() + 1) * CategoryMap::slots)};
@@ -107,8 +109,9 @@ class LevelSums {
     return lone;
   }
 
-  // Of the mean of one unit of weight. It is measured between a level's folds, and so allows for
-  // copies and for unequal weights. The signal's own variance stands in where there are few.
+  // The variance of the signal's mean over one unit of weight. It is measured between a level's
+  // folds, and so allows for copies and for unequal weights. The signal's own variance stands in
+  // where there are few degrees of freedom.
   double variance_within(double observation) const {
     double squares = 0, freedom = 0;
     for (std::size_t level = 0; level < counted_; ++level) {
@@ -125,8 +128,8 @@ class LevelSums {
     return (squares + observation) / (freedom + 1);
   }
 
-  // Of the levels' true means. If those are all 0, so is the expected product of two folds' sums.
-  // It counts as 0 unless the products are far above that, in their total or in one level.
+  // The variance of the levels' true means. If those are all 0, so is the expected product of two
+  // folds' sums. Returns 0 unless the products are far above that, in their total or in one level.
   double variance_between(double within, Significance needed) const {
     double products = 0, pairs = 0, null_variance = 0, largest = 0;
     for (std::size_t level = 0; level < counted_; ++level) {
@@ -143,15 +146,16 @@ class LevelSums {
       null_variance += 2 * own.weight / weight;
       largest = std::max(largest, own.sum);
     }
-    const double among_so_many = 12 + 1.5 * static_cast<double>(std::bit_width(counted_));
+    // The largest of many levels' products is larger by chance alone.
+    const double chance_limit = 12 + 1.5 * static_cast<double>(std::bit_width(counted_));
     const bool differ = products > needed.standard_errors * within * std::sqrt(null_variance) ||
-                        (needed.by_one_level && largest > among_so_many * within);
+                        (needed.by_one_level && largest > chance_limit * within);
     return differ ? std::max(products, largest) / pairs : 0;
   }
 
   std::shared_ptr<const Levels> levels_;
-  std::size_t counted_;
-  std::vector<double> cells_;
+  std::size_t counted_;        ///< The levels, and one more unless `rare_only`.
+  std::vector<double> cells_;  ///< By level and fold: a weight and a weighted sum.
 };
 
 }  // namespace adaboost_cpp

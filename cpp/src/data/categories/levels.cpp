@@ -1,6 +1,7 @@
 #include "data/categories/levels.hpp"
 
-#include "data/binning.hpp"
+#include <algorithm>
+#include <utility>
 
 namespace adaboost_cpp {
 namespace {
@@ -15,7 +16,7 @@ std::vector<Level> count_column(const Columns& columns, std::size_t column, cons
   std::vector<Level> found;
   IndexMap positions;
   const auto add = [&](double value, double rows, double weight) {
-    if (!is_category_code(value)) require_category(value, column);
+    require_category(value, column);
     const std::size_t own = positions.insert(std::size_t(value), found.size());
     if (own == found.size()) found.push_back({std::int32_t(value)});
     found[own].rows += rows;
@@ -43,7 +44,7 @@ Levels merge(std::size_t column, std::vector<Level> counts, double total_weight)
   double missing = total_weight;
   for (Level& level : list) {
     missing -= level.share;
-    // In single precision, the order of the additions leaves no trace.
+    // In single precision, so that the order in which shards add their sums does not show.
     level.share = static_cast<float>(level.share / total_weight);
   }
   missing /= total_weight;

@@ -1,20 +1,16 @@
-// The categories that a column has in more than one row. No others are ever stored in a model.
+// A column's levels: the categories that it has in more than one row. A model stores no others.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <vector>
 
-#include "adaboost_cpp/options.hpp"
+#include "data/binning.hpp"
 #include "data/categories/columns.hpp"
 #include "distributed/reducer.hpp"
 #include "runtime/index_map.hpp"
 
 namespace adaboost_cpp {
-
-inline bool is_category_code(double value) {
-  return value >= 0 && value <= max_category && value == static_cast<std::int32_t>(value);
-}
 
 struct Level {
   std::int32_t category;
@@ -30,7 +26,7 @@ class Levels {
   std::size_t column() const { return column_; }
   const std::vector<Level>& list() const { return list_; }
   std::size_t size() const { return list_.size(); }
-  /// Of the rows that have none of the levels.
+  /// The share of the weight in rows that have none of the levels.
   double missing_share() const { return missing_share_; }
 
   /// The value's position in the list, or `size()` for any other or missing value.

@@ -1,4 +1,5 @@
-// The numbers whose means stand for a category: the target, or whether a row has some class.
+// A signal is a number for each row, whose mean over a category encodes that category: the target,
+// or whether the row has some class.
 #pragma once
 
 #include "data/categories/folds.hpp"
@@ -19,12 +20,13 @@ class Signals {
   std::vector<double> values(std::size_t signal) const;
 
   struct Residuals {
-    std::vector<double> values;  ///< Scaled as `values` are.
-    double deviation;            ///< Before that.
+    std::vector<double> values;  ///< With the mean 0 and the variance 1.
+    double deviation;            ///< Their standard deviation before that scaling.
   };
-  /// What is left of the first signal after a straight line in each of these columns in turn.
+  /// The first signal's residuals after a linear regression on each of these columns in turn.
   Residuals residuals(std::span<const std::size_t> columns) const;
-  /// Their product with a column, scaled likewise. A category's mean of it is its own slope.
+  /// The residuals times a column, standardized. A category's mean of that measures how its slope
+  /// in the column differs from the common one.
   std::vector<double> slopes(const Residuals& residuals, std::size_t column) const;
 
  private:
@@ -33,7 +35,7 @@ class Signals {
   };
 
   void rank_classes();
-  /// Of the values from `low` to `high`.
+  /// Values outside the range from `low` to `high` are left out.
   Moments moments(const std::vector<double>& values, double low, double high) const;
   std::vector<double> clipped_targets() const;
   /// Returns the deviation that the values had. NaN becomes 0.

@@ -8,7 +8,8 @@
 namespace adaboost_cpp {
 namespace {
 
-// Up to here subsets do better on real tables, because each fold would give a level another value.
+// With up to this many levels, a search of subsets beats an encoding on real tables, because each
+// fold would give a level another value.
 constexpr std::size_t most_subset_levels = 16;
 // Levels that share one mean may still differ together with other features. Those with this many
 // rows are kept apart, in an order that owes nothing to the targets.
@@ -34,7 +35,7 @@ std::vector<std::size_t> numeric_columns(std::size_t count, std::span<const Leve
 
 bool has_few_levels(const Levels& levels) {
   std::size_t common = 0;
-  double lead = 0;  // Of the common levels' share over the rare ones'.
+  double lead = 0;  // The common levels' share less the rare ones'.
   for (const Level& level : levels.list()) {
     common += levels.is_common(level);
     lead += levels.is_common(level) ? level.share : -level.share;

@@ -21,7 +21,8 @@ namespace adaboost_cpp {
 struct CategoryMap {
   static constexpr std::size_t slots = fold_count + 1;
 
-  /// One that gives the same in all folds: `value_of(position)`, where `size()` is any other value.
+  /// A map that gives `value_of(position)` in all folds. The position `levels.size()` stands for
+  /// any value that is no level.
   template <class ValueOf>
   static CategoryMap constant(Levels levels, ValueOf value_of) {
     CategoryMap map{std::make_shared<const Levels>(std::move(levels)), {}};

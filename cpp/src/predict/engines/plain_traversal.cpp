@@ -1,7 +1,5 @@
 #include "predict/engines/plain_traversal.hpp"
 
-#include <algorithm>
-
 #include "model/splits.hpp"
 #include "predict/blocks.hpp"
 
@@ -43,7 +41,7 @@ void PlainTraversal::walk(const Reader& reader, bool numeric, std::size_t count,
       active += trees_.feature[leaves[i]] >= 0;
     }
     while (active > 0) {
-      // Stepping and sorting out are kept apart: no load then waits for a store's address.
+      // Finished walks are dropped in a second loop, so that no load waits for a store's address.
       for (std::size_t k = 0; k < active; ++k)
         walking[k].node = next_of(walking[k].node, row_of(walking[k].index));
       std::size_t still = 0;
@@ -76,7 +74,7 @@ void PlainTraversal::find_leaves(const Reader& reader, std::size_t tree, std::si
                                  std::size_t count, std::int32_t* leaves) const {
   const std::int32_t root = trees_.tree_start[tree];
   const bool numeric = !has_categories(trees_, tree) && trees_.encoding.empty();
-  if (numeric && trees_.tree_start[tree + 1] - root == 3) {
+  if (numeric && count_nodes(trees_, tree) == 3) {
     // Validation takes one stump at a time, and a single step needs no list of walks.
     return reader.with_cells([=, stump = nodes_[root - offset_]](auto cell) {
       const auto feature = static_cast<std::size_t>(stump.feature);

@@ -15,7 +15,7 @@ namespace adaboost_cpp {
 
 class Quantizer {
  public:
-  /// A feature with more marks than a byte can count has several columns.
+  /// Marks are thresholds or categories. A feature with over 254 of them has several columns.
   struct Column {
     std::int32_t feature;
     bool categorical;       ///< The code is 1 + the index of the equal mark, or 0 if there is none.
@@ -49,7 +49,7 @@ class Quantizer {
     for (; size > 32; size -= size / 2) below += marks[below + size / 2] < value ? size / 2 : 0;
     // Unlike the steps of a bisection, these comparisons do not wait for each other.
     const double* rest = marks + below;
-    typedef double Pair __attribute__((vector_size(16)));
+    using Pair = double __attribute__((vector_size(16)));
     auto passed = Pair{} < 0;
     for (std::size_t k = 0; k + 1 < size; k += 2) passed -= Pair{rest[k], rest[k + 1]} < value;
     below += passed[0] + passed[1] + (size & (rest[size - 1] < value));

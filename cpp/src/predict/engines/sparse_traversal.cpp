@@ -101,8 +101,7 @@ std::size_t SparseTraversal::divert_listed(Split split, const Columns& columns, 
 
 void SparseTraversal::find_leaves(std::size_t tree, const Columns& columns,
                                   std::int32_t* leaves) const {
-  // By leaf: the part of the list with the rows that were once bound for it. One split adds them
-  // all.
+  // By leaf: the part of the list that holds the rows which one split diverted to it.
   struct Path {
     std::size_t begin, count;
   };
