@@ -106,7 +106,7 @@ def command_line(case: Case, frame: pd.DataFrame, y: np.ndarray, folder: Path) -
         model.write_bytes(pickle.dumps(case.peer))
         theirs = processes.sklearn_train(model, labelled), processes.sklearn_predict(model, new)
     for commands in zip(theirs, ours, strict=True):
-        yield ratio(*(processes.seconds(command, budget=0) for command in commands))
+        yield ratio(*(processes.seconds(command, budget=0.7) for command in commands))
 
 
 def main(wanted: str = "") -> None:
