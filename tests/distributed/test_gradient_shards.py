@@ -175,3 +175,11 @@ def test_leaves_are_split_in_batches():
 def test_a_loss_that_needs_quantiles_is_refused(loss):
     with pytest.raises(ValueError, match=f"no loss '{loss}'"):
         fit_shards(*smooth(20, classes=0), None, [], boosting(gradient_loss=loss))
+
+
+def test_a_shard_of_zeros_leaves_the_scale_of_tiny_targets_to_the_others():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(40, size=600)
+    y = 1e-200 * np.maximum(rng.normal(size=40)[codes] + rng.normal(size=600), 0)
+    X, y = codes[np.argsort(y), None].astype(float), np.sort(y)
+    assert_as_one_machine(X, y, None, [100], boosting(categorical_features=[0], n_estimators=3))

@@ -1,6 +1,8 @@
 #include "data/categories/signals.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <unordered_map>
 
@@ -62,7 +64,10 @@ std::vector<double> Signals::clipped_targets() const {
   data.targets = rows_.targets;
   data.weights = rows_.weights;
   const Examples examples(data, true);
-  double exponent = examples.target_exponent;
+  // A shard whose targets are all 0 has no say in their scale.
+  const bool zeros = std::ranges::all_of(examples.targets, [](double own) { return own == 0; });
+  double exponent =
+      zeros ? std::numeric_limits<double>::min_exponent - 64 : examples.target_exponent;
   reducer_.maximize({&exponent, 1});
   reducer_.exchange();
   std::vector<double> values(data.features.rows);
