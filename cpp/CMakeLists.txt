@@ -47,6 +47,7 @@ add_library(adaboost_cpp ${library_kind}
   src/tree/split/search.cpp
   src/tree/split/split.cpp
   src/tree/split/split_finder.cpp
+  src/tree/split/sub_bins.cpp
   src/tree/split/sweep.cpp
   src/tree/statistics/class_weights.cpp
   src/tree/statistics/gradient_pairs.cpp

@@ -51,6 +51,28 @@ void SortedBins::prepare(std::span<const BinRef> bins) {
   });
 }
 
+void SortedBins::prepare_sub_bins(std::span<const BinRef> bins) {
+  prepare(bins);
+  std::vector<BinRef> fresh;
+  std::size_t rows = 0;
+  for (const BinRef bin : bins) {
+    Grouped& grouped = features_[bin.slot];
+    grouped.subdivided.resize(grouped.sorted.size());
+    if (grouped.subdivided[bin.bin]) continue;
+    grouped.subdivided[bin.bin] = true;
+    grouped.sub_codes.reserve(binned_.table().rows());
+    fresh.push_back(bin);
+    rows += entries(bin).size();
+  }
+  threads_.run(fresh.size(), rows * 3, [&](std::size_t task, std::size_t) {
+    const std::span<const Entry> own = entries(fresh[task]);
+    Code* codes = features_[fresh[task].slot].sub_codes.data();
+    for (std::size_t sub = 0, i = 0; sub < sub_bins; ++sub)
+      for (const std::size_t end = own.size() * (sub + 1) / sub_bins; i < end; ++i)
+        codes[row_of(own[i])] = static_cast<Code>(sub);
+  });
+}
+
 std::span<const Entry> SortedBins::entries(BinRef bin) const {
   const Grouped& grouped = features_[bin.slot];
   return {grouped.entries + grouped.start[bin.bin], grouped.entries + grouped.start[bin.bin + 1]};

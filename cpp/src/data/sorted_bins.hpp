@@ -14,6 +14,9 @@ using Entry = Row;
 inline constexpr Entry new_value = Entry{1} << 31;
 inline constexpr Row row_of(Entry entry) { return entry & ~new_value; }
 
+/// A sorted bin is cut into this many sub-bins of equally many rows.
+inline constexpr std::size_t sub_bins = 32;
+
 struct BinRef {
   std::uint32_t slot;
   std::uint32_t bin;
@@ -29,6 +32,11 @@ class SortedBins {
   void prepare(std::span<const BinRef> bins);
   std::span<const Entry> entries(BinRef bin) const;
 
+  /// For a dense table: prepares the bins, and gives their rows the codes of their sub-bins.
+  void prepare_sub_bins(std::span<const BinRef> bins);
+  /// By row.
+  const Code* sub_codes(std::size_t slot) const { return features_[slot].sub_codes.data(); }
+
   /// Turns rows of one of the feature's bins into entries, in place.
   void sort(std::size_t slot, std::span<Entry> rows, std::size_t thread);
 
@@ -36,7 +44,8 @@ class SortedBins {
   struct Grouped {
     Entry* entries = nullptr;
     std::vector<Row> start;
-    std::vector<bool> sorted;
+    std::vector<bool> sorted, subdivided;
+    Buffer<Code> sub_codes;
   };
   struct alignas(64) Scratch {
     Buffer<Code> codes;

@@ -136,7 +136,7 @@ RowStatistics& GradientBoosting::statistics_for(const Fitted& tree) {
                                             tree.threads ? *tree.threads : threads_);
   const std::size_t first = tree.output * size_;
   pairs->borrow(uses_hessians() ? curvatures_.data() + first : weights_.data(),
-                residuals_.data() + first);
+                residuals_.data() + first, tree.output);
   return *pairs;
 }
 
@@ -205,11 +205,25 @@ GradientBoosting::LossSums GradientBoosting::advance(double alpha) {
 
 GradientBoosting::LossSums GradientBoosting::advance_rows(std::size_t begin, std::size_t count,
                                                           double alpha) {
+  const bool curved = loss_->has_curvature(), weighted = !examples_.weights.empty();
   for (std::size_t k = 0; alpha != 0 && k < outputs_; ++k) {
     double* __restrict scores = scores_.data() + k * size_ + begin;
     const Row* leaves = leaves_.data() + k * size_ + begin;
     const double* steps = steps_[k].data();
-    for (std::size_t i = 0; i < count; ++i) scores[i] += alpha * steps[leaves[i]];
+    const double* residuals = residuals_.data() + k * size_ + begin;
+    const double* curvatures = curvatures_.data() + (curved ? k * size_ + begin : 0);
+    const std::size_t ahead = std::min(count, size_ - begin - count);
+    for (std::size_t line = 0; line < count; line += 8) {
+      // Memory then works while the loss is computed, and not between its loops.
+      if (line < ahead) {
+        __builtin_prefetch(scores + count + line, 1, 2);
+        __builtin_prefetch(leaves + count + line, 0, 2);
+        __builtin_prefetch(residuals + count + line, 1, 2);
+        if (curved) __builtin_prefetch(curvatures + count + line, 1, 2);
+      }
+      for (std::size_t i = line; i < std::min(count, line + 8); ++i)
+        scores[i] += alpha * steps[leaves[i]];
+    }
   }
   double targets[LossRows::most_rows], losses[LossRows::most_rows];
   if (examples_.targets.empty())
@@ -219,9 +233,8 @@ GradientBoosting::LossSums GradientBoosting::advance_rows(std::size_t begin, std
       targets[i] = examples_.targets[begin + i] - scale_.centre();
   loss_->evaluate({count, outputs_, size_, targets, scores_.data() + begin,
                    residuals_.data() + begin,
-                   loss_->has_curvature() ? curvatures_.data() + begin : nullptr, losses});
+                   curved ? curvatures_.data() + begin : nullptr, losses, !weighted && out_of_bag_.empty()});
 
-  const bool weighted = !examples_.weights.empty();
   const double* weights = weighted ? weights_.data() + begin : nullptr;
   for (std::size_t k = 0; uses_hessians() && k < outputs_; ++k) {
     double* __restrict residuals = residuals_.data() + k * size_ + begin;

@@ -15,6 +15,33 @@ struct LeafSums {
   }
 };
 
+using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+
+// Neighbouring rows often share a leaf. They add to different sums, so that none waits for another.
+template <class PairOf>
+LeafSums add_by_leaf(Rows rows, const Row* leaf_of, std::size_t nodes, PairOf pair_of) {
+  constexpr std::size_t ways = 4;
+  Buffer<Pair> storage(ways * nodes);
+  Pair* __restrict sums = storage.data();
+  std::fill_n(sums, ways * nodes, Pair{});
+  const auto add = [&](auto row_at) {
+    std::size_t i = 0;
+    for (; i + ways <= rows.size(); i += ways)
+      for (std::size_t way = 0; way < ways; ++way)
+        sums[leaf_of[row_at(i + way)] * ways + way] += pair_of(row_at(i + way));
+    for (; i < rows.size(); ++i) sums[leaf_of[row_at(i)] * ways] += pair_of(row_at(i));
+  };
+  if (!rows.empty() && rows.back() - rows.front() < rows.size())
+    add([first = std::size_t{rows[0]}](std::size_t i) { return first + i; });
+  else
+    add([rows](std::size_t i) { return std::size_t{rows[i]}; });
+
+  LeafSums total{std::vector<double>(2 * nodes)};
+  for (std::size_t k = 0; k < ways * nodes; ++k)
+    for (std::size_t half = 0; half < 2; ++half) total.sums[k / ways * 2 + half] += sums[k][half];
+  return total;
+}
+
 }  // namespace
 
 void GradientBoosting::take_newton_steps(Fitted& tree, Rows rows) const {
@@ -24,21 +51,16 @@ void GradientBoosting::take_newton_steps(Fitted& tree, Rows rows) const {
   const auto add_up = [&, leaf_of = tree.leaf_of](auto weight_of, auto hessian_of) {
     return sum_strips(rows.size(), std::max<std::size_t>(8192, 64 * nodes), 1, tree.threads,
                       [&](std::size_t begin, std::size_t end, std::size_t) {
-                        LeafSums own{std::vector<double>(2 * nodes)};
-                        double* __restrict sums = own.sums.data();
-                        for (const Row row : rows.subspan(begin, end - begin)) {
-                          double* pair = sums + 2 * std::size_t{leaf_of[row]};
-                          pair[0] += weight_of(row) * residuals[row];
-                          pair[1] += hessian_of(row);
-                        }
-                        return own;
+return add_by_leaf(rows.subspan(begin, end - begin), leaf_of, nodes, [&](std::size_t row) {
+  return Pair{weight_of(row) * residuals[row], hessian_of(row)};
+});
                       });
   };
-  const auto weight = [own = weights_.data()](Row row) { return own[row]; };
-  const auto curvature = [=](Row row) { return curvatures[row]; };
+  const auto weight = [own = weights_.data()](std::size_t row) { return own[row]; };
+  const auto curvature = [=](std::size_t row) { return curvatures[row]; };
   LeafSums total = uses_hessians() ? add_up(curvature, curvature)
                    : curvatures
-                       ? add_up(weight, [=](Row row) { return weight(row) * curvature(row); })
+                       ? add_up(weight, [=](std::size_t row) { return weight(row) * curvature(row); })
                        : add_up(weight, weight);
   examples_.reducer.add(total.sums);
   examples_.reducer.exchange();

@@ -18,6 +18,9 @@ inline constexpr double entropy_factor = 5;
 inline constexpr double sparse_feature_cells = 6;
 /// Opening one feature's promising bins: if sparse, on class weights, and on gradients.
 inline constexpr double open_sparse = 40, open_classes = 200, open_gradients = 800;
+/// Opening a bin, for each of the table's rows in it. Against that stands a pass over the node's
+/// rows, and clearing and scanning a sub-bin's cell.
+inline constexpr double opened_row = 1.5, sub_bin_row = 0.7, sub_bin_cell = 2;
 /// A small node's value: comparing it with another, gathering it, and scanning one of its sums.
 inline constexpr double rank_pair = 1.0 / 12, gather_dense = 3, gather_sparse = 11;
 inline constexpr double small_cell = 0.5, small_entropy_cell = 3;

@@ -13,8 +13,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "A row's codes are read
 // Calls `add(i, codes)` for each row. Codes are fetched two rows early, so that no store waits
 // long for its address.
 template <class Add>
-[[gnu::always_inline]] inline void each_row_word(const RowValues& job, const Lookahead& later,
-                                                 Add add) {
+[[gnu::always_inline]] inline void each_row_word(const RowValues& job, Add add) {
   constexpr size_t ahead = 32;
   const Code* const codes = job.codes;
   const Row* const rows = job.rows;
@@ -34,7 +33,7 @@ template <class Add>
       after = codes_at(i + 2);
       add(i, word);
     };
-    const auto [later_rows, later_count, base, later_stride] = later;
+    const auto [later_rows, later_count, base, later_stride] = job.next;
     for (const size_t end = later_count < count - ahead ? later_count : count - ahead; i < end;
          ++i) {
       __builtin_prefetch(static_cast<const char*>(base) + later_rows[i] * later_stride, 0, 2);
@@ -45,17 +44,22 @@ template <class Add>
   for (; i < count; ++i) add(i, codes_at(i));
 }
 
-// For the lanes from `first` on, of which a bin has `group` side by side.
-template <class Cell, size_t group, size_t size>
-void add_lanes(const RowValues& job, size_t first) {
-  Cell* const cells = reinterpret_cast<Cell*>(job.cells) + first * job.bins;
+// For the first `size` lanes.
+template <class Cell, size_t size>
+void add_lanes(const RowValues& job) {
+  Cell* const cells = reinterpret_cast<Cell*>(job.cells);
   const Cell* const values = reinterpret_cast<const Cell*>(job.values);
-  each_row_word(job, first == 0 ? job.next : Lookahead{}, [=](size_t i, std::uint64_t word) {
+  each_row_word(job, [=](size_t i, std::uint64_t word) {
     const Cell amount = values[i];
-    if (group < lanes) word >>= 8 * first;
     for (size_t lane = 0; lane < size; ++lane)
-      cells[(word >> 8 * lane & 255) * group + lane] += amount;
+      cells[(word >> 8 * lane & 255) * lanes + lane] += amount;
   });
+}
+
+template <class Cell>
+void add_block(const RowValues& job) {
+  if (job.used <= 4) return job.used <= 2 ? add_lanes<Cell, 2>(job) : add_lanes<Cell, 4>(job);
+  job.used <= 6 ? add_lanes<Cell, 6>(job) : add_lanes<Cell, 8>(job);
 }
 
 // More lanes than a block has run on into the next block. In a pass of their own, features of few
@@ -64,7 +68,7 @@ template <size_t more>
 void add_two_blocks(const RowValues& job) {
   Fixed* const cells = job.cells;
   Fixed* const further = cells + job.bins * lanes;
-  each_row_word(job, job.next, [=, job = job](size_t i, std::uint64_t word) {
+  each_row_word(job, [=, job = job](size_t i, std::uint64_t word) {
     std::uint64_t second;
     __builtin_memcpy(&second, job.codes + job.rows[i] * job.stride + lanes, lanes);
     const Fixed amount = job.values[i];
@@ -85,44 +89,33 @@ void add_rows(const RowValues& job) {
     if (used <= lanes + 4) return add_two_blocks<4>(job);
     return used <= lanes + 6 ? add_two_blocks<6>(job) : add_two_blocks<8>(job);
   }
-  if (job.words == 1) {
-    if (used <= 2) return add_lanes<Fixed, lanes, 2>(job, 0);
-    if (used <= 4) return add_lanes<Fixed, lanes, 4>(job, 0);
-    return used <= 6 ? add_lanes<Fixed, lanes, 6>(job, 0) : add_lanes<Fixed, lanes, 8>(job, 0);
-  }
-  if (job.words == 2)
-    return used <= 4 ? add_lanes<TwoWords, lanes, 4>(job, 0)
-                     : add_lanes<TwoWords, lanes, 8>(job, 0);
-  // Eight lanes of four words would not fit the first cache.
-  for (size_t first = 0; first < used; first += 4)
-    used - first <= 2 ? add_lanes<FourWords, 4, 2>(job, first)
-                      : add_lanes<FourWords, 4, 4>(job, first);
+  if (job.words == 1) return add_block<Fixed>(job);
+  job.words == 2 ? add_block<TwoWords>(job) : add_block<FourWords>(job);
 }
 
-void spread(const Fixed* cells, size_t words, size_t bins, Fixed* const* planes) {
+void spread(const Fixed* cells, size_t words, size_t count, Fixed* const* planes) {
   const auto* in = reinterpret_cast<const FourWords*>(cells);
   Fixed* const out[] = {planes[0], planes[1], planes[2], planes[3]};
   const auto put = [&](size_t k, size_t cell, const FourWords& four) {
     if (out[k]) __builtin_memcpy(out[k] + cell, &four, sizeof four);
   };
   if (words == 2) {
-    for (size_t cell = 0; cell < bins * lanes; cell += 4, in += 2) {
+    for (size_t cell = 0; cell < count; cell += 4, in += 2) {
       put(0, cell, __builtin_shufflevector(in[0], in[1], 0, 2, 4, 6));
       put(1, cell, __builtin_shufflevector(in[0], in[1], 1, 3, 5, 7));
     }
     return;
   }
-  for (size_t first = 0; first < lanes; first += 4)
-    for (size_t cell = first; cell < bins * lanes; cell += lanes, in += 4) {
-      const FourWords even[] = {__builtin_shufflevector(in[0], in[1], 0, 4, 2, 6),
-                                __builtin_shufflevector(in[2], in[3], 0, 4, 2, 6)};
-      const FourWords odd[] = {__builtin_shufflevector(in[0], in[1], 1, 5, 3, 7),
-                               __builtin_shufflevector(in[2], in[3], 1, 5, 3, 7)};
-      put(0, cell, __builtin_shufflevector(even[0], even[1], 0, 1, 4, 5));
-      put(1, cell, __builtin_shufflevector(odd[0], odd[1], 0, 1, 4, 5));
-      put(2, cell, __builtin_shufflevector(even[0], even[1], 2, 3, 6, 7));
-      put(3, cell, __builtin_shufflevector(odd[0], odd[1], 2, 3, 6, 7));
-    }
+  for (size_t cell = 0; cell < count; cell += 4, in += 4) {
+    const FourWords even[] = {__builtin_shufflevector(in[0], in[1], 0, 4, 2, 6),
+                              __builtin_shufflevector(in[2], in[3], 0, 4, 2, 6)};
+    const FourWords odd[] = {__builtin_shufflevector(in[0], in[1], 1, 5, 3, 7),
+                             __builtin_shufflevector(in[2], in[3], 1, 5, 3, 7)};
+    put(0, cell, __builtin_shufflevector(even[0], even[1], 0, 1, 4, 5));
+    put(1, cell, __builtin_shufflevector(odd[0], odd[1], 0, 1, 4, 5));
+    put(2, cell, __builtin_shufflevector(even[0], even[1], 2, 3, 6, 7));
+    put(3, cell, __builtin_shufflevector(odd[0], odd[1], 2, 3, 6, 7));
+  }
 }
 
 size_t gather_packed(const Fixed* words, const Row* rows, size_t count, size_t group,

@@ -14,10 +14,12 @@ namespace adaboost_cpp {
 
 extern const Kernels ADABOOST_CPP_TABLE(ADABOOST_CPP_ISA) = {
     .name = ADABOOST_CPP_NAME(ADABOOST_CPP_ISA),
-#ifdef __AVX2__
-    .has_avx2 = true,
+#if defined(__AVX512VL__)
+    .register_bytes = 64,
+#elif defined(__AVX2__)
+    .register_bytes = 32,
 #else
-    .has_avx2 = false,
+    .register_bytes = 16,
 #endif
     .map_floats = map_cells<float, std::uint32_t>,
     .map_doubles = map_cells<double, std::uint64_t>,

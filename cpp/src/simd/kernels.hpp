@@ -81,7 +81,8 @@ struct Packed {
   static constexpr std::size_t most_rows = (1 << count_bits) - 1;
   static constexpr std::size_t group = 256;  ///< So many rows always fit.
 
-  [[gnu::always_inline]] static constexpr Fixed word(Fixed hessian, Fixed gradient, Fixed rows) {
+  template <class Integer>
+  [[gnu::always_inline]] static constexpr Integer word(Integer hessian, Integer gradient, Integer rows) {
     return (gradient << (count_bits + bits)) + (hessian << count_bits) + rows;
   }
   [[gnu::always_inline]] static constexpr Fixed count(Fixed word) {
@@ -119,7 +120,6 @@ struct RowValues {
   std::size_t words;    ///< 1, 2 or 4. A cell has as many, side by side.
   std::size_t used;     ///< Lanes.
   std::size_t bins;
-  /// With 4 words, the cells of the first four lanes come before those of the others.
   Fixed* cells;
   Lookahead next{};  ///< Fetched into the second cache meanwhile.
 };
@@ -162,7 +162,7 @@ struct CellMap {
 
 struct Kernels {
   const char* name;
-  bool has_avx2;
+  std::size_t register_bytes;  ///< Of the instruction set, for `vectorized`.
 
   void (*map_floats)(const float* values, std::size_t count, const CellMap& map,
                      std::uint16_t* cells);
@@ -170,8 +170,8 @@ struct Kernels {
                       std::uint16_t* cells);
   void (*scan)(const Scan& scan);
   void (*add_rows)(const RowValues& rows);
-  /// Copies word k of a block's cells, of 2 or 4 words, to `planes[k]` unless that is null.
-  void (*spread)(const Fixed* cells, std::size_t words, std::size_t bins, Fixed* const* planes);
+  /// Copies word k of each of some cells, of 2 or 4 words, to `planes[k]` unless that is null.
+  void (*spread)(const Fixed* cells, std::size_t words, std::size_t count, Fixed* const* planes);
   /// Copies the rows' packed words, a `group` at a time, for as long as they fit into the load.
   /// Returns how many that is.
   std::size_t (*gather_packed)(const Fixed* words, const Row* rows, std::size_t count,

@@ -22,7 +22,7 @@ void map_cells(const Value* __restrict values, size_t count, const CellMap& map,
   }
 }
 
-// Quadratic, but free of subtrees, which beats sorting for the few rows that it is given.
+// Quadratic, but free of branches, which beats sorting for the few rows that it is given.
 void rank(const double* values, size_t rows, Code* codes) {
   constexpr size_t parts = lanes / width;
   for (size_t row = 0; row < rows; ++row) {
@@ -96,6 +96,18 @@ size_t count_bits(const std::uint64_t* mask, size_t begin, size_t end) {
   return count;
 }
 
+#ifdef __AVX512VL__
+constexpr size_t rows_packed = 16;
+
+// Writes `rows_packed` rows, of which those of the set bits come first.
+inline void pack_rows(std::uint64_t bits, size_t first, const Row* rows, Row* out) {
+  constexpr Vector<Row> steps{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Vector<Row> all = rows ? load(rows + first) : steps + static_cast<Row>(first);
+  store(out, _mm512_mask_compress_epi32(__m512i(all), static_cast<__mmask16>(bits), __m512i(all)));
+}
+#else
+constexpr size_t rows_packed = 8;
+
 // For each byte, the positions of its set bits.
 struct SetBits {
   alignas(32) Row positions[256][8] = {};
@@ -108,7 +120,6 @@ struct SetBits {
 };
 constexpr SetBits set_bits;
 
-// Writes eight rows, of which those of the set bits come first.
 inline void pack_rows(std::uint64_t byte, size_t first, const Row* rows, Row* out) {
   const Row* positions = set_bits.positions[byte];
 #ifdef __AVX2__
@@ -121,6 +132,7 @@ inline void pack_rows(std::uint64_t byte, size_t first, const Row* rows, Row* ou
     out[k] = rows ? rows[first + positions[k]] : static_cast<Row>(first + positions[k]);
 #endif
 }
+#endif
 
 size_t select_rows(const std::uint64_t* mask, bool bit, size_t begin, size_t end, const Row* rows,
                    Row* out) {
@@ -129,11 +141,12 @@ size_t select_rows(const std::uint64_t* mask, bool bit, size_t begin, size_t end
   const bool dense = static_cast<size_t>(last - out) * 8 > end - begin;
   Row* next = out;
   each_word(mask, bit, begin, end, [&](size_t first, std::uint64_t bits) {
-    if (dense && last - next >= 72 && first + 64 <= end) {
+    if (dense && last - next >= 64 + 16 && first + 64 <= end) {
 #pragma GCC unroll 8
-      for (size_t k = 0; k < 64; k += 8) {
-        pack_rows(bits >> k & 255, first + k, rows, next);
-        next += __builtin_popcountll(bits >> k & 255);
+      for (size_t k = 0; k < 64; k += rows_packed) {
+        const std::uint64_t own = bits >> k & ((1 << rows_packed) - 1);
+        pack_rows(own, first + k, rows, next);
+        next += __builtin_popcountll(own);
       }
       return;
     }

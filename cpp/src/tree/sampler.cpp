@@ -1,10 +1,27 @@
 #include "tree/sampler.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
+#include "simd/vectorized.hpp"
+
 namespace adaboost_cpp {
+namespace {
+
+// `scale` times each influence, kept from `least` to 1, with 32 bits after the point.
+void chances_in_fixed_point(const double* influences, std::size_t count, double scale, double least,
+                            std::uint64_t* __restrict out) {
+  // Positive doubles order as their bits do, and integer comparisons vectorise.
+  const auto bits = [](double value) { return std::bit_cast<Fixed>(value); };
+  const Fixed lowest = bits(0x1p20 + std::max(least, 0x1p-32)), highest = bits(0x1p20 + 1);
+  for (std::size_t i = 0; i < count; ++i)
+    out[i] = static_cast<std::uint64_t>(
+        std::min(std::max(bits(0x1p20 + influences[i] * scale), lowest), highest) - bits(0x1p20));
+}
+
+}  // namespace
 
 RowStatistics& Sampler::draw(RowStatistics& all, Random& random) {
   size_ = examples_.size();
@@ -15,9 +32,9 @@ RowStatistics& Sampler::draw(RowStatistics& all, Random& random) {
                            : std::max(0.15, std::sqrt(10'000 / static_cast<double>(size_)));
   if (options_.sampling == Sampling::gradient && share >= 1) return all;
   multipliers_.resize(examples_.size(), 1);
-  const bool by_shares =
+  const bool reads_shares =
       options_.sampling == Sampling::bootstrap || options_.sampling == Sampling::balanced;
-  if (by_shares) all.write_shares(multipliers_.data());
+  if (reads_shares) all.write_shares(multipliers_.data());
   rows_.clear();
   size_ = share_of(examples_.size());
   switch (options_.sampling) {
@@ -113,22 +130,22 @@ void Sampler::draw_by_influence(const RowStatistics& all, double share, Random& 
   Row* drawn = drawn_.reserve(size);
   std::vector<std::size_t> starts(ceil_div(size, strip) + 1);
   threads_.run_ranges(size, strip, 2 * size, [&](std::size_t begin, std::size_t end, std::size_t) {
-    double chances[strip];
-    all.write_influence({Row(begin), Row(end)}, 1, chances);
+    double influences[strip];
+    all.write_influence({Row(begin), Row(end)}, 1, influences);
     // Systematic sampling: a row is drawn where the running sum of the chances passes a whole
     // number. Each strip starts at a random point, and the sum is kept in 32 bits after the point.
     std::uint64_t sum = Random(seed, begin).bits() >> 32;
     Row* next = drawn + begin;
-    for (std::size_t i = 0; i < end - begin; ++i)
-      chances[i] = std::min(std::max(chances[i] * scale, least), 1.0);
+    std::uint64_t steps[strip];
+    vectorized([&] { chances_in_fixed_point(influences, end - begin, scale, least, steps); });
+    std::size_t passed = 0;
     for (std::size_t i = 0; i < end - begin; ++i) {
-      const std::uint64_t passed = sum >> 32;
-      sum += static_cast<std::uint64_t>(static_cast<std::int64_t>(chances[i] * 0x1p32));
-      *next = static_cast<Row>(begin + i);
-      next += (sum >> 32) - passed;
+      next[passed] = static_cast<Row>(begin + i);
+      passed = (sum += steps[i]) >> 32;
     }
+    next += passed;
     for (const Row row : std::span(drawn + begin, next))
-      multipliers_[row] = 1 / chances[row - begin];
+      multipliers_[row] = 0x1p32 / static_cast<double>(static_cast<Fixed>(steps[row - begin]));
     starts[begin / strip + 1] = static_cast<std::size_t>(next - (drawn + begin));
   });
   for (std::size_t k = 1; k < starts.size(); ++k)

@@ -19,14 +19,18 @@ class LogLoss final : public LossFunction {
   // From the odds of the less likely class, which keep their digits however small they are.
   static void two_classes(const LossRows& rows) {
     const std::size_t count = rows.count;
-    double odds[LossRows::most_rows], logs[LossRows::most_rows];
+    double odds[LossRows::most_rows], sums[LossRows::most_rows];
     for (std::size_t i = 0; i < count; ++i) odds[i] = -std::abs(rows.scores[i]);
     kernels().exp(odds, count);
-    for (std::size_t i = 0; i < count; ++i) logs[i] = 1 + odds[i];
-    kernels().log(logs, count);
-    const double *targets = rows.targets, *scores = rows.scores;
-    double* __restrict residuals = rows.residuals, * __restrict curvatures = rows.curvatures;
-    double* __restrict losses = rows.losses;
+    for (std::size_t i = 0; i < count; ++i) sums[i] = 1 + odds[i];
+    from_odds(count, rows.targets, rows.scores, odds, rows.residuals, rows.curvatures, rows.losses);
+    add_logarithms(sums, rows);
+  }
+
+  static void from_odds(std::size_t count, const double* __restrict targets,
+                        const double* __restrict scores, const double* __restrict odds,
+                        double* __restrict residuals, double* __restrict curvatures,
+                        double* __restrict losses) {
     for (std::size_t i = 0; i < count; ++i) {
       const double sign = 2 * targets[i] - 1, margin = sign * scores[i];
       const double likelier = 1 / (1 + odds[i]), other = odds[i] * likelier;
@@ -34,8 +38,19 @@ class LogLoss final : public LossFunction {
       const double right = 0.5 + std::copysign(0.5, margin), wrong = 1 - right;
       residuals[i] = sign * (right * other + wrong * likelier);
       curvatures[i] = other * likelier;
-      losses[i] = logs[i] + wrong * std::abs(margin);
+      losses[i] = wrong * std::abs(margin);
     }
+  }
+
+  // The terms lie from 1 to the number of classes, so eight can share one logarithm.
+  static void add_logarithms(double* terms, const LossRows& rows) {
+    std::size_t count = rows.count;
+    for (int fold = 0; rows.pooled && fold < 3 && count % 2 == 0; ++fold) {
+      count /= 2;
+      for (std::size_t i = 0; i < count; ++i) terms[i] *= terms[count + i];
+    }
+    kernels().log(terms, count);
+    for (std::size_t i = 0; i < count; ++i) rows.losses[i] += terms[i];
   }
 
   // The factor K / (K - 1) is Friedman's: the K trees of a round each step as if alone.
@@ -53,21 +68,22 @@ class LogLoss final : public LossFunction {
       kernels().exp(odds, count);
       for (std::size_t i = 0; i < count; ++i) total[i] += odds[i];
     }
-    std::copy_n(total, count, rows.losses);
-    kernels().log(rows.losses, count);
     for (std::size_t i = 0; i < count; ++i) {
       const auto own = static_cast<std::size_t>(static_cast<int>(rows.targets[i]));
-      rows.losses[i] += top[i] - rows.scores[own * rows.stride + i];
-      total[i] = 1 / total[i];
+      rows.losses[i] = top[i] - rows.scores[own * rows.stride + i];
     }
+    double inverse[LossRows::most_rows];
+    for (std::size_t i = 0; i < count; ++i) inverse[i] = 1 / total[i];
+    add_logarithms(total, rows);
+    const double* targets = rows.targets;
     const auto classes = static_cast<double>(rows.outputs);
     for (std::size_t k = 0; k < rows.outputs; ++k) {
       double* __restrict residuals = rows.residuals + k * rows.stride;
       double* __restrict curvatures = rows.curvatures + k * rows.stride;
       const double label = static_cast<double>(k), factor = classes / (classes - 1);
       for (std::size_t i = 0; i < count; ++i) {
-        const double chance = residuals[i] * total[i];
-        residuals[i] = (rows.targets[i] == label ? 1.0 : 0.0) - chance;
+        const double chance = residuals[i] * inverse[i];
+        residuals[i] = static_cast<double>(targets[i] == label) - chance;
         curvatures[i] = factor * chance * (1 - chance);
       }
     }

@@ -23,6 +23,8 @@ struct LossRows {
   double* residuals;   ///< Receives the negative gradients.
   double* curvatures;  ///< Receives the hessians, unless they are all 1.
   double* losses;      ///< Receives each row's loss.
+  /// Only the sum of the losses will be read, so one row's may stand in another's place.
+  bool pooled = false;
 };
 
 struct WeightedValue {

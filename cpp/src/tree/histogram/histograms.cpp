@@ -99,7 +99,7 @@ void Histograms::pack(Histogram& histogram) {
   const Fixed* gradients = histogram[1].cells;
   const std::size_t size = binned_.layout().cells;
   for (std::size_t cell = 0; cell < size; ++cell)
-    words[cell] = Packed::word(words[cell], gradients[cell], 0);
+    words[cell] = Packed::word(words[cell], gradients[cell], Fixed{0});
   if (histogram.size() > 2)
     std::transform(words, words + size, histogram[2].cells, words, std::plus());
   histogram[0].owned = false;

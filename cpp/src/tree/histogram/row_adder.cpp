@@ -9,6 +9,11 @@ namespace adaboost_cpp {
 
 namespace {
 
+RowAdder::PairPlanes from_cell(std::size_t first, RowAdder::PairPlanes planes) {
+  for (Fixed*& plane : planes) plane = plane ? plane + first : nullptr;
+  return planes;
+}
+
 // The first plane has the counts in its low bits, and the squares above them.
 void unfold(RowAdder::PairPlanes planes, std::size_t cells, Fixed counts, Fixed hessian) {
   const auto write = [&](Fixed* plane, auto field) {
@@ -97,8 +102,7 @@ void RowAdder::sum_packed(const GradientPairs& pairs, Rows rows, BlockRange bloc
     const std::size_t size = offset(band.last) - offset(band.first);
     Fixed* cells = cells_.reserve(size);
     std::fill_n(cells, size, 0);
-    PairPlanes own = planes;
-    for (Fixed*& plane : own) plane = plane ? plane + offset(band.first) : nullptr;
+    const PairPlanes own = from_cell(offset(band.first), planes);
     PackedLoad load;
     bool begun = false;
     for (Rows rest = rows; !rest.empty();) {
@@ -131,6 +135,7 @@ void RowAdder::sum_wide(const GradientPairs& statistics, std::size_t output, dou
     for (std::size_t done = 0; done < rows.size(); done += chunk) {
       const std::size_t count = std::min(chunk, rows.size() - done);
       for (std::size_t i = 0; i < count; ++i) {
+        __builtin_prefetch(pairs + rows[std::min(done + i + 64, rows.size() - 1)]);
         const GradientPair pair = pairs[rows[done + i]];
         Fixed* own = values + i * words;
         const Fixed square = planes[3] ? GradientPairs::square(pair, square_scale) : 0;
@@ -143,15 +148,9 @@ void RowAdder::sum_wide(const GradientPairs& statistics, std::size_t output, dou
       add_chunk(rows.subspan(done), count, values, words, band, cells,
                 {nullptr, 0, pairs, sizeof *pairs});
     }
-    for (std::size_t index = band.first; index < band.last; ++index) {
-      PairPlanes own = planes;
-      for (Fixed*& plane : own) plane = plane ? plane + offset(index) : nullptr;
-      kernels().spread(cells + (offset(index) - offset(band.first)) * words, words,
-                       binned_.layout().blocks[index].bins, own.data());
-      if (folded)
-        unfold(own, offset(index + 1) - offset(index), counts,
-               rows.empty() ? 0 : pairs[rows[0]].hessian);
-    }
+    const PairPlanes own = from_cell(offset(band.first), planes);
+    kernels().spread(cells, words, size / words, own.data());
+    if (folded) unfold(own, size / words, counts, rows.empty() ? 0 : pairs[rows[0]].hessian);
   });
 }
 

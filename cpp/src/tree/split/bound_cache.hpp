@@ -22,6 +22,9 @@ class BoundCache {
   /// Without class weights and their root's histogram, nothing is ruled out.
   void enter(const CarriedRoot& root, const NodeStatistics& stats, const Histogram& histogram);
 
+  /// Whether the node's bins can be compared with the root's.
+  bool applies() const { return comparable_; }
+
   /// Whether no threshold in the bin can reach `floor`. `start` is what lies left of the bin.
   bool rules_out(BinRef bin, const Fixed* start, double floor, Scorer& scorer, Scores& scores,
                  Buffer<Fixed>& cells) const;

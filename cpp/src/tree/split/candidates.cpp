@@ -20,7 +20,7 @@ std::uint32_t shuffled(std::uint32_t column, std::uint32_t shuffle) {
 
 void Collector::scan_block(const NodeCells& node, std::size_t index, std::atomic<double>& best) {
   const Block& block = node.layout.blocks[index];
-  scorer_.bind(node.rules, node.stats);
+  bind(node);
   unsigned numbers = 0;
   unsigned with_missing = 0;
   for (std::size_t lane = 0; lane < block.used; ++lane) {
@@ -71,7 +71,7 @@ void Collector::scan_numbers(const NodeCells& node, const Block& block, unsigned
 // Lower thresholds win ties, so a split is listed only if it beats those before it.
 void Collector::collect(const NodeCells& node, std::size_t position, bool missing_left,
                         bool bounded, double floor) {
-  const std::size_t bins = node.layout.blocks[position / lanes].bins;
+  const std::size_t bins = node.bins(position);
   const double* gains = scores_.gain.data() + position % lanes;
   const double* bounds = bounded ? scores_.bound.data() + position % lanes : gains;
   left_.assign(node.stats.sums.size(), 0);
@@ -130,7 +130,7 @@ void Collector::push(const NodeCells& node, std::size_t position, Candidate cand
 void Collector::scan_categories(const NodeCells& node, std::size_t position,
                                 std::atomic<double>& best) {
   const std::size_t sums = node.stats.sums.size();
-  scorer_.bind(node.rules, node.stats);
+  bind(node);
   categories_.read(node, position);
   if (categories_.bins().size() < 2) return;
   const std::size_t cuts = categories_.bins().size() - 1;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "tree/split/categories.hpp"
@@ -28,6 +29,7 @@ class alignas(64) Collector {
     candidates_.clear();
     fixed_.clear();
     leader_.gain = -1;
+    bound_ = false;
   }
   /// These raise `best` to the greatest gain at a bin edge of a block's numeric features, and of
   /// one categorical feature.
@@ -42,6 +44,9 @@ class alignas(64) Collector {
   const Fixed* fixed(const Candidate& candidate) const { return fixed_.data() + candidate.fixed; }
 
  private:
+  void bind(const NodeCells& node) {
+    std::exchange(bound_, true) ? scorer_.reset_lanes() : scorer_.bind(node.rules, node.stats);
+  }
   void scan_numbers(const NodeCells& node, const Block& block, unsigned lane_set, bool missing_left,
                     std::atomic<double>& best);
   void collect(const NodeCells& node, std::size_t position, bool missing_left, bool bounded,
@@ -49,6 +54,7 @@ class alignas(64) Collector {
   void push(const NodeCells& node, std::size_t position, Candidate candidate);
 
   Scorer scorer_;
+  bool bound_ = false;  ///< Whether the scorer has this node's rules and statistics.
   Scores scores_;
   std::vector<Fixed> left_;
   Categories categories_;

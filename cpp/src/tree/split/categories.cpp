@@ -9,13 +9,23 @@
 namespace adaboost_cpp {
 
 void Categories::read(const NodeCells& node, std::size_t position) {
-  bins_.clear();
-  for (std::size_t bin = 0; bin < node.layout.blocks[position / lanes].bins; ++bin)
-    if (node.occupied(position, bin)) bins_.push_back(static_cast<Code>(bin));
-  const std::size_t count = bins_.size();
-  Fixed* next = fixed_.reserve(node.stats.sums.size() * count);
-  for (std::size_t k = 0; k < node.stats.sums.size(); ++k)
-    for (const Code bin : bins_) *next++ = node.fixed(k, position, bin);
+  const std::size_t all_bins = node.bins(position), first = node.layout.cell(position, 0);
+  const std::size_t planes = node.packed() ? 1 : node.stats.sums.size();
+  std::size_t count = 0;
+  for (std::size_t bin = 0; bin < all_bins; ++bin) {
+    Fixed any = 0;
+    for (std::size_t k = 0; k < planes; ++k) any |= node.histogram[k].cells[first + bin * lanes];
+    bins_[count] = static_cast<Code>(bin);
+    count += any != 0;
+  }
+  count_ = count;
+  Fixed* __restrict next = fixed_.reserve(node.stats.sums.size() * count);
+  for (std::size_t k = 0; k < node.stats.sums.size(); ++k, next += count) {
+    const Fixed* cells = node.histogram[node.packed() ? 0 : k].cells + first;
+    for (std::size_t i = 0; i < count; ++i) next[i] = cells[bins_[i] * lanes];
+    for (std::size_t i = 0; node.packed() && i < count; ++i)
+      next[i] = NodeCells::field(k, next[i]);
+  }
 
   const std::span<const Sum> sums = node.stats.weights();
   const bool paired = node.stats.scanned_as() != Channels::classes;
@@ -48,7 +58,7 @@ void Categories::choose_orderings(std::size_t all) {
   std::vector<std::pair<float, std::size_t>> by_weight;
   for (std::size_t k = 0; k < all; ++k) {
     double weight = 0;
-    for (std::size_t i = 0; i < bins_.size(); ++i) weight += std::abs(own_[k * bins_.size() + i]);
+    for (std::size_t i = 0; i < count_; ++i) weight += std::abs(own_[k * count_ + i]);
     by_weight.emplace_back(-weight, k);
   }
   std::ranges::nth_element(by_weight, by_weight.begin() + most);
@@ -58,21 +68,21 @@ void Categories::choose_orderings(std::size_t all) {
 }
 
 void Categories::order(std::size_t ordering, std::vector<Code>& places) const {
-  const double* own = own_.data() + tried_[ordering] * bins_.size();
-  const double* others = others_.data() + tried_[ordering] * bins_.size();
-  double least = 0, most = 0;
-  for (std::size_t i = 0; by_mean_ && i < bins_.size(); ++i) {
-    const double mean = own[i] / others[i];
+  const double* own = own_.data() + tried_[ordering] * count_;
+  const double* others = others_.data() + tried_[ordering] * count_;
+  double least = 0, most = 0, means[256];
+  for (std::size_t i = 0; by_mean_ && i < count_; ++i) {
+    const double mean = means[i] = own[i] / others[i];
     least = i ? std::min(least, mean) : mean;
     most = i ? std::max(most, mean) : mean;
   }
   std::array<std::uint64_t, 256> keys;
-  places.resize(bins_.size());
+  places.resize(count_);
   std::size_t without = 0, with = 0;
-  for (std::size_t i = 0; i < bins_.size(); ++i) {
+  for (std::size_t i = 0; i < count_; ++i) {
     // In single precision, keys that are equal but for rounding stay in the order of their bins.
     const auto key =
-        static_cast<float>(by_mean_ ? 1 + (own[i] / others[i] - least) / (most - least + 1e-300)
+        static_cast<float>(by_mean_ ? 1 + (means[i] - least) / (most - least + 1e-300)
                            : own[i] < others[i] * 1e30 ? own[i] / others[i]
                                                        : 1e30);
     places[without] = static_cast<Code>(i);
@@ -80,8 +90,14 @@ void Categories::order(std::size_t ordering, std::vector<Code>& places) const {
     without += key == 0;
     with += key != 0;
   }
-  std::sort(keys.begin(), keys.begin() + with);
-  for (std::size_t i = 0; i < with; ++i) places[without + i] = static_cast<Code>(keys[i]);
+  // Counting the smaller keys has no branches to mispredict, which beats sorting for a few.
+  const bool few = with <= 24;
+  if (!few) std::sort(keys.begin(), keys.begin() + with);
+  for (std::size_t i = 0; i < with; ++i) {
+    std::size_t rank = few ? 0 : i;
+    for (std::size_t other = 0; few && other < with; ++other) rank += keys[other] < keys[i];
+    places[without + rank] = static_cast<Code>(keys[i]);
+  }
 }
 
 }  // namespace adaboost_cpp

@@ -3,6 +3,7 @@
 // 1958). With more, the prefixes of each class's order are tried, for the heaviest classes.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -15,9 +16,9 @@ class Categories {
   void read(const NodeCells& node, std::size_t position);
 
   /// The bins that hold rows.
-  std::span<const Code> bins() const { return bins_; }
+  std::span<const Code> bins() const { return {bins_.data(), count_}; }
   /// Sum k in each of them.
-  const Fixed* fixed(std::size_t k) const { return fixed_.data() + k * bins_.size(); }
+  const Fixed* fixed(std::size_t k) const { return fixed_.data() + k * count_; }
   std::size_t orderings() const { return tried_.size(); }
   /// Places in `bins()`, by rising share.
   void order(std::size_t ordering, std::vector<Code>& places) const;
@@ -25,7 +26,8 @@ class Categories {
  private:
   void choose_orderings(std::size_t all);
 
-  std::vector<Code> bins_;
+  std::array<Code, 256> bins_;
+  std::size_t count_ = 0;
   std::vector<std::size_t> tried_;  ///< The classes or outputs whose orders are cut, ascending.
   bool by_mean_ = false;
   Buffer<Fixed> fixed_;

@@ -16,6 +16,7 @@ struct NodeCells {
   const Histogram& histogram;
   const std::uint8_t* allowed;  ///< By slot; null for all.
   bool bounded;                 ///< Whether a bin may hold several thresholds.
+  bool own_bins;                ///< Whether the bins were made for this node.
   std::uint32_t shuffle;        ///< Unless 0: picks the order in which features win ties.
 
   /// The cell of sum `k`, for the feature at `position` in the layout.
@@ -37,13 +38,19 @@ struct NodeCells {
       sums[k] += packed() ? field(k, total) : total;
     }
   }
+  /// With the bin of missing values.
+  std::size_t bins(std::size_t position) const {
+    return own_bins ? layout.blocks[position / lanes].bins : feature(position).bins.size();
+  }
+
   bool packed() const { return histogram[0].packed; }
   static Fixed field(std::size_t k, Fixed word) {
     return k == 0 ? Packed::hessian(word) : k == 1 ? Packed::gradient(word) : Packed::count(word);
   }
   bool occupied(std::size_t position, std::size_t bin) const {
-    for (std::size_t k = 0; k < stats.sums.size(); ++k)
-      if (fixed(k, position, bin) != 0) return true;
+    const std::size_t cell = layout.cell(position, bin);
+    for (std::size_t k = 0; k < (packed() ? 1 : stats.sums.size()); ++k)
+      if (histogram[k].cells[cell] != 0) return true;
     return false;
   }
   double floor_under(double best) const { return rules.ties.floor_under(best); }

@@ -8,6 +8,7 @@ namespace adaboost_cpp {
 Refiner::Refiner(const Binned& binned, Threads& threads)
     : binned_(binned),
       sorted_(binned, threads),
+      sub_bins_(binned, sorted_, threads),
       bound_cache_(binned.layout()),
       scratch_(threads.count()) {}
 
@@ -26,6 +27,13 @@ void Refiner::enter(const RowStatistics& statistics, const CarriedRoot& root,
 // and sorting the table's bins again for each thread would not pay, unless they are sparse.
 bool Refiner::searches_own_rows(BinRef bin) const {
   return in_subtree_ || rows_.size() < binned_.features()[bin.slot].bins[bin.bin].rows;
+}
+
+void Refiner::tighten(std::vector<BoundedBin>& bins) {
+  // At the root of class weights, cached bounds spare most bins without any pass over the rows.
+  if (in_subtree_ || binned_.table().sparse() || (bound_cache_.applies() && has_all_rows())) return;
+  std::erase_if(bins, [&](const BoundedBin& own) { return searches_own_rows(own.bin); });
+  sub_bins_.tighten(*statistics_, *stats_, rows_, rules_, bins);
 }
 
 std::size_t Refiner::prepare(std::span<const BinRef> bins) {

@@ -16,6 +16,7 @@
 
 #include "data/sorted_bins.hpp"
 #include "tree/split/bound_cache.hpp"
+#include "tree/split/sub_bins.hpp"
 
 namespace adaboost_cpp {
 
@@ -34,6 +35,9 @@ class Refiner {
   void enter(const RowStatistics& statistics, const CarriedRoot& root, const NodeStatistics& stats,
              const Histogram& histogram, Rows rows);
   void score_by(const SplitRules& rules) { rules_ = rules; }
+  /// Lowers those bounds that it is quicker to lower than to open their bins. Reorders the list.
+  void tighten(std::vector<BoundedBin>& bins);
+
   /// Must precede any of the calls below on these bins. Returns a rough cost of opening them.
   std::size_t prepare(std::span<const BinRef> bins);
 
@@ -78,6 +82,7 @@ class Refiner {
 
   const Binned& binned_;
   SortedBins sorted_;
+  SubBins sub_bins_;
   BoundCache bound_cache_;
   std::vector<Scratch> scratch_;
   std::vector<BinRef> wanted_;

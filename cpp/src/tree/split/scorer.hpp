@@ -35,7 +35,7 @@ class Scorer {
  public:
   void bind(const SplitRules& rules, const NodeStatistics& stats) {
     const double weight = stats.weight();
-    std::ranges::fill(scan_.closed, -1);
+    reset_lanes();
     channels_.resize(stats.planes());
     scan_.n_channels = stats.weights().size();
     scan_.heaviest = 0;
@@ -64,16 +64,21 @@ class Scorer {
     scan_.l2 = stats.l2 / weight;
 
     directions_ = rules.directions;
-    std::ranges::fill(scan_.direction, 0);
     scan_.lower = (rules.range.lower - stats.origin) / stats.response_scale;
     scan_.upper = (rules.range.upper - stats.origin) / stats.response_scale;
     has_range_ = !rules.range.is_everything();
   }
 
+  /// Undoes `close` and `direct`.
+  void reset_lanes() {
+    std::ranges::fill(scan_.closed, -1);
+    std::ranges::fill(scan_.direction, 0);
+  }
+
   /// The caller sets `cells` and `start` for each sum of the statistics, and for bounds each plane.
   ScanChannel& channel(std::size_t k) { return channels_[k]; }
 
-  /// Until the next `bind`, this bin of the lane gets no bound.
+  /// This bin of the lane gets no bound.
   void close(std::size_t lane, std::int64_t bin) { scan_.closed[lane] = bin; }
 
   /// Says which column a lane holds, for its monotonic constraint.

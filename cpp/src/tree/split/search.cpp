@@ -47,7 +47,7 @@ double Search::scan_edges(const NodeCells& node) {
   for (std::size_t k = 0; node.binned.has_categories() && k < node.layout.slots.size(); ++k) {
     if (!node.feature(k).categorical || !node.allows(k)) continue;
     categorical_.push_back(k);
-    cost += node.layout.blocks[k / lanes].bins * node.stats.sums.size() * (10 + per_cell / 2);
+    cost += 100 + node.bins(k) * node.stats.sums.size() * (10 + per_cell / 2);
   }
   const std::size_t first = categorical_.size();
   threads_.run(first + node.layout.blocks.size(), cost, [&](std::size_t task, std::size_t thread) {
@@ -68,10 +68,17 @@ double Search::scan_edges(const NodeCells& node) {
 double Search::open_bins(const NodeCells& node, Refiner& refiner, double best_edge) {
   // A bound that only equals the best edge can tie at most, so its bin waits for `first_tied`.
   const double least = best_edge + node.rules.ties.tolerance(best_edge) / 1000;
+  const auto promises = [least](const Candidate& own) { return own.inside && own.gain > least; };
+  bounded_.clear();
+  for (Candidate& candidate : candidates_)
+    if (promises(candidate))
+      bounded_.push_back({bin_of(node, candidate), fixed(candidate), &candidate.gain});
+  refiner.tighten(bounded_);
+
   opening_.clear();
   bins_.clear();
   for (Candidate& candidate : candidates_) {
-    if (!candidate.inside || candidate.gain <= least) continue;
+    if (!promises(candidate)) continue;
     opening_.push_back(&candidate);
     bins_.push_back(bin_of(node, candidate));
   }

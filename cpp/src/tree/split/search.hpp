@@ -35,6 +35,7 @@ class Search {
   std::vector<Collector> collectors_;
   std::vector<std::size_t> categorical_;  ///< Positions in the layout.
   std::vector<Candidate> candidates_;
+  std::vector<BoundedBin> bounded_;
   std::vector<Candidate*> opening_;
   std::vector<BinRef> bins_;
 };

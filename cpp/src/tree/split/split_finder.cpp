@@ -80,7 +80,7 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatist
   const CarriedRoot no_root;
   Refiner* refiner = !own && refiner_ ? &*refiner_ : nullptr;
   if (refiner) refiner->enter(*statistics_, drawn ? no_root : root_, stats, histogram, rows);
-  NodeCells node{rules_, stats, binned_, layout, histogram, allowed, refiner != nullptr, shuffle};
+  NodeCells node{rules_, stats, binned_, layout, histogram, allowed, refiner != nullptr, own != nullptr, shuffle};
   std::optional<Choice> choice = search_.find(node, refiner);
   const Ties ties = node.rules.ties;
   const double gain = choice && choice->where.gain > ties.noise ? choice->where.gain : 0;
@@ -126,7 +126,7 @@ Split SplitFinder::describe_threshold(const NodeCells& node, Choice& choice, Own
   const Candidate& where = choice.where;
   const Feature& feature = node.feature(where.position);
   const std::uint32_t slot = node.layout.slots[where.position];
-  const std::size_t bins = node.layout.blocks[where.position / lanes].bins;
+  const std::size_t bins = node.bins(where.position);
   std::uint32_t next = where.bin + 1u;
   while (!where.inside && next < bins && !node.occupied(where.position, next)) ++next;
 

@@ -97,6 +97,7 @@ RowStatistics& GradientPairs::sample(Rows rows, const double* multipliers, bool 
     sample_->hessians_ = sample_->own_hessians_.reserve(size_ * outputs());
   }
   sample_->rows_ = rows;
+  sample_->series_ = series_;
   sample_->responses_ = responses_;
   const double scale = sample_->hessian_scale_ = by_shares ? 1 / total_hessian() : 1;
   threads_.run_ranges(rows.size(), 4096, rows.size() * outputs() * 2,

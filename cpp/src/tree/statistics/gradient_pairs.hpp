@@ -49,7 +49,10 @@ class GradientPairs final : public RowStatistics {
   /// For the objective to fill before each tree. Hessians must be positive.
   std::span<double> hessians(std::size_t k) { return {hessians_ + k * size_, size_}; }
   std::span<double> responses(std::size_t k) { return {responses_ + k * size_, size_}; }
-  void borrow(double* hessians, double* responses) {
+  /// Reads the next tree's from the objective's arrays. `series` names the trees whose gradients
+  /// are alike from round to round.
+  void borrow(double* hessians, double* responses, std::size_t series) {
+    series_ = series;
     hessians_ = hessians;
     responses_ = responses;
   }
@@ -91,10 +94,14 @@ class GradientPairs final : public RowStatistics {
   NodeStatistics requantize(RowPartition& nodes, std::size_t node) override;
   std::array<RowRange, 2> ranges(std::size_t channel) const override;
   Fixed quantize(const Sum& sum, Rows rows, Fixed* out) const override;
+  Lookahead source_of(const Sum&) const override {
+    return {nullptr, 0, pairs(0), sizeof(GradientPair)};
+  }
   void add_runs(const NodeStatistics& stats, std::span<const Entry> entries, std::size_t step,
                 Fixed* out) const override;
 
  private:
+  using Scales = std::array<double, 2>;    ///< Of the hessians and of the gradients.
   using Extremes = std::array<double, 2>;  ///< The greatest response, and the negated least.
 
   std::size_t most_repeats() const { return settings_.repeats ? 32 : 1; }
@@ -106,7 +113,8 @@ class GradientPairs final : public RowStatistics {
     double hessian = 0, gradient = 0;          ///< Sums of absolute values.
     double observations = 0;                   ///< Rows, or repeats.
     double top_hessian = 0, top_gradient = 0;  ///< Of one observation.
-    std::array<Fixed, 2> packed{};             ///< This shard's sums, in the last tree's scales.
+    /// This shard's sums in the last tree's scales, modulo 2^64.
+    std::array<std::uint64_t, 2> packed{};
     void operator+=(const Magnitudes& other);
   };
   void queue(Magnitudes& sizes);
@@ -114,11 +122,9 @@ class GradientPairs final : public RowStatistics {
   NodeStatistics make_pairs(Rows rows, std::size_t global_rows, bool is_root, Threads* threads);
   Magnitudes measure(std::size_t output, Rows rows, double origin, bool packs, Threads* threads);
   bool pack(Rows rows, const Magnitudes& sizes, NodeStatistics& stats);
-  std::array<Fixed, 2> pack_rows(Rows rows);
   void widen(std::size_t output, Rows rows, const Magnitudes& sizes, double origin,
              std::span<Sum> sums, Threads* threads);
-  template <class Body>
-  auto with_repeats(Body body) const;
+  Scales& packing_scales();
 
   const Examples& examples_;
   Threads& threads_;
@@ -129,7 +135,8 @@ class GradientPairs final : public RowStatistics {
   double hessian_scale_ = 1;  ///< A sample's hessians over the objective's.
   Buffer<GradientPair> pairs_;
   Buffer<Fixed> packed_;
-  std::array<double, 2> packing_scales_{};  ///< Of the hessians and gradients of the last tree.
+  std::size_t series_ = 0;
+  std::vector<Scales> packing_scales_;  ///< By series: those of its last tree.
   double root_hessian_ = 1;
   NodeStatistics root_;
   std::optional<Magnitudes> measured_;     ///< Until `make_pairs` has used them.

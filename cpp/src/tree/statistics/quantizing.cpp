@@ -19,17 +19,54 @@ double scale_for(double amount, int bits = 60) {
 }
 
 // Exact below 2^51, and unlike a cast it needs no instruction that narrow vectors lack.
-Fixed nearest(double value) {
+std::uint64_t nearest(double value) {
   constexpr double shift = 0x1.8p52;
-  return std::bit_cast<Fixed>(value + shift) - std::bit_cast<Fixed>(shift);
+  return std::bit_cast<std::uint64_t>(value + shift) - std::bit_cast<std::uint64_t>(shift);
 }
 
-// Calls `body` with the function from a position to its row. Consecutive rows vectorise.
-template <class Body>
-auto with_rows(Rows rows, Body body) {
-  if (rows.empty() || rows.back() - rows.front() >= rows.size())
-    return body([rows](std::size_t i) { return std::size_t{rows[i]}; });
-  return body([first = std::size_t{rows.front()}](std::size_t i) { return first + i; });
+// Up to `most` rows' numbers side by side, so that the loops over them vectorise.
+struct RowBlock {
+  static constexpr std::size_t most = 512;
+
+  RowBlock(Rows own, const double* all_hessians, const double* all_responses)
+      : rows(own), consecutive(rows.back() - rows.front() < rows.size()) {
+    hessians = consecutive ? all_hessians + rows[0] : copies[0];
+    responses = consecutive ? all_responses + rows[0] : copies[1];
+    for (std::size_t i = 0; !consecutive && i < rows.size(); ++i) {
+      copies[0][i] = all_hessians[rows[i]];
+      copies[1][i] = all_responses[rows[i]];
+    }
+  }
+
+  Rows rows;
+  bool consecutive;
+  const double *hessians, *responses;
+  double copies[2][most];
+};
+
+// Positive doubles order as their bits do, and integer maxima vectorise.
+double greatest(const double* values, std::size_t count) {
+  Fixed top = 0;
+  for (std::size_t i = 0; i < count; ++i) top = std::max(top, std::bit_cast<Fixed>(values[i]));
+  return std::bit_cast<double>(top);
+}
+
+// Sums that wrap round, as they may in scales that are out of date. Such words are never read.
+template <class RepeatsOf>
+std::array<std::uint64_t, 2> pack_words(const double* hessians, const double* gradients,
+                                        std::size_t count, std::array<double, 2> scales,
+                                        std::uint64_t tally, RepeatsOf repeats_of,
+                                        Fixed* __restrict words) {
+  std::uint64_t hessian_sum = 0, gradient_sum = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t rounded = nearest(hessians[i] * scales[0]);
+    const std::uint64_t hessian = repeats_of(i) * (rounded + (rounded == 0));
+    const std::uint64_t gradient = repeats_of(i) * nearest(gradients[i] * scales[1]);
+    words[i] = static_cast<Fixed>(Packed::word(hessian, gradient, tally));
+    hessian_sum += hessian;
+    gradient_sum += gradient;
+  }
+  return {hessian_sum, gradient_sum};
 }
 
 struct FixedTotals {
@@ -53,13 +90,9 @@ void GradientPairs::Magnitudes::operator+=(const Magnitudes& other) {
   top_gradient = std::max(top_gradient, other.top_gradient);
 }
 
-// Calls `body` with the function from a row to the observations that it stands for.
-template <class Body>
-auto GradientPairs::with_repeats(Body body) const {
-  if (!settings_.repeats) return body([](std::size_t) { return 1.0; });
-  return body([this](std::size_t row) {
-    return static_cast<double>(nearest(examples_.weight_of(Row(row)) * examples_.weight_unit));
-  });
+GradientPairs::Scales& GradientPairs::packing_scales() {
+  if (packing_scales_.size() <= series_) packing_scales_.resize(series_ + 1);
+  return packing_scales_[series_];
 }
 
 void GradientPairs::queue(Magnitudes& sizes) {
@@ -75,7 +108,7 @@ void GradientPairs::queue_totals(NodeStatistics& stats) {
 void GradientPairs::queue_root() {
   global_extremes_.assign(1, extremes(0, rows_));
   examples_.reducer.maximize(global_extremes_[0]);
-  queue(measured_.emplace(measure(0, rows_, settings_.origin, packing_scales_[0] > 0, &threads_)));
+  queue(measured_.emplace(measure(0, rows_, settings_.origin, packing_scales()[0] > 0, &threads_)));
 }
 
 const NodeStatistics& GradientPairs::start_tree() {
@@ -115,7 +148,7 @@ NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, boo
     // Subtrees are requantised on several threads at once, so only the root may touch `measured_`.
     const bool queued = is_root && measured_;
     Magnitudes own;
-    if (!queued) queue(own = measure(k, rows, origin, is_root && packing_scales_[0] > 0, threads));
+    if (!queued) queue(own = measure(k, rows, origin, is_root && packing_scales()[0] > 0, threads));
     reducer.exchange();
     const Magnitudes sizes = queued ? *std::exchange(measured_, std::nullopt) : own;
     const std::span<Sum> sums = std::span(stats.sums).subspan(2 * k, 2);
@@ -142,40 +175,56 @@ NodeStatistics GradientPairs::make_pairs(Rows rows, std::size_t global_rows, boo
 // last tree's while they are in the cache.
 GradientPairs::Magnitudes GradientPairs::measure(std::size_t output, Rows rows, double origin,
                                                  bool packs, Threads* threads) {
-  const double* hessians = hessians_ + output * size_;
-  const double* responses = responses_ + output * size_;
-  const auto measure_strip = [=](std::size_t count, auto row_at, auto repeats_of) {
-    double own[2][pair_strip / 8];
-    Magnitudes sizes;
-    for (std::size_t done = 0; done < count; done += std::size(own[0])) {
-      const std::size_t size = std::min(std::size(own[0]), count - done);
-      // Positive doubles order as their bits do, and integer maxima vectorise.
-      Fixed top_hessian = 0, top_gradient = 0, repeated = 0;
-      for (std::size_t i = 0; i < size; ++i) {
-        const std::size_t row = row_at(done + i);
-        const double hessian = own[0][i] = hessians[row], repeats = repeats_of(row);
-        const double gradient = own[1][i] = hessian * std::abs(responses[row] - origin);
-        top_hessian = std::max(top_hessian, std::bit_cast<Fixed>(hessian / repeats));
-        top_gradient = std::max(top_gradient, std::bit_cast<Fixed>(gradient / repeats));
-        repeated += nearest(repeats);
+  const Scales scales = packs ? packing_scales() : Scales{};
+  const auto measure_block = [&](Rows own) {
+    const RowBlock block(own, hessians_ + output * size_, responses_ + output * size_);
+    const std::size_t count = own.size();
+    double gradients[RowBlock::most], sizes[RowBlock::most], shares[RowBlock::most];
+    const auto take_gradients = [&, origin, responses = block.responses](const double* hessians) {
+      for (std::size_t i = 0; i < count; ++i)
+        sizes[i] = std::abs(gradients[i] = hessians[i] * (responses[i] - origin));
+    };
+    const double* hessians = block.hessians;
+    take_gradients(hessians);
+    Magnitudes total{ordered_sum(std::span(hessians, count), std::identity()),
+                     ordered_sum(std::span<const double>(sizes, count), std::identity()),
+                     static_cast<double>(count)};
+
+    // A row that stands for several observations is rounded as each of them would be.
+    std::uint64_t repeats[RowBlock::most];
+    if (settings_.repeats) {
+      total.observations = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        repeats[i] = nearest(examples_.weight_of(own[i]) * examples_.weight_unit);
+        const auto times = static_cast<double>(static_cast<int>(repeats[i]));
+        shares[i] = hessians[i] / times;
+        total.observations += times;
       }
-      sizes += {ordered_sum(std::span<const double>(own[0], size), std::identity()),
-                ordered_sum(std::span<const double>(own[1], size), std::identity()),
-                static_cast<double>(repeated), std::bit_cast<double>(top_hessian),
-                std::bit_cast<double>(top_gradient)};
+      take_gradients(hessians = shares);
     }
-    return sizes;
+    total.top_hessian = greatest(hessians, count);
+    total.top_gradient = greatest(sizes, count);
+    if (!packs) return total;
+
+    Fixed scattered[RowBlock::most];
+    Fixed* words = block.consecutive ? packed_.data() + own[0] : scattered;
+    // A histogram packed from planes without counts has none to subtract the rows' counts from.
+    const auto pack_with = [&](auto repeats_of) {
+      return pack_words(hessians, gradients, count, scales, settings_.counted, repeats_of, words);
+    };
+    total.packed = settings_.repeats ? pack_with([&](std::size_t i) { return repeats[i]; })
+                                     : pack_with([](std::size_t) { return std::uint64_t{1}; });
+    for (std::size_t i = 0; !block.consecutive && i < count; ++i) packed_[own[i]] = words[i];
+    return total;
   };
   return sum_strips(
       rows.size(), pair_strip, 1, threads, [&](std::size_t begin, std::size_t end, std::size_t) {
-        const Rows strip = rows.subspan(begin, end - begin);
-        Magnitudes own = with_rows(strip, [&](auto row_at) {
-          return with_repeats([&](auto repeats_of) {
-            return vectorized([&] { return measure_strip(strip.size(), row_at, repeats_of); });
+        Magnitudes total;
+        for (; begin < end; begin += RowBlock::most)
+          total += vectorized([&] {
+            return measure_block(rows.subspan(begin, std::min(RowBlock::most, end - begin)));
           });
-        });
-        if (packs) own.packed = pack_rows(strip);
-        return own;
+        return total;
       });
 }
 
@@ -202,35 +251,6 @@ void GradientPairs::widen(std::size_t output, Rows rows, const Magnitudes& sizes
   sums[1] = {0, totals.gradient, 0, 0, sizes.gradient > 0 ? 1 / gradient_scale : 0};
 }
 
-std::array<Fixed, 2> GradientPairs::pack_rows(Rows rows) {
-  const auto pack_strip = [hessians = hessians_, responses = responses_, origin = settings_.origin,
-                           scales = packing_scales_, words = packed_.data(), count = rows.size(),
-                           counted = settings_.counted](auto row_at, auto repeats_of) {
-    // A histogram packed from planes without counts has none to subtract these from.
-    const Fixed tally = counted;
-    // Only scales that are out of date can reach the limit.
-    constexpr double limit = 1 << Packed::bits;
-    Fixed hessian_sum = 0, gradient_sum = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t row = row_at(i);
-      const double repeats = repeats_of(row), each = hessians[row] / repeats;
-      const double slope = each * (responses[row] - origin) * scales[1];
-      const Fixed times = nearest(repeats);
-      const Fixed hessian = times * nearest(std::min(std::max(each * scales[0], 1.0), limit));
-      const Fixed gradient = times * nearest(std::min(std::max(slope, -limit), limit));
-      words[row] = Packed::word(hessian & (Fixed(limit) - 1), gradient, tally);
-      hessian_sum += hessian;
-      gradient_sum += gradient;
-    }
-    return std::array{hessian_sum, gradient_sum};
-  };
-  return with_rows(rows, [&](auto row_at) {
-    return with_repeats([&](auto repeats_of) {
-      return vectorized([&] { return pack_strip(row_at, repeats_of); });
-    });
-  });
-}
-
 // Returns false if a few rows are so much heavier than the rest that those would keep too few bits.
 bool GradientPairs::pack(Rows rows, const Magnitudes& sizes, NodeStatistics& stats) {
   // The allowance covers rounding up, and keeps it from deciding where a mean is a power of two.
@@ -244,17 +264,11 @@ bool GradientPairs::pack(Rows rows, const Magnitudes& sizes, NodeStatistics& sta
                           scale_of(sizes.gradient, sizes.top_gradient)};
   if (scales[0] == 0 || scales[1] == 0) return false;
 
-  FixedTotals totals{sizes.packed[0], sizes.packed[1]};
-  if (std::exchange(packing_scales_, scales) != scales)
-    totals = sum_strips(rows.size(), pair_strip, 1, &threads_,
-                        [&](std::size_t begin, std::size_t end, std::size_t) {
-                          const auto [hessian, gradient] =
-                              pack_rows(rows.subspan(begin, end - begin));
-                          return FixedTotals{hessian, gradient};
-                        });
-  stats.sums[0] = {0, totals.hessian, 0, 1 / scales[0], 0, true};
-  stats.sums[1] = {0, totals.gradient, 0, 0, 1 / scales[1], true};
-
+  const auto [hessian, gradient] = std::exchange(packing_scales(), scales) == scales
+                                       ? sizes.packed
+                                       : measure(0, rows, settings_.origin, true, &threads_).packed;
+  stats.sums[0] = {0, static_cast<Fixed>(hessian), 0, 1 / scales[0], 0, true};
+  stats.sums[1] = {0, static_cast<Fixed>(gradient), 0, 0, 1 / scales[1], true};
   const double top = std::max(sizes.top_hessian * scales[0], sizes.top_gradient * scales[1]) + 1;
   const double fitting = (1 << Packed::bits) / (top * static_cast<double>(most_repeats())) - 1;
   if (!settings_.constrained)
