@@ -87,7 +87,7 @@ InterleavedTraversal::CompiledTree InterleavedTraversal::add_tree(const Trees& t
                                                                   std::size_t tree) {
   const std::int32_t root = trees.tree_start[tree];
   const auto size = static_cast<std::size_t>(trees.tree_start[tree + 1] - root);
-  CompiledTree compiled{static_cast<std::uint32_t>(nodes_.size()), 0, has_categories(trees, tree)};
+  CompiledTree compiled{static_cast<std::uint32_t>(nodes_.size()), static_cast<std::uint32_t>(size), 0, has_categories(trees, tree)};
   nodes_.resize(compiled.root + size);
   biases_.resize(compiled.root + size, UINT32_MAX);  // A leaf's is beyond all sets.
   leaves_.resize(compiled.root + size, -1);
@@ -231,6 +231,12 @@ void InterleavedTraversal::descend(const CompiledTree& compiled, const Keys& key
                                    std::int32_t* leaves) const {
   const Key* values = keys.values.data();
   std::uint32_t positions[most_rows + group], rows[most_rows + group];
+  // A large tree has left the cache since the last rows, and comes back quickest in order.
+  if (compiled.size < keys.rows * compiled.depth)
+    for (std::size_t node = compiled.root; node < compiled.root + compiled.size; node += 4) {
+      __builtin_prefetch(&nodes_[node], 0, 2);
+      if (node % 16 < 4) __builtin_prefetch(&leaves_[node], 0, 2);
+    }
   std::fill_n(positions, keys.rows + group, compiled.root);
   for (std::size_t first = 0; first < keys.rows; first += group)
     advance<kind>(positions + first, compiled.depth,

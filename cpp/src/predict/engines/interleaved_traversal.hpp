@@ -64,7 +64,7 @@ class InterleavedTraversal {
     std::uint32_t left;
   };
   struct CompiledTree {
-    std::uint32_t root;
+    std::uint32_t root, size;
     std::uint32_t depth;  ///< By which most rows are at a leaf; 0 for a tree that was left out.
     bool categories;
   };

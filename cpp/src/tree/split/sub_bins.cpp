@@ -72,25 +72,9 @@ void SubBins::add_rows(const RowStatistics& statistics, const NodeStatistics& st
     count += group.wanted[codes[row]];
   }
   std::uint32_t* __restrict cells = own.cells.data();
-  const Lookahead source = statistics.source_of(stats.sums[0]);
-  for (std::size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(static_cast<const char*>(source.base) + inside[i] * source.stride);
+  for (std::size_t i = 0; i < count; ++i)
     cells[i] = group.first_cell[codes[inside[i]]] + sub_codes[inside[i]];
-  }
-
-  const std::size_t planes = stats.planes();
-  for (std::size_t k = 0; k < planes; ++k) {
-    if (stats.counted && k + 1 == stats.sums.size()) continue;  // Bounds need no counts.
-    const Sum sum = stats.plane(k);
-    for (const RowRange range : statistics.ranges(sum.channel)) {
-      const Rows part = within({inside, count}, range);
-      const Fixed* values = own.values.data();
-      statistics.quantize(sum, part, own.values.data());
-      const std::uint32_t* places = cells + (part.data() - inside);
-      Fixed* __restrict sums = own.sums.data() + k;
-      for (std::size_t i = 0; i < part.size(); ++i) sums[places[i] * planes] += values[i];
-    }
-  }
+  statistics.add_to_cells(stats, {inside, count}, cells, own.sums.data());
 }
 
 // Each lane takes one bin.

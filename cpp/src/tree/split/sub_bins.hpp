@@ -48,7 +48,7 @@ class SubBins {
     Buffer<Row> rows{chunk};
     Buffer<Code> codes;
     Buffer<std::uint32_t> cells{chunk};
-    Buffer<Fixed> values{chunk}, scanned;
+    Buffer<Fixed> scanned;
     Scorer scorer;
     Scores scores;
   };

@@ -122,6 +122,23 @@ bool ClassWeights::is_too_coarse(const NodeStatistics& stats) const {
   });
 }
 
+void ClassWeights::add_to_cells(const NodeStatistics& stats, Rows rows, const std::uint32_t* cells,
+                                Fixed* sums) const {
+  const std::size_t planes = stats.planes();
+  for (const Sum& sum : stats.weights()) {
+    const double* weights = stored(sum.channel);
+    for (const RowRange range : ranges(sum.channel)) {
+      const Rows part = within(rows, range);
+      const std::uint32_t* places = cells + (part.data() - rows.data());
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        __builtin_prefetch(weights + part[std::min(i + 32, part.size() - 1)]);
+        sums[places[i] * planes] += to_fixed(weights[part[i]] * sum.scale);
+      }
+    }
+    ++sums;
+  }
+}
+
 void ClassWeights::add_runs(const NodeStatistics& stats, std::span<const Entry> entries,
                             std::size_t step, Fixed* out) const {
   const std::size_t runs = ceil_div(entries.size(), step);

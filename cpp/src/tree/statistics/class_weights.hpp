@@ -78,6 +78,8 @@ class ClassWeights final : public RowStatistics {
   Lookahead source_of(const Sum& sum) const override {
     return {nullptr, 0, sum.channel < channels() ? stored(sum.channel) : nullptr, sizeof(double)};
   }
+  void add_to_cells(const NodeStatistics& stats, Rows rows, const std::uint32_t* cells,
+                    Fixed* sums) const override;
   void add_runs(const NodeStatistics& stats, std::span<const Entry> entries, std::size_t step,
                 Fixed* out) const override;
 

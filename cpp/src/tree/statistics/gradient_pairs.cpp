@@ -169,6 +169,24 @@ Fixed GradientPairs::quantize(const Sum& sum, Rows rows, Fixed* out) const {
   return write(pairs(sum.channel / 2), [](GradientPair pair) { return pair.hessian; });
 }
 
+void GradientPairs::add_to_cells(const NodeStatistics& stats, Rows rows, const std::uint32_t* cells,
+                                 Fixed* sums) const {
+  const std::size_t planes = stats.planes();
+  for (std::size_t k = 0; k < outputs(); ++k) {
+    const GradientPair* own = pairs(k);
+    const std::size_t squares = stats.sums.size() + k;
+    const double scale = stats.sums[2 * k].scale;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      __builtin_prefetch(own + rows[std::min(i + 32, rows.size() - 1)]);
+      const GradientPair pair = own[rows[i]];
+      Fixed* __restrict cell = sums + cells[i] * planes;
+      cell[2 * k] += pair.hessian;
+      cell[2 * k + 1] += pair.gradient;
+      cell[squares] += square(pair, scale);
+    }
+  }
+}
+
 void GradientPairs::add_runs(const NodeStatistics& stats, std::span<const Entry> entries,
                              std::size_t step, Fixed* out) const {
   const std::size_t runs = ceil_div(entries.size(), step);

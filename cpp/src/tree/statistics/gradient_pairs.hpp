@@ -94,9 +94,8 @@ class GradientPairs final : public RowStatistics {
   NodeStatistics requantize(RowPartition& nodes, std::size_t node) override;
   std::array<RowRange, 2> ranges(std::size_t channel) const override;
   Fixed quantize(const Sum& sum, Rows rows, Fixed* out) const override;
-  Lookahead source_of(const Sum&) const override {
-    return {nullptr, 0, pairs(0), sizeof(GradientPair)};
-  }
+  void add_to_cells(const NodeStatistics& stats, Rows rows, const std::uint32_t* cells,
+                    Fixed* sums) const override;
   void add_runs(const NodeStatistics& stats, std::span<const Entry> entries, std::size_t step,
                 Fixed* out) const override;
 

@@ -57,6 +57,10 @@ class RowStatistics {
   virtual Fixed quantize(const Sum& sum, Rows rows, Fixed* out) const = 0;
   /// The array that `quantize` reads, if that is worth prefetching.
   virtual Lookahead source_of(const Sum&) const { return {}; }
+  /// Adds each of some ascending rows to a cell: plane k of `rows[i]` goes to
+  /// `sums[cells[i] * stats.planes() + k]`. That is for bounds, so rows are not counted.
+  virtual void add_to_cells(const NodeStatistics& stats, Rows rows, const std::uint32_t* cells,
+                            Fixed* sums) const = 0;
   /// Adds up runs of `step` entries: run i of plane k goes to `out[k * runs + i]`. Runs of one
   /// entry need no bounds, and get no squares.
   virtual void add_runs(const NodeStatistics& stats, std::span<const Entry> entries,
