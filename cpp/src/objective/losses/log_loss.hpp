@@ -75,17 +75,21 @@ class LogLoss final : public LossFunction {
     double inverse[LossRows::most_rows];
     for (std::size_t i = 0; i < count; ++i) inverse[i] = 1 / total[i];
     add_logarithms(total, rows);
-    const double* targets = rows.targets;
     const auto classes = static_cast<double>(rows.outputs);
-    for (std::size_t k = 0; k < rows.outputs; ++k) {
-      double* __restrict residuals = rows.residuals + k * rows.stride;
-      double* __restrict curvatures = rows.curvatures + k * rows.stride;
-      const double label = static_cast<double>(k), factor = classes / (classes - 1);
-      for (std::size_t i = 0; i < count; ++i) {
-        const double chance = residuals[i] * inverse[i];
-        residuals[i] = static_cast<double>(targets[i] == label) - chance;
-        curvatures[i] = factor * chance * (1 - chance);
-      }
+    for (std::size_t k = 0; k < rows.outputs; ++k)
+      from_shares(count, rows.targets, static_cast<double>(k), inverse, classes / (classes - 1),
+                  rows.residuals + k * rows.stride, rows.curvatures + k * rows.stride);
+  }
+
+  // The residuals come in as odds.
+  static void from_shares(std::size_t count, const double* __restrict targets, double label,
+                          const double* __restrict inverse, double factor,
+                          double* __restrict residuals, double* __restrict curvatures) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const double chance = residuals[i] * inverse[i];
+      const double is_label = 0.5 + std::copysign(0.5, 0.5 - std::abs(targets[i] - label));
+      residuals[i] = is_label - chance;
+      curvatures[i] = factor * chance * (1 - chance);
     }
   }
 };

@@ -238,9 +238,14 @@ void InterleavedTraversal::descend(const CompiledTree& compiled, const Keys& key
       if (node % 16 < 4) __builtin_prefetch(&leaves_[node], 0, 2);
     }
   std::fill_n(positions, keys.rows + group, compiled.root);
-  for (std::size_t first = 0; first < keys.rows; first += group)
-    advance<kind>(positions + first, compiled.depth,
-                  [own = values + first * columns()](std::size_t k) { return own + k; });
+  // A deep tree reads most of a group's keys, of which each column fills one cache line.
+  const std::size_t fetched = columns() <= 4 * compiled.depth ? columns() : 0;
+  for (std::size_t first = 0; first < keys.rows; first += group) {
+    const Key* own = values + first * columns();
+    for (std::size_t k = 0; first + group < keys.rows && k < fetched; ++k)
+      __builtin_prefetch(own + (columns() + k) * group);
+    advance<kind>(positions + first, compiled.depth, [own](std::size_t k) { return own + k; });
+  }
   std::iota(rows, rows + keys.rows, 0);
   for (std::size_t walking = keys.rows, depth = compiled.depth;;) {
     std::size_t still = 0;

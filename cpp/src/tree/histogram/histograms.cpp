@@ -90,8 +90,21 @@ Histogram Histograms::carry(ClassWeights& weights) {
   return histogram;
 }
 
-bool Histograms::fits_words(const NodeStatistics& stats) const {
-  return stats.rows <= stats.packable_rows && !binned_.table().sparse();
+bool Histograms::fits_words(const RowStatistics& statistics, const NodeStatistics& stats,
+                            std::array<Rows, 2> rows) const {
+  if (stats.packable_rows == 0 || binned_.table().sparse()) return false;
+  if (stats.rows <= stats.packable_rows) return true;
+  // That limit lets every row be the heaviest. Looking at the rows pays if the planes are large.
+  constexpr Fixed limit = Fixed{1} << Packed::bits;
+  if (reducer_.distributed() || stats.rows > std::min(Packed::most_rows, binned_.layout().cells) ||
+      stats.sums[0].fixed >= limit)
+    return false;
+  const Fixed* words = static_cast<const GradientPairs&>(statistics).packed();
+  // Neither the positive nor the negative gradients add up to more than half of this.
+  Fixed sizes = std::abs(stats.sums[1].fixed);
+  for (const Rows part : rows)
+    for (const Row row : part) sizes += std::abs(Packed::gradient(words[row]));
+  return sizes < 2 * limit;
 }
 
 void Histograms::pack(Histogram& histogram) {
@@ -110,7 +123,7 @@ void Histograms::pack(Histogram& histogram) {
 Histogram Histograms::build(const RowStatistics& statistics, const NodeStatistics& stats,
                             Rows rows) {
   Histogram histogram;
-  const bool packed = fits_words(stats);
+  const bool packed = fits_words(statistics, stats, {rows});
   for (std::size_t k = 0; k < (packed ? 1 : stats.planes()); ++k) {
     histogram.push_back({acquire(), true, packed});
     plan(statistics, stats.plane(k), rows, histogram.back().cells);
@@ -132,7 +145,8 @@ std::array<Histogram, 2> Histograms::divide(const RowStatistics& statistics,
     return static_cast<std::size_t>(side == 0 ? left[k] : stats.sums[k].fixed - left[k]);
   };
   std::array<Histogram, 2> result;
-  if (fits_words(stats) && !histogram[0].packed) pack(histogram);
+  if (!histogram[0].packed && fits_words(statistics, stats, {children[0].rows, children[1].rows}))
+    pack(histogram);
   const bool packed = histogram[0].packed;
   for (std::size_t k = 0; k < (packed ? 1 : stats.planes()); ++k) {
     const Sum sum = stats.plane(k);

@@ -65,7 +65,8 @@ class Histograms {
   void queue_root(ClassWeights& weights);
   void plan(const RowStatistics& statistics, const Sum& sum, Rows rows, Fixed* cells);
   void run(const RowStatistics& statistics, const NodeStatistics& stats);
-  bool fits_words(const NodeStatistics& stats) const;
+  bool fits_words(const RowStatistics& statistics, const NodeStatistics& stats,
+                  std::array<Rows, 2> rows) const;
   void pack(Histogram& histogram);
 
   const Binned& binned_;

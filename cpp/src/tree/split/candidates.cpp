@@ -133,6 +133,9 @@ void Collector::scan_categories(const NodeCells& node, std::size_t position,
   bind(node);
   categories_.read(node, position);
   if (categories_.bins().size() < 2) return;
+  const bool by_squares =
+      node.stats.kind == Channels::gradients || node.rules.criterion == Criterion::gini;
+  if (by_squares && categories_.bound(node.stats) < node.floor_under(best)) return;
   const std::size_t cuts = categories_.bins().size() - 1;
   Fixed* cells = ordered_.reserve(sums * cuts * lanes);
   std::fill_n(cells, sums * cuts * lanes, 0);

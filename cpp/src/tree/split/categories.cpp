@@ -46,7 +46,25 @@ void Categories::read(const NodeCells& node, std::size_t position) {
     for (std::size_t k = all; !paired && k-- > 0; after += own[k * count + i])
       others[k * count + i] += after;
   }
-  choose_orderings(all);
+  choose_orderings(problems_ = all);
+}
+
+// What giving every category a leaf of its own would gain, with no penalty on those leaves.
+double Categories::bound(const NodeStatistics& stats) const {
+  double gain = 0;
+  for (std::size_t k = 0; k < problems_; ++k) {
+    const double* own = own_.data() + k * count_;
+    const double* others = others_.data() + k * count_;
+    const auto weight_of = [&](std::size_t i) { return by_mean_ ? others[i] : own[i] + others[i]; };
+    double total = 0, weight = 1e-300, squares = 0;
+    for (std::size_t i = 0; i < count_; ++i) {
+      total += own[i];
+      weight += weight_of(i);
+      squares += own[i] * (own[i] / (weight_of(i) + 1e-300));
+    }
+    gain += squares * (1 + 1e-9) - total * (total / (weight + stats.l2));
+  }
+  return (stats.scanned_as() == Channels::two_class ? 2 : 1) * gain / stats.weight();
 }
 
 // Each order's scan reads every class, so trying all would take time in their square.

@@ -121,7 +121,7 @@ std::optional<Refiner::Cut> Refiner::first_cut(BinRef bin, const Fixed* start, d
 
 Refiner::Cut Refiner::search(const Fixed* start, Query query, std::size_t thread) {
   Scratch& own = scratch_[thread];
-  own.scorer.bind(rules_, *stats_);
+  if (!std::exchange(own.bound, true)) own.scorer.bind(rules_, *stats_);
   for (std::size_t lane = 0; lane < lanes; ++lane)
     own.scorer.direct(lane, binned_.features()[query.bin.slot].index);
   if (bound_cache_.rules_out(query.bin, start, query.floor, own.scorer, own.levels[0].scores,

@@ -34,7 +34,10 @@ class Refiner {
 
   void enter(const RowStatistics& statistics, const CarriedRoot& root, const NodeStatistics& stats,
              const Histogram& histogram, Rows rows);
-  void score_by(const SplitRules& rules) { rules_ = rules; }
+  void score_by(const SplitRules& rules) {
+    rules_ = rules;
+    for (Scratch& own : scratch_) own.bound = false;
+  }
   /// Lowers those bounds that it is quicker to lower than to open their bins. Reorders the list.
   void tighten(std::vector<BoundedBin>& bins);
 
@@ -57,6 +60,7 @@ class Refiner {
   };
   struct alignas(64) Scratch {
     Scorer scorer;
+    bool bound = false;  ///< Whether the scorer has the node's rules and statistics.
     Level levels[2];
     Buffer<Entry> entries;
     Buffer<Code> codes, marks;

@@ -49,10 +49,11 @@ double Search::scan_edges(const NodeCells& node) {
     categorical_.push_back(k);
     cost += 100 + node.bins(k) * node.stats.sums.size() * (10 + per_cell / 2);
   }
-  const std::size_t first = categorical_.size();
-  threads_.run(first + node.layout.blocks.size(), cost, [&](std::size_t task, std::size_t thread) {
-    if (task < first) return collectors_[thread].scan_categories(node, categorical_[task], best);
-    collectors_[thread].scan_block(node, task - first, best);
+  // The numbers go first, since a gain among them spares ordering many of the categories.
+  const std::size_t blocks = node.layout.blocks.size();
+  threads_.run(blocks + categorical_.size(), cost, [&](std::size_t task, std::size_t thread) {
+    if (task < blocks) return collectors_[thread].scan_block(node, task, best);
+    collectors_[thread].scan_categories(node, categorical_[task - blocks], best);
   });
   // Timing decides what else a thread has listed, but not what passes this floor.
   const double floor = node.floor_under(best);

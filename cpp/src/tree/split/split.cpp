@@ -2,7 +2,29 @@
 
 #include <array>
 
+#include "simd/vectorized.hpp"
+
 namespace adaboost_cpp {
+namespace {
+
+// A table of up to 32 flags fits the bits of a word, and reading those vectorises.
+void look_up(const std::array<Code, 256>& flags, std::size_t size, const Code* codes,
+             std::size_t count, Code* out) {
+  if (size > 32) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = flags[codes[i]];
+    return;
+  }
+  std::uint32_t bits = 0;
+  for (std::size_t k = 0; k < size; ++k) bits |= std::uint32_t{flags[k]} << k;
+  vectorized([=] {
+    const auto shift = [](std::uint32_t set, const Code* by, std::size_t n, Code* __restrict to) {
+      for (std::size_t i = 0; i < n; ++i) to[i] = static_cast<Code>(set >> by[i] & 1);
+    };
+    shift(bits, codes, count, out);
+  });
+}
+
+}  // namespace
 
 CodeRange::CodeRange(const Split& split, const Feature& feature) : first(!split.missing_left) {
   const std::vector<Bin>& bins = feature.bins;
@@ -30,7 +52,7 @@ void SideMarker::mark(const Split& split, Rows rows, std::uint64_t* mask) {
     for (std::size_t bin = 1; bin < bins.size(); ++bin)
       known += left[bin] = split.goes_left(bins[bin].low);
     Code* sides = sides_.reserve(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) sides[i] = left[codes[i]];
+    look_up(left, bins.size(), codes, rows.size(), sides);
     kernels().mask_codes(sides, rows.size(), 1, 1, mask);
     if (known < split.categories.size()) mark_by_value(split, rows, codes, 0, mask);
     return;
