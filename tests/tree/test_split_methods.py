@@ -90,3 +90,19 @@ def test_subtrees_that_are_requantised_at_the_same_time_do_not_meet():
     # Targets of such different sizes make most nodes too coarse.
     options = {"algorithm": "r2", "max_depth": 0, "sampling": "bootstrap"}
     assert_same_trees(X, np.exp(12 * y), None, [{"n_jobs": 4}] * 3, **options)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "classes", "least"),
+    [("samme", 3, 1), ("gentle", 2, 50), ("r2", 0, 1), ("gradient_boosting", 2, 50)],
+)
+def test_sub_bins_hide_no_threshold_of_a_large_table(algorithm, classes, least):
+    # A weak signal leaves many bins whose bound beats the best edge.
+    rng = np.random.default_rng(classes)
+    X = rng.normal(size=(250_000, 3))
+    y = X[:, 0] + X[:, 1] * X[:, 2] + 5 * rng.normal(size=len(X))
+    y = np.digitize(y, [0, 3][: classes - 1]).astype(np.int32) if classes else y
+    X[::9, 1] = np.nan
+    variants = [{"split_method": "presorted"}, {"n_jobs": 3}]
+    settings = {"max_depth": 0, "max_leaf_nodes": 12, "min_samples_leaf": least, "n_estimators": 2}
+    assert_same_trees(X, y, None, variants, algorithm=algorithm, splitter="exact", **settings)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -135,7 +134,7 @@ void Binned::interleave(const Options& options, Threads& threads) {
   constexpr std::size_t strip = 2048;
   const std::size_t rows = table_.rows();
   const std::size_t blocks = layout_.blocks.size();
-  band_ = options.max_depth == 1 || options.max_leaf_nodes == 2 ? 1 : 64 / lanes;
+  band_ = grows_stumps(options) ? 1 : 64 / lanes;
   block_codes_.reserve(blocks * rows * lanes);
   const std::vector<Code> unused(strip);
   const std::size_t strips = ceil_div(rows, strip);
@@ -194,8 +193,7 @@ const Code* Binned::column(std::size_t slot) const {
 
 const Code* Binned::codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch) const {
   const Code* codes = column(slot);
-  if (!table_.sparse() && !rows.empty() && rows.back() - rows.front() < rows.size())
-    return codes + rows.front();
+  if (!table_.sparse() && are_consecutive(rows)) return codes + rows.front();
   Code* out = scratch.reserve(rows.size());
   if (!table_.sparse()) {
 #pragma GCC unroll 8

@@ -71,10 +71,10 @@ class Binned {
 
   /// The caller's weight of all rows and of some, in fixed point. `rows()` is called only if the
   /// weights differ.
-  Fixed first_weight() const { return total_weight_; }
-  Fixed first_weight(Row row) const { return weights_.empty() ? unit_weight_ : weights_[row]; }
+  Fixed sample_weight() const { return total_weight_; }
+  Fixed sample_weight(Row row) const { return weights_.empty() ? unit_weight_ : weights_[row]; }
   template <class ListRows>
-  Fixed first_weight(std::size_t count, ListRows rows) const {
+  Fixed sample_weight(std::size_t count, ListRows rows) const {
     if (weights_.empty()) return static_cast<Fixed>(count) * unit_weight_;
     Fixed total = 0;
     for (const Row row : rows()) total += weights_[row];
@@ -86,9 +86,10 @@ class Binned {
   /// The codes of some ascending rows, in `scratch` unless they can be read in place.
   const Code* codes_of(std::size_t slot, Rows rows, Buffer<Code>& scratch) const;
 
-  /// Dense: a block's `lanes` codes of row r start at `block_codes(block) + r *
-  /// code_stride(block)`. A deep tree's nodes have few rows in a cache line, so a row's codes of
-  /// several blocks, a band, lie together. For stumps a band is one block.
+  /// Dense: the `lanes` codes that row r has in a block start at
+  /// `block_codes(block) + r * code_stride(block)`. A deep tree's nodes have few rows in a cache
+  /// line, so a row's codes of several blocks, a band, lie together. For stumps a band is one
+  /// block.
   const Code* block_codes(std::size_t block) const {
     return block_codes_.data() + (block / band_ * band_ * table_.rows() + block % band_) * lanes;
   }
@@ -120,7 +121,7 @@ class Binned {
   const Table& table_;
   Fixed unit_weight_ = fixed_point_one(table_.examples());
   std::vector<Fixed> weights_ = fixed_point_weights(table_.examples());
-  Fixed total_weight_ = first_weight(table_.rows(), [&] { return table_.examples().all(); });
+  Fixed total_weight_ = sample_weight(table_.rows(), [&] { return table_.examples().all(); });
   std::vector<Feature> features_;
   std::vector<std::uint32_t> slots_by_column_;
   Layout layout_;

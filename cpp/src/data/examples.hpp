@@ -14,6 +14,11 @@ namespace adaboost_cpp {
 
 using Rows = std::span<const Row>;
 
+/// Whether some ascending rows follow each other without a gap. False if there are none.
+inline bool are_consecutive(Rows rows) {
+  return !rows.empty() && rows.back() - rows.front() < rows.size();
+}
+
 /// Throws unless there are rows, with targets or labels.
 void check_examples(const Dataset& data, bool regression);
 void check_class_count(std::size_t classes);

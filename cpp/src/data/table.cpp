@@ -31,7 +31,7 @@ Table::Table(const Matrix& matrix, const Examples& examples)
 
 Table::Table(const Matrix& matrix, const Examples& examples, const Options& options)
     : Table(matrix, examples) {
-  if (!sparse() && options.splitter == Splitter::exact && options.max_depth != 1)
+  if (!sparse() && options.splitter == Splitter::exact && !grows_stumps(options))
     checksums_.reserve(rows() * features());
 }
 

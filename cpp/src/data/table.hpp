@@ -7,14 +7,18 @@
 // at a quarter or an eighth of the memory of a copy. One changed value in 256 escapes it.
 #pragma once
 
-#include <span>
-
 #include "adaboost_cpp/matrix.hpp"
 #include "adaboost_cpp/options.hpp"
 #include "data/examples.hpp"
 #include "data/sparse.hpp"
 
 namespace adaboost_cpp {
+
+/// For Options, or the tree learner's own.
+template <class AnyOptions>
+bool grows_stumps(const AnyOptions& options) {
+  return options.max_depth == 1 || options.max_leaf_nodes == 2;
+}
 
 /// Throws unless `unchanged`, which says that values of X are still those that were binned.
 void require_unchanged(bool unchanged);

@@ -47,19 +47,23 @@ void check_target(const LossFunction& loss, std::string_view name, const char* a
           ", but row ", row, " has ", target, ".");
 }
 
-std::vector<double> base_scores(const LossFunction& loss, const Examples& examples,
-                                bool interpolate) {
-  if (!examples.classes.empty()) return class_scores(loss.link(), examples);
-  if (const auto* own = dynamic_cast<const QuantileBased*>(&loss))
-    return {target_quantile(examples, own->start_quantile(), interpolate)};
-
+double mean_target(const Examples& examples) {
   double sums[] = {
       ordered_sum(examples.all(),
                   [&](Row row) { return examples.weight_of(row) * examples.targets[row]; }),
       ordered_sum(examples.all(), [&](Row row) { return examples.weight_of(row); })};
   examples.reducer.add(sums);
   examples.reducer.exchange();
-  const double mean = sums[0] / sums[1];
+  return sums[0] / sums[1];
+}
+
+std::vector<double> base_scores(const LossFunction& loss, const Examples& examples,
+                                bool interpolate) {
+  if (!examples.classes.empty()) return class_scores(loss.link(), examples);
+  if (const auto* own = dynamic_cast<const QuantileBased*>(&loss))
+    return {target_quantile(examples, own->start_quantile(), interpolate)};
+
+  const double mean = mean_target(examples);
   if (loss.link() == Link::identity) return {mean};
   require(mean > 1e-300,
           "y is 0 in every row, so a loss with a log link has no mean to start from.");

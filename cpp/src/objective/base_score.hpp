@@ -12,6 +12,9 @@ namespace adaboost_cpp {
 void check_target(const LossFunction& loss, std::string_view name, const char* array, double target,
                   std::size_t row);
 
+/// Weighted, and over all shards.
+double mean_target(const Examples& examples);
+
 /// One score per output, in the unit of the examples' targets. A quantile lies between two targets
 /// if `interpolate` is set, as scikit-learn's does when no weights are given.
 std::vector<double> base_scores(const LossFunction& loss, const Examples& examples,

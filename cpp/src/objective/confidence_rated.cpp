@@ -26,7 +26,7 @@ class ConfidenceRated final : public ExponentialLoss {
     const auto others = static_cast<double>(weights_.columns() - 1);
     for (std::size_t k = 0; k < weights_.columns(); ++k) {
       const std::span<double> column = weights_.column(k);
-      write_first_weights(column);
+      write_initial_weights(column);
       if (!weights_.one_vs_rest()) break;
       for (const Row row : examples.all()) column[row] /= examples.class_of(row) == k ? 1 : others;
     }

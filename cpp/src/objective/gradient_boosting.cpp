@@ -59,7 +59,7 @@ GradientBoosting::GradientBoosting(const Dataset& data, const Examples& examples
 
   if (!uses_hessians() || !examples.weights.empty()) {
     weights_.resize(size_);
-    write_first_weights(weights_);
+    write_initial_weights(weights_);
   }
   if (options.sampling == Sampling::none && options.subsample < 1) out_of_bag_.resize(size_);
   start_scores(data, earlier, history);
@@ -232,8 +232,8 @@ GradientBoosting::LossSums GradientBoosting::advance_rows(std::size_t begin, std
     for (std::size_t i = 0; i < count; ++i)
       targets[i] = examples_.targets[begin + i] - scale_.centre();
   loss_->evaluate({count, outputs_, size_, targets, scores_.data() + begin,
-                   residuals_.data() + begin,
-                   curved ? curvatures_.data() + begin : nullptr, losses, !weighted && out_of_bag_.empty()});
+                   residuals_.data() + begin, curved ? curvatures_.data() + begin : nullptr, losses,
+                   !weighted && out_of_bag_.empty()});
 
   const double* weights = weighted ? weights_.data() + begin : nullptr;
   for (std::size_t k = 0; uses_hessians() && k < outputs_; ++k) {

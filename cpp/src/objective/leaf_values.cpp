@@ -31,7 +31,7 @@ LeafSums add_by_leaf(Rows rows, const Row* leaf_of, std::size_t nodes, PairOf pa
         sums[leaf_of[row_at(i + way)] * ways + way] += pair_of(row_at(i + way));
     for (; i < rows.size(); ++i) sums[leaf_of[row_at(i)] * ways] += pair_of(row_at(i));
   };
-  if (!rows.empty() && rows.back() - rows.front() < rows.size())
+  if (are_consecutive(rows))
     add([first = std::size_t{rows[0]}](std::size_t i) { return first + i; });
   else
     add([rows](std::size_t i) { return std::size_t{rows[i]}; });
@@ -51,17 +51,18 @@ void GradientBoosting::take_newton_steps(Fitted& tree, Rows rows) const {
   const auto add_up = [&, leaf_of = tree.leaf_of](auto weight_of, auto hessian_of) {
     return sum_strips(rows.size(), std::max<std::size_t>(8192, 64 * nodes), 1, tree.threads,
                       [&](std::size_t begin, std::size_t end, std::size_t) {
-return add_by_leaf(rows.subspan(begin, end - begin), leaf_of, nodes, [&](std::size_t row) {
-  return Pair{weight_of(row) * residuals[row], hessian_of(row)};
-});
+                        return add_by_leaf(
+                            rows.subspan(begin, end - begin), leaf_of, nodes, [&](std::size_t row) {
+                              return Pair{weight_of(row) * residuals[row], hessian_of(row)};
+                            });
                       });
   };
   const auto weight = [own = weights_.data()](std::size_t row) { return own[row]; };
   const auto curvature = [=](std::size_t row) { return curvatures[row]; };
-  LeafSums total = uses_hessians() ? add_up(curvature, curvature)
-                   : curvatures
-                       ? add_up(weight, [=](std::size_t row) { return weight(row) * curvature(row); })
-                       : add_up(weight, weight);
+  LeafSums total =
+      uses_hessians() ? add_up(curvature, curvature)
+      : curvatures ? add_up(weight, [=](std::size_t row) { return weight(row) * curvature(row); })
+                   : add_up(weight, weight);
   examples_.reducer.add(total.sums);
   examples_.reducer.exchange();
 

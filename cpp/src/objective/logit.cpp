@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "objective/objective.hpp"
+#include "runtime/strips.hpp"
+#include "simd/vectorized.hpp"
 #include "tree/statistics/gradient_pairs.hpp"
 
 namespace adaboost_cpp {
@@ -30,10 +32,9 @@ class Logit final : public Objective {
                 .bounded = options.splitter == Splitter::exact,
                 .resolution = 1e-9},
                threads),
-        first_weights_(examples.size()),
-        scores_(examples.size() * columns_),
-        losses_(ceil_div(examples.size(), strip)) {
-    write_first_weights(first_weights_);
+        initial_weights_(examples.size()),
+        scores_(examples.size() * columns_) {
+    write_initial_weights(initial_weights_);
     loss_ = linearize();
   }
 
@@ -108,11 +109,12 @@ class Logit final : public Objective {
  private:
   // Sets the weights and responses from the scores, and returns the log loss.
   double linearize() {
-    threads_.run_ranges(examples_.size(), strip, scores_.size() * 6,
-                        [&](std::size_t begin, std::size_t end, std::size_t) {
-                          losses_[begin / strip] = linearize_rows(begin, end - begin);
-                        });
-    return std::max(std::accumulate(losses_.begin(), losses_.end(), 0.0), 1e-300);
+    const double loss =
+        sum_strips(examples_.size(), strip, columns_ * 6, &threads_,
+                   [&](std::size_t begin, std::size_t end, std::size_t) {
+                     return vectorized([&] { return linearize_rows(begin, end - begin); });
+                   });
+    return std::max(loss, 1e-300);
   }
 
   double linearize_rows(std::size_t begin, std::size_t count) {
@@ -120,7 +122,7 @@ class Logit final : public Objective {
       return scores_.data() + k * examples_.size() + begin;
     };
     const std::uint16_t* labels = examples_.label.data() + begin;
-    const double* first = first_weights_.data() + begin;
+    const double* first = initial_weights_.data() + begin;
     // Softmax, as odds against the row's own class; their sum is (1 - p) / p for that class.
     double own[strip];
     double others[strip];
@@ -159,9 +161,8 @@ class Logit final : public Objective {
 
   std::size_t columns_;
   GradientPairs pairs_;
-  std::vector<double> first_weights_;
+  std::vector<double> initial_weights_;
   std::vector<double> scores_;  ///< Column after column.
-  std::vector<double> losses_;  ///< Per strip, so that the total is the same for any thread count.
   double loss_ = 0;
 };
 

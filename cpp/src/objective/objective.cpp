@@ -6,7 +6,7 @@
 
 namespace adaboost_cpp {
 
-void Objective::write_first_weights(std::span<double> out) const {
+void Objective::write_initial_weights(std::span<double> out) const {
   for (const Row row : examples_.all()) out[row] = examples_.weight_of(row);
   if (options_.sampling != Sampling::balanced) return;
   const std::vector<Row>& start = examples_.class_start;

@@ -59,7 +59,7 @@ class Objective {
       : examples_(examples), options_(options), threads_(threads) {}
 
   /// The caller's weights; with balanced sampling, scaled so that the classes weigh the same.
-  void write_first_weights(std::span<double> out) const;
+  void write_initial_weights(std::span<double> out) const;
 
   /// The verdict on a learner that makes no error. A first one decides alone, by `lead` times its
   /// weight. A later one gets the weight `alpha`, so that the earlier ones still vote.

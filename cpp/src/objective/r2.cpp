@@ -2,19 +2,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "objective/base_score.hpp"
 #include "objective/objective.hpp"
-#include "runtime/ordered_sum.hpp"
 #include "simd/dispatch.hpp"
 #include "tree/statistics/gradient_pairs.hpp"
 
 namespace adaboost_cpp {
 namespace {
-
-double mean_target(const Examples& examples) {
-  return ordered_sum(examples.all(),
-                     [&](Row row) { return examples.weight_of(row) * examples.targets[row]; }) /
-         ordered_sum(examples.all(), [&](Row row) { return examples.weight_of(row); });
-}
 
 // A row this light, next to the heaviest, is as good as left out. Its residual must not set the
 // scale of all the others' losses.
@@ -31,7 +25,7 @@ class R2 final : public Objective {
                 .origin = mean_target(examples)},
                threads),
         losses_(examples.size()) {
-    write_first_weights(pairs_.hessians(0));
+    write_initial_weights(pairs_.hessians(0));
     std::ranges::copy(examples.targets, pairs_.responses(0).begin());
     total_ = pairs_.hessian(0, examples.all());
   }

@@ -8,7 +8,7 @@ namespace adaboost_cpp {
 namespace {
 
 // Learners that are nearly perfect soon leave all the weight on a few rows, and the next ones then
-// forget the rest. So after such a round, a row keeps at least a trace of its first weight.
+// forget the rest. So after such a round, a row keeps at least a trace of its initial weight.
 constexpr double nearly_perfect = 0.01;
 constexpr double least_share_kept = 1e-9;
 
@@ -26,8 +26,8 @@ class Samme final : public ExponentialLoss {
         Threads& threads)
       : ExponentialLoss(examples, options, 1, threads),
         least_error_(0.5 / static_cast<double>(distinct_rows + 1)) {
-    write_first_weights(weights_.column(0));
-    first_total_ = weights_.restart();
+    write_initial_weights(weights_.column(0));
+    initial_total_ = weights_.restart();
   }
 
   void label(Fitted& learner, const RowStatistics&) override {
@@ -66,8 +66,8 @@ class Samme final : public ExponentialLoss {
  private:
   double raise_lightest_rows() {
     std::vector<double> first(examples_.size());
-    write_first_weights(first);
-    const double scale = least_share_kept / first_total_;
+    write_initial_weights(first);
+    const double scale = least_share_kept / initial_total_;
     const std::span<double> weights = weights_.column(0);
     for (const Row row : examples_.all())
       weights[row] = std::max({weights_.weight_of(row, 0), scale * first[row], least_weight});
@@ -79,7 +79,7 @@ class Samme final : public ExponentialLoss {
   }
 
   double least_error_;  ///< What a learner without error is weighed by: about half a row.
-  double first_total_;
+  double initial_total_;
   double error_ = 0;  ///< Of the last learner.
 };
 

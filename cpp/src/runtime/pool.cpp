@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -40,7 +39,7 @@ class Pool {
  public:
   bool run(const Job& job) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
-    hire(job.threads - 1);
+    start_workers(job.threads - 1);
     job_ = job;
     failed_.store(false, std::memory_order_relaxed);
     unfinished_.store(job.tasks, std::memory_order_relaxed);
@@ -85,7 +84,7 @@ class Pool {
     std::condition_variable wake;
   };
 
-  void hire(std::size_t workers) {
+  void start_workers(std::size_t workers) {
     try {
       for (; workers_ < workers; ++workers_) {
         std::thread worker(&Pool::serve, this, workers_ + 1);

@@ -82,7 +82,8 @@ struct Packed {
   static constexpr std::size_t group = 256;  ///< So many rows always fit.
 
   template <class Integer>
-  [[gnu::always_inline]] static constexpr Integer word(Integer hessian, Integer gradient, Integer rows) {
+  [[gnu::always_inline]] static constexpr Integer word(Integer hessian, Integer gradient,
+                                                       Integer rows) {
     return (gradient << (count_bits + bits)) + (hessian << count_bits) + rows;
   }
   [[gnu::always_inline]] static constexpr Fixed count(Fixed word) {

@@ -5,7 +5,7 @@
 namespace adaboost_cpp {
 
 MissingShares::MissingShares(const Binned& binned, const Options& options)
-    : binned_(binned), stumps_(options.max_depth == 1 || options.max_leaf_nodes == 2) {
+    : binned_(binned), stumps_(grows_stumps(options)) {
   if (!stumps_) return;
   std::vector<std::size_t> columns;
   std::vector<Fixed> totals;
@@ -15,12 +15,12 @@ MissingShares::MissingShares(const Binned& binned, const Options& options)
     const Code* code = binned.column(slot);
     Fixed total = 0;
     for (const Row row : binned.table().stored_rows(feature.index))
-      total += (*code++ == 0) * binned.first_weight(row);
+      total += (*code++ == 0) * binned.sample_weight(row);
     columns.push_back(feature.index);
     totals.push_back(total);
   }
   if (columns.empty()) return;
-  totals.push_back(binned.first_weight());
+  totals.push_back(binned.sample_weight());
   binned.table().examples().reducer.add(totals);
   binned.table().examples().reducer.exchange();
   for (std::size_t k = 0; k < columns.size(); ++k)

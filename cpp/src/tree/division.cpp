@@ -135,7 +135,7 @@ void Grower::search_children(Growth& tree, Division& division) {
 
 void Grower::route(std::vector<Node>& nodes, Rows root, RowPartition& rows, bool cover) {
   rows.reset(root, threads_);
-  if (cover) nodes[0].cover = nodes[0].own_cover = binned_.first_weight();
+  if (cover) nodes[0].cover = nodes[0].own_cover = binned_.sample_weight();
   for (const std::size_t parent : parents_of(nodes)) {
     divide_rows(rows, parent, nodes[parent].split);
     if (cover) cover_children(nodes, rows, parent);
@@ -148,7 +148,7 @@ void Grower::cover_children(std::vector<Node>& nodes, RowPartition& rows,
                             std::size_t parent) const {
   const std::size_t left = nodes[parent].left;
   const std::size_t smaller = left + (rows.size(left + 1) < rows.size(left));
-  const Fixed cover = binned_.first_weight(rows.size(smaller), [&] { return rows.rows(smaller); });
+  const Fixed cover = binned_.sample_weight(rows.size(smaller), [&] { return rows.rows(smaller); });
   for (const std::size_t child : {left, left + 1})
     nodes[child].cover = nodes[child].own_cover =
         child == smaller ? cover : nodes[parent].own_cover - cover;

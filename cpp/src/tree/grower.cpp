@@ -12,8 +12,8 @@ void Grower::grow(RowStatistics& statistics, std::size_t number, Random random, 
   nodes.assign(1, {totals});
   nodes[0].cover = nodes[0].own_cover =
       rows.size(0) == binned_.table().rows()
-          ? binned_.first_weight()
-          : binned_.first_weight(rows.size(0), [&] { return rows.rows(0); });
+          ? binned_.sample_weight()
+          : binned_.sample_weight(rows.size(0), [&] { return rows.rows(0); });
   Growth tree{statistics, rows, nodes, number, true};
   if (!may_split(nodes[0]) || !statistics.is_impure(nodes[0].stats, rows, 0)) return;
 

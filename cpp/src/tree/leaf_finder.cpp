@@ -34,7 +34,7 @@ bool LeafFinder::find_by_codes(std::vector<Node>& nodes, bool cover, Row* leaf_o
         }
         std::copy_n(at, end - begin, leaf_of + begin);
         for (std::size_t row = begin; weighted && row < end; ++row)
-          totals[thread][at[row - begin]] += binned_.first_weight(static_cast<Row>(row));
+          totals[thread][at[row - begin]] += binned_.sample_weight(static_cast<Row>(row));
       });
   if (!cover) return true;
 
@@ -42,11 +42,11 @@ bool LeafFinder::find_by_codes(std::vector<Node>& nodes, bool cover, Row* leaf_o
     Fixed total = 0;
     for (const auto& own : totals) total += own[node];
     const std::size_t left = nodes[node].left;
-    nodes[node].cover = !weighted ? total * binned_.first_weight(Row{0})
+    nodes[node].cover = !weighted ? total * binned_.sample_weight(Row{0})
                         : left    ? nodes[left].cover + nodes[left + 1].cover
                                   : total;
   }
-  nodes[0].cover = binned_.first_weight();
+  nodes[0].cover = binned_.sample_weight();
   for (const ColumnSplit& split : splits_)
     nodes[split.left + 1].cover = nodes[split.parent].cover - nodes[split.left].cover;
   follow_cover(binned_, nodes);

@@ -87,7 +87,8 @@ InterleavedTraversal::CompiledTree InterleavedTraversal::add_tree(const Trees& t
                                                                   std::size_t tree) {
   const std::int32_t root = trees.tree_start[tree];
   const auto size = static_cast<std::size_t>(trees.tree_start[tree + 1] - root);
-  CompiledTree compiled{static_cast<std::uint32_t>(nodes_.size()), static_cast<std::uint32_t>(size), 0, has_categories(trees, tree)};
+  CompiledTree compiled{static_cast<std::uint32_t>(nodes_.size()), static_cast<std::uint32_t>(size),
+                        0, has_categories(trees, tree)};
   nodes_.resize(compiled.root + size);
   biases_.resize(compiled.root + size, UINT32_MAX);  // A leaf's is beyond all sets.
   leaves_.resize(compiled.root + size, -1);

@@ -42,8 +42,8 @@ class Histograms {
   Histogram build(const RowStatistics& statistics, const NodeStatistics& stats, Rows rows);
 
   struct Child {
-    const NodeStatistics*
-        stats;  ///< In the parent's fixed point. Null if the child needs no histogram.
+    /// In the parent's fixed point. Null if the child needs no histogram.
+    const NodeStatistics* stats;
     Rows rows;
   };
   /// Uses up the parent's histogram. `left` has the left child's sums. The results can be read

@@ -42,8 +42,7 @@ void RowAdder::add_chunk(Rows rows, std::size_t count, const Fixed* values, std:
                          BlockRange blocks, Fixed* cells, Lookahead sources) const {
   // A small table is in the cache anyway, and the processor sees consecutive rows coming.
   const Rows next = rows.subspan(count, std::min(chunk, rows.size() - count));
-  const bool scattered =
-      binned_.table().rows() > 20'000 && !next.empty() && next.back() - next.front() >= next.size();
+  const bool scattered = binned_.table().rows() > 20'000 && !next.empty() && !are_consecutive(next);
   for (std::size_t index = blocks.first; index < blocks.last; ++index) {
     const Block& block = binned_.layout().blocks[index];
     RowValues job{binned_.block_codes(index),

@@ -23,8 +23,7 @@ void Categories::read(const NodeCells& node, std::size_t position) {
   for (std::size_t k = 0; k < node.stats.sums.size(); ++k, next += count) {
     const Fixed* cells = node.histogram[node.packed() ? 0 : k].cells + first;
     for (std::size_t i = 0; i < count; ++i) next[i] = cells[bins_[i] * lanes];
-    for (std::size_t i = 0; node.packed() && i < count; ++i)
-      next[i] = NodeCells::field(k, next[i]);
+    for (std::size_t i = 0; node.packed() && i < count; ++i) next[i] = NodeCells::field(k, next[i]);
   }
 
   const std::span<const Sum> sums = node.stats.weights();
@@ -99,10 +98,9 @@ void Categories::order(std::size_t ordering, std::vector<Code>& places) const {
   std::size_t without = 0, with = 0;
   for (std::size_t i = 0; i < count_; ++i) {
     // In single precision, keys that are equal but for rounding stay in the order of their bins.
-    const auto key =
-        static_cast<float>(by_mean_ ? 1 + (means[i] - least) / (most - least + 1e-300)
-                           : own[i] < others[i] * 1e30 ? own[i] / others[i]
-                                                       : 1e30);
+    const auto key = static_cast<float>(by_mean_ ? 1 + (means[i] - least) / (most - least + 1e-300)
+                                        : own[i] < others[i] * 1e30 ? own[i] / others[i]
+                                                                    : 1e30);
     places[without] = static_cast<Code>(i);
     keys[with] = std::uint64_t{std::bit_cast<std::uint32_t>(key)} << 8 | i;
     without += key == 0;

@@ -5,9 +5,8 @@
 
 namespace adaboost_cpp {
 
-// A large node filters the table's lists. A small one marks its rows' places in
-// them and reads the marks in order, which costs about five times as much for each item, but skips
-// the other rows.
+// A large node filters the table's lists. A small one marks its rows' places in them and reads the
+// marks in order, which costs about five times as much for each item, but skips the other rows.
 void NodeOrder::enter(Rows rows, std::span<const std::uint32_t> slots,
                       const std::uint8_t* allowed) {
   const Table& table = binned_.table();

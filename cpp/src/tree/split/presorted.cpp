@@ -18,13 +18,13 @@ std::size_t bin_between(std::span<const SweepCandidate> cuts, std::uint32_t rank
 PresortedSearch::PresortedSearch(const Binned& binned, const TreeOptions& options, Threads& threads)
     : OwnBins(binned, options.splitter == Splitter::exact),
       threads_(threads),
-      order_(binned, options.max_depth != 1, threads),
+      order_(binned, !grows_stumps(options), threads),
       sweeps_(threads.count()) {
   const Examples& examples = binned.table().examples();
   node_.labels = examples.label.data();
   node_.shares.reserve(examples.size());
   node_.totals.resize(examples.classes.size());
-  node_.leans.reserve(examples.size());
+  node_.skews.reserve(examples.size());
   for (Buffer<Fixed>& fixed : fixed_) fixed.reserve(examples.size());
   plane_of_.resize(examples.classes.size());
 }
@@ -73,20 +73,20 @@ void PresortedSearch::weigh(const SplitRules& rules, const RowStatistics& statis
   if (gradients_) return weigh_gradients(statistics, stats, rows);
   // A share's square must not underflow.
   for (const Row row : rows) node_.shares[row] = 1e-100;
-  for (const Row row : rows) node_.leans[row] = 0;
+  for (const Row row : rows) node_.skews[row] = 0;
   Fixed* fixed = listed_.reserve(rows.size());
   for (std::size_t plane = 0; plane < stats.weights().size(); ++plane) {
     const Sum& sum = stats.sums[plane];
     const Rows own = within(rows, statistics.ranges(sum.channel)[0]);
     statistics.quantize(sum, own, fixed);
     const double unit = sum.unit / weight;
-    const double lean = (plane ? -stats.sums[0].weight() : stats.sums[1].weight()) / weight;
+    const double skew = (plane ? -stats.sums[0].weight() : stats.sums[1].weight()) / weight;
     Fixed* by_row = fixed_[0].data();
     double largest = node_.largest_share;
     for (std::size_t i = 0; i < own.size(); ++i) {
       const double share = static_cast<double>(by_row[own[i]] = fixed[i]) * unit;
       largest = std::max(largest, node_.shares[own[i]] += share);
-      node_.leans[own[i]] += share * lean;
+      node_.skews[own[i]] += share * skew;
     }
     node_.largest_share = largest;
     const double total = sum.weight() / weight;
@@ -110,12 +110,12 @@ void PresortedSearch::weigh_gradients(const RowStatistics& statistics, const Nod
   double furthest = 1e-6 * std::abs(mean) + 1e-100;
   for (const Row row : rows) {
     const auto hessian = static_cast<double>(fixed_[0][row]);
-    node_.leans[row] = static_cast<double>(fixed_[1][row]) - mean * hessian;
-    furthest = std::max(furthest, std::abs(node_.leans[row]) / hessian);
+    node_.skews[row] = static_cast<double>(fixed_[1][row]) - mean * hessian;
+    furthest = std::max(furthest, std::abs(node_.skews[row]) / hessian);
     node_.largest_share = std::max(node_.largest_share, node_.shares[row] = hessian / whole);
   }
   for (const double scale = 0.5 / (furthest * whole); const Row row : rows)
-    node_.leans[row] *= scale;
+    node_.skews[row] *= scale;
   node_.rounding += 0x1p-52 * std::abs(mean) / furthest;
   const double reach = furthest * stats.sums[1].gradient_unit / stats.sums[0].unit;
   node_.gain_unit = std::max(2 * reach * reach, 1e-100);

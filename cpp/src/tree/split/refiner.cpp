@@ -20,6 +20,7 @@ void Refiner::enter(const RowStatistics& statistics, const CarriedRoot& root,
   rows_ = rows;
   stamped_ = false;
   ++nodes_entered_;
+  // The nodes of a subtree, and those with drawn features, come without the root's histogram.
   in_subtree_ = root.histogram.empty() && !binned_.table().sparse();
 }
 

@@ -18,7 +18,7 @@ struct SweptNode {
   Criterion criterion;
   const std::uint16_t* labels;  ///< By row.
   Buffer<double> shares;        ///< By row.
-  Buffer<double> leans;         ///< By row, for a pair: its part of N_0 T_1 - N_1 T_0.
+  Buffer<double> skews;         ///< By row, for two classes: its part of N_0 T_1 - N_1 T_0.
   std::vector<double> totals;   ///< By class: T.
   double squares;               ///< |T|^2
   double largest_share;
@@ -96,23 +96,23 @@ class RunningGini {
 class RunningPair {
  public:
   RunningPair(const SweptNode& node, NearClass*)
-      : shares_(node.shares.data()), leans_(node.leans.data()), rounding_(node.rounding) {}
+      : shares_(node.shares.data()), skews_(node.skews.data()), rounding_(node.rounding) {}
 
   void bring(Row row) {
     near_ += shares_[row];
-    lean_ += leans_[row];
+    skew_ += skews_[row];
   }
   double near() const { return near_; }
   bool is_under(double floor) const {
-    return 2 * lean_ * lean_ < near_ * (floor - near_ * (8 * rounding_ + floor));
+    return 2 * skew_ * skew_ < near_ * (floor - near_ * (8 * rounding_ + floor));
   }
-  GainRange range() const { return gini_range(2 * lean_ * lean_, near_, rounding_); }
+  GainRange range() const { return gini_range(2 * skew_ * skew_, near_, rounding_); }
 
  private:
   const double* shares_;
-  const double* leans_;
+  const double* skews_;
   double rounding_;
-  double near_ = 0, lean_ = 0;
+  double near_ = 0, skew_ = 0;
 };
 
 /// With h(a, b) = -a ln(a / (a + b)) - b ln(b / (a + b)), the gain in entropy is h(n, 1 - n) less

@@ -65,7 +65,7 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatist
   };
   allow(true);
   // Small nodes tie all the time. If the lowest feature always won, deep trees would be more alike,
-  // and lean on the first columns however weak those are.
+  // and skew on the first columns however weak those are.
   const auto shuffle = static_cast<std::uint32_t>(options_.independent ? random_.bits()
                                                   : depth_ >= 3        ? 1000 * number_ + depth_
                                                                        : 0);
@@ -80,7 +80,8 @@ std::optional<FoundSplit> SplitFinder::find_among(Slots slots, const NodeStatist
   const CarriedRoot no_root;
   Refiner* refiner = !own && refiner_ ? &*refiner_ : nullptr;
   if (refiner) refiner->enter(*statistics_, drawn ? no_root : root_, stats, histogram, rows);
-  NodeCells node{rules_, stats, binned_, layout, histogram, allowed, refiner != nullptr, own != nullptr, shuffle};
+  NodeCells node{rules_,         stats,  binned_, layout, histogram, allowed, refiner != nullptr,
+                 own != nullptr, shuffle};
   std::optional<Choice> choice = search_.find(node, refiner);
   const Ties ties = node.rules.ties;
   const double gain = choice && choice->where.gain > ties.noise ? choice->where.gain : 0;

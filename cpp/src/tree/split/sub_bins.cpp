@@ -45,7 +45,8 @@ void SubBins::choose_groups(std::size_t rows, std::size_t planes, std::vector<Bo
     // Some bins have to be opened even so.
     if (saving < 3 * costs::opened_row * binned_.features()[slot].bins[first->bin.bin].rows)
       continue;
-    Group& group = groups_.emplace_back(Group{slot, static_cast<Code>(first->bin.bin), static_cast<Code>(last[-1].bin.bin)});
+    Group& group = groups_.emplace_back(
+        Group{slot, static_cast<Code>(first->bin.bin), static_cast<Code>(last[-1].bin.bin)});
     for (const BoundedBin& own : std::span(first, last)) {
       if (!std::exchange(group.wanted[own.bin.bin], Code{1})) {
         group.first_cell[own.bin.bin] = static_cast<std::uint32_t>(distinct_.size() * sub_bins);
@@ -64,7 +65,8 @@ void SubBins::add_rows(const RowStatistics& statistics, const NodeStatistics& st
   std::uint64_t mask[chunk / 64];
   kernels().mask_codes(binned_.codes_of(group.slot, rows, own.codes), rows.size(), group.first_bin,
                        group.last_bin, mask);
-  const Rows between(inside, kernels().select_rows(mask, true, 0, rows.size(), rows.data(), inside));
+  const Rows between(inside,
+                     kernels().select_rows(mask, true, 0, rows.size(), rows.data(), inside));
   std::size_t count = 0;
   for (const Row row : between) {
     __builtin_prefetch(sub_codes + row);

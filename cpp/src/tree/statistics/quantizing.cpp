@@ -29,7 +29,7 @@ struct RowBlock {
   static constexpr std::size_t most = 512;
 
   RowBlock(Rows own, const double* all_hessians, const double* all_responses)
-      : rows(own), consecutive(rows.back() - rows.front() < rows.size()) {
+      : rows(own), consecutive(are_consecutive(rows)) {
     hessians = consecutive ? all_hessians + rows[0] : copies[0];
     responses = consecutive ? all_responses + rows[0] : copies[1];
     for (std::size_t i = 0; !consecutive && i < rows.size(); ++i) {

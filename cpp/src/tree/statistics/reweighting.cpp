@@ -1,4 +1,4 @@
-// The members of Weights that change the weights.
+// The members of ClassWeights that change the weights.
 #include <algorithm>
 #include <numeric>
 

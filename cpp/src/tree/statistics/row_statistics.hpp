@@ -1,5 +1,5 @@
 // What a tree is grown on: a few fixed-point numbers per row, which histograms add up. They are
-// either class weights (weights.hpp) or gradient pairs (gradient_pairs.hpp).
+// either class weights (class_weights.hpp) or gradient pairs (gradient_pairs.hpp).
 #pragma once
 
 #include <array>
