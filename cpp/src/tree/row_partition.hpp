@@ -43,12 +43,12 @@ class RowPartition {
   std::size_t divide(std::size_t node, Mark&& mark) {
     const Rows own = begin_division(node);
     std::uint64_t* mask = masks_.data() + nodes_[node].mask;
-    if (!is_large(node)) {
+    if (!threads_ || own.size() <= 2 * marked_rows) {
       mark(own, mask, std::size_t{0});
       return add_children(node);
     }
-    // The root's codes are read in place, which is far quicker than gathering them.
-    threads_->run_ranges(own.size(), range_rows, own.size() / (node == 0 ? 16 : 2),
+    threads_->run_ranges(own.size(), are_consecutive(own) ? range_rows : marked_rows,
+                         marking_cost(own),
                          [&](std::size_t begin, std::size_t end, std::size_t thread) {
                            mark(own.subspan(begin, end - begin), mask + begin / 64, thread);
                          });
@@ -81,7 +81,16 @@ class RowPartition {
     bool odd;          ///< Children use the other of the two buffers, within their parent's range.
   };
 
-  static constexpr std::size_t range_rows = 4096;
+  /// Rows to a task, in listing and in marking scattered rows.
+  static constexpr std::size_t range_rows = 4096, marked_rows = 1024;
+
+  /// Consecutive rows' codes are read in place, and those of rows far apart miss the cache.
+  static std::size_t marking_cost(Rows rows) {
+    const std::size_t span = rows.back() - rows.front();
+    return are_consecutive(rows) ? span / 16
+           : span < 200'000      ? rows.size() / 2
+                                 : std::min(rows.size() / 2 + span / 32, 3 * rows.size());
+  }
 
   bool is_large(std::size_t node) const { return threads_ && size(node) > 2 * range_rows; }
   void list_children(std::size_t left);

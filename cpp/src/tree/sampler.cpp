@@ -29,7 +29,7 @@ RowStatistics& Sampler::draw(RowStatistics& all, Random& random) {
   // Unless a share is given, a small table is not worth the noise, and a large one needs less.
   const double share = options_.subsample < 1
                            ? options_.subsample
-                           : std::max(0.15, std::sqrt(10'000 / static_cast<double>(size_)));
+                           : std::max(0.1, std::sqrt(10'000 / static_cast<double>(size_)));
   if (options_.sampling == Sampling::gradient && share >= 1) return all;
   multipliers_.resize(examples_.size(), 1);
   const bool reads_shares =

@@ -211,10 +211,16 @@ double ClassWeights::weight_of(Row row, std::size_t column) const {
 }
 
 void ClassWeights::write_influence(RowRange rows, std::size_t step, double* out) const {
-  for (std::size_t row = rows.begin; row < rows.end; row += step, ++out) {
-    *out = weight_of(static_cast<Row>(row), 0);
-    for (std::size_t column = 1; column < columns_; ++column)
-      *out += weight_of(static_cast<Row>(row), column);
+  const auto steps_to = [=](Row row) {
+    return ceil_div(std::clamp(row, rows.begin, rows.end) - rows.begin, step);
+  };
+  std::fill_n(out, steps_to(rows.end), 0);
+  for (std::size_t channel = 0; channel < channels(); ++channel) {
+    const double* weights = stored(channel) + rows.begin;
+    const double factor = factors_[channel];
+    for (const RowRange held : ranges(channel))
+      for (std::size_t i = steps_to(held.begin), end = steps_to(held.end); i < end; ++i)
+        out[i] += weights[i * step] * factor;
   }
 }
 

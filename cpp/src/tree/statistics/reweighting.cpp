@@ -54,9 +54,13 @@ double ClassWeights::restart() {
 RowStatistics& ClassWeights::sample(Rows rows, const double* multipliers, bool) {
   if (!sample_) sample_ = std::make_unique<ClassWeights>(examples_, columns_, counted_, threads_);
   sample_->rows_ = rows;
-  for (std::size_t k = 0; k < columns_; ++k)
-    for (double* drawn = sample_->column(k).data(); const Row row : rows)
-      drawn[row] = std::max(weight_of(row, k) * multipliers[row], least_weight);
+  threads_.run_ranges(
+      rows.size(), 4096, rows.size() * columns_ * 3, [&](std::size_t begin, std::size_t end, auto) {
+        for (std::size_t k = 0; k < columns_; ++k)
+          for (double* drawn = sample_->column(k).data();
+               const Row row : rows.subspan(begin, end - begin))
+            drawn[row] = std::max(weight_of(row, k) * multipliers[row], least_weight);
+      });
   sample_->changes_.back().wholly = true;
   sample_->restart();
   return *sample_;

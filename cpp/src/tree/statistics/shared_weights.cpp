@@ -24,18 +24,19 @@ void ClassWeights::measure_sums(std::span<Sum> sums, std::span<const Rows> rows)
 
 std::vector<NodeStatistics> ClassWeights::measure(RowPartition& nodes,
                                                   std::span<const std::size_t> which) const {
+  std::vector<Rows> rows;
+  std::size_t size = 0;
+  for (const std::size_t node : which) size += rows.emplace_back(nodes.rows(node)).size();
   std::vector<NodeStatistics> results;
   // One machine can skip the classes that a node lacks, but all shards must send the same sums.
   if (!examples_.reducer.distributed()) {
-    for (const std::size_t node : which) results.push_back(measure(nodes.rows(node)));
+    results.resize(which.size());
+    threads_.run(which.size(), 2 * columns_ * size,
+                 [&](std::size_t k, std::size_t) { results[k] = measure(rows[k]); });
     return results;
   }
-  std::vector<Rows> rows;
   std::vector<Sum> sums;
-  for (const std::size_t node : which) {
-    rows.push_back(nodes.rows(node));
-    for (std::size_t channel = 0; channel < channels(); ++channel) sums.push_back({channel, 0});
-  }
+  for (std::size_t k = 0; k < which.size() * channels(); ++k) sums.push_back({k % channels(), 0});
   measure_sums(sums, rows);
   for (std::size_t k = 0; k < which.size(); ++k) {
     const Sum* first = sums.data() + k * channels();
