@@ -10,6 +10,7 @@ from adaboost_cpp import _core, _explain
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._explain import Explanation
 from adaboost_cpp._input.schema import Schema
+from adaboost_cpp._input.single_row import encode_single_row
 from adaboost_cpp._input.table import read_table, sparse_rows
 from adaboost_cpp._io import model_file
 from adaboost_cpp._io.recode import drop_unused_categories, recode
@@ -187,6 +188,8 @@ class Model(Ensemble):
     def _matrix(self, X: TableLike) -> Matrix:
         if self._takes_numbers and self._predictor.reads(X):
             return np.asarray(X)
+        if (row := encode_single_row(X, self._schema)) is not None:
+            return row
         return self._schema.encode(read_table(X, "X", check_precision=False), "X")
 
     def _leaves(self, X: TableLike, n_jobs: int | None) -> Array:

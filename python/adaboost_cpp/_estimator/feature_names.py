@@ -19,7 +19,7 @@ def warn_of_names(model: Ensemble, X: TableLike, estimator: str) -> None:
 
 
 def _lacks_names(X: TableLike) -> bool:
-    if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "tocsr"):
+    if isinstance(X, np.ndarray | list | tuple) or hasattr(type(X), "tocsr"):
         return True
     # pandas numbers the columns that it was given no names for.
     return hasattr(X, "iloc") and X.ndim == 2 and X.columns.dtype.kind == "i"

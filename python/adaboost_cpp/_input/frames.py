@@ -14,6 +14,7 @@ import numpy as np
 from adaboost_cpp._input import series
 from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.floats import float_type, reaches_rounding
+from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, TableLike
 
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -32,6 +33,10 @@ class Frame(ABC):
 
     @abstractmethod
     def column(self, k: int, title: str) -> Column: ...
+
+    @abstractmethod
+    def only_row(self) -> Sequence[Any] | None:
+        """The cells of a table of one row; None if its columns' types need more care."""
 
     @abstractmethod
     def numeric_types(self) -> dict[int, np.dtype[Any]]:
@@ -56,7 +61,19 @@ class _Pandas(Frame):
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.columns = native.columns.tolist()
-        self._dtypes = native.dtypes.tolist()
+
+    @cached_property
+    def _dtypes(self) -> list[Any]:
+        return list(self._native.dtypes.tolist())
+
+    def only_row(self) -> Sequence[Any] | None:
+        try:
+            # Unlike to_numpy, this does not convert all the levels of a categorical column.
+            row = self._native.iloc[0]
+        except (TypeError, ValueError):
+            # The columns' common type may not hold a missing category.
+            return None
+        return row.tolist() if row.dtype.kind == "O" else None
 
     def column(self, k: int, title: str) -> Column:
         label = self.columns[k]
@@ -91,7 +108,14 @@ class _Polars(Frame):
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.columns = native.columns
-        self._dtypes = list(map(type, native.dtypes))
+
+    @cached_property
+    def _dtypes(self) -> list[Any]:
+        return list(map(type, self._native.dtypes))
+
+    def only_row(self) -> Sequence[Any] | None:
+        odd = any(dtype.is_nested() or dtype.is_temporal() for dtype in set(self._dtypes))
+        return None if odd else self._native.row(0)
 
     def column(self, k: int, title: str) -> Column:
         return series.read_polars(title, self._native.to_series(k))
@@ -114,6 +138,13 @@ class _Arrow(Frame):
         super().__init__(native)
         self.columns = native.schema.names
 
+    def only_row(self) -> Sequence[Any] | None:
+        types = sys.modules["pyarrow"].types
+        by_id = {dtype.id: dtype for dtype in self._native.schema.types}
+        if any(types.is_nested(dtype) or types.is_temporal(dtype) for dtype in by_id.values()):
+            return None
+        return [column[0].as_py() for column in self._native.columns]
+
     def column(self, k: int, title: str) -> Column:
         return series.read_arrow(title, self._native.column(k))
 
@@ -131,15 +162,22 @@ def _numeric_types(names: list[str]) -> dict[int, np.dtype[Any]]:
     return {k: _NUMBERS[name] for k, name in enumerate(names) if name in _NUMBERS}
 
 
-def as_frame(X: TableLike) -> Frame | None:
-    if isinstance(X, np.ndarray | list | tuple):
-        return None
+def as_own_frame(X: TableLike) -> Frame | None:
+    """None unless X is of one of the three libraries."""
     if series.is_instance(X, "pandas", "DataFrame"):
         return _Pandas(X)
     if series.is_instance(X, "polars", "DataFrame"):
         return _Polars(X)
     if any(series.is_instance(X, "pyarrow", name) for name in ("Table", "RecordBatch")):
         return _Arrow(X)
+    return None
+
+
+def as_frame(X: TableLike) -> Frame | None:
+    if isinstance(X, np.ndarray | list | tuple):
+        return None
+    if (frame := as_own_frame(X)) is not None:
+        return frame
     import narwhals.stable.v2 as nw
 
     other = nw.from_native(X, pass_through=True)

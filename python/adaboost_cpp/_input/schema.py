@@ -49,6 +49,10 @@ class Schema:
         """Whether a matrix of numbers is already what the core needs."""
         return all(kind == "code" for kind in self.kinds.values())
 
+    @cached_property
+    def has_times(self) -> bool:
+        return any(kind in cells.TIMES for kind in self.kinds.values())
+
     @property
     def categorical(self) -> list[int]:
         return [k for k, kind in self.kinds.items() if kind in ("code", "category")]
@@ -118,7 +122,7 @@ class Schema:
         )
 
     @cached_property
-    def _codes(self) -> dict[int, dict[cells.Key, int]]:
+    def codes(self) -> dict[int, dict[cells.Key, int]]:
         return {k: _code_of_each(keys) for k, keys in self.categories.items()}
 
     @cached_property
@@ -130,30 +134,33 @@ class Schema:
         }
 
     def _encode_categories(self, k: int, column: Column) -> Array:
-        keys, code_of = column.keys, self._codes[k]
+        keys, code_of = column.keys, self.codes[k]
         codes = np.fromiter(map(code_of.get, keys, itertools.repeat(np.nan)), np.float64, len(keys))
         unseen = np.isnan(codes)
-        if unseen.any():
-            self._refuse_other_type(k, column, list(itertools.compress(keys, unseen)))
+        if unseen.any() and (
+            clash := self.type_clash(k, column.kind == "text", [*itertools.compress(keys, unseen)])
+        ):
+            raise ValueError(
+                f"{column.title} has {clash[0]!r:.80}, but its categories in fit were of another "
+                f"type, such as {clash[1]!r:.80}. Convert it."
+            )
         return column.distinct.spread(codes)
 
-    def _refuse_other_type(self, k: int, column: Column, unseen: list[cells.Key]) -> None:
-        """Refuse numbers for text categories, or the reverse: every row would count as unseen."""
+    def type_clash(
+        self, k: int, is_text: bool, unseen: list[cells.Key]
+    ) -> tuple[cells.Key, cells.Key] | None:
+        """An unseen category and a known one, if numbers stand for text or the reverse.
+
+        Every such row would count as unseen.
+        """
         kinds = self.category_kinds[k]
-        if kinds == {"number" if column.kind == "text" else "text"}:
-            clash = unseen[0], self.categories[k][0]
-        elif len(kinds | cells.kinds_of_keys(unseen)) > 1:
-            twins = ((key, cells.twin_of(key)) for key in unseen)
-            found = next(((key, twin) for key, twin in twins if twin in self._codes[k]), None)
-            if found is None or found[1] is None:
-                return
-            clash = found[0], found[1]
-        else:
-            return
-        raise ValueError(
-            f"{column.title} has {clash[0]!r:.80}, but its categories in fit were of another "
-            f"type, such as {clash[1]!r:.80}. Convert it."
-        )
+        if kinds == {"number" if is_text else "text"}:
+            return unseen[0], self.categories[k][0]
+        if len(kinds | cells.kinds_of_keys(unseen)) > 1:
+            for key in unseen:
+                if (twin := cells.twin_of(key)) is not None and twin in self.codes[k]:
+                    return key, twin
+        return None
 
     def continued_on(self, table: Table, categorical_features: Any) -> "Schema":
         """The schema for a warm start, in which each column must keep its kind."""
@@ -200,8 +207,8 @@ class Schema:
 
 def _code_of_each(keys: tuple[cells.Key, ...]) -> dict[cells.Key, int]:
     """A fraction such as 0.1 is one category in float32 and in float64."""
-    code_of: dict[cells.Key, int] = {key: code for code, key in enumerate(keys)}
-    for code, key in enumerate(keys):
+    code_of: dict[cells.Key, int] = dict(zip(keys, itertools.count()))
+    for code, key in enumerate(keys if float in map(type, keys) else ()):
         if type(key) is float and abs(key) < 2**24:
             narrow = np.float32(key)
             other = float(str(narrow)) if float(narrow) == key else float(narrow)
