@@ -28,6 +28,8 @@ def is_missing(cell: Any) -> bool:
 
 def kind_of(cell: Any) -> str:
     """One of "number", "datetime", "duration" and "text"; anything unknown counts as text."""
+    if type(cell) is str:
+        return "text"
     if isinstance(cell, datetime.timedelta | datetime.time | np.timedelta64):
         return "duration"
     if isinstance(cell, datetime.date | np.datetime64):

@@ -51,7 +51,8 @@ class Column:
                 self.values[0] != self.values[0] and np.isnan(self.values).all()
             )
             return "empty" if blank else kind
-        examples = dict(zip(map(type, self.values), self.values, strict=True)).values()
+        values = self.values.tolist()
+        examples = dict(zip(map(type, values), values, strict=True)).values()
         kinds = set(map(cells.kind_of, examples))
         return kinds.pop() if len(kinds) == 1 else "text" if kinds else "empty"
 
@@ -72,7 +73,7 @@ class Column:
 
     def spread(self, per_value: Array) -> Array:
         """One float per row from one per value, with NaN where the row is missing."""
-        return per_value if self.codes is None else np.append(per_value, np.nan)[self.codes]
+        return per_value if self.codes is None else np.append(per_value, np.nan).take(self.codes)
 
     def as_categories(self, rows: Array | None = None, order: "Column | None" = None) -> "Column":
         """The column as a categorical one. `rows` selects rows, where -1 is missing."""

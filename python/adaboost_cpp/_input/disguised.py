@@ -75,15 +75,18 @@ def refuse_disguised(column: Column) -> None:
     rows = np.arange(0, ends[-1], ends[-1] // _SAMPLE + 1)
     by_row = np.searchsorted(ends, rows, side="right").tolist()
     by_value = range(0, len(ends), len(ends) // _SAMPLE + 1)
-    sample = {k: column.values[k] for k in sorted({*by_row, *by_value})}
+    sampled = sorted({*by_row, *by_value})
+    sample = dict(zip(sampled, column.values[sampled], strict=True))
     if not any(type(cell) is not str or _DIGIT.search(cell) for cell in sample.values()):
         return
 
+    in_rows, in_values = Counter(by_row).most_common(), [(k, 1) for k in by_value]
+
     def example_if_most(test: Callable[[Any], bool]) -> int | None:
-        passed = {k for k, cell in sample.items() if test(cell)}
-        in_rows, in_values = (sum(map(passed.__contains__, some)) for some in (by_row, by_value))
-        most = in_rows > len(by_row) / 2 or in_values > max(10, 0.75 * len(by_value))
-        return min(passed) if most else None
+        most = _more_than(len(by_row) / 2, test, sample, in_rows) or _more_than(
+            max(10, 0.75 * len(by_value)), test, sample, in_values
+        )
+        return next(k for k, cell in sample.items() if test(cell)) if most else None
 
     alone = np.count_nonzero(column.counts == 1)
     few_levels = len(ends) <= MOST_LEVELS and alone <= max(4, len(ends) / 2)
@@ -108,6 +111,19 @@ def refuse_disguised(column: Column) -> None:
                 f"values: {column.show(k)}. As categories they would lose their order. Convert "
                 f"the column to {cure}, drop it, or name it in categorical_features."
             )
+
+
+def _more_than(
+    least: float, test: Callable[[Any], bool], sample: dict[int, Any], counts: list[tuple[int, int]]
+) -> bool:
+    """Whether the cells that pass count for more than `least`. Stops once too many fail."""
+    possible = sum(count for _, count in counts)
+    for k, count in counts:
+        if possible <= least:
+            break
+        if not test(sample[k]):
+            possible -= count
+    return possible > least
 
 
 def _text_of(cell: Any) -> str:

@@ -60,6 +60,8 @@ def read_pandas(title: str, series: Any) -> Column:
         )
     if len(array) <= _FEW_ROWS or not isinstance(dtype, pandas.StringDtype):
         return column_of_objects(title, np.asarray(array, dtype=object).tolist())
+    if dtype.storage == "pyarrow":
+        return read_arrow(title, array.__arrow_array__())
     codes, values = array.factorize()
     return Column(title, np.asarray(values, dtype=object), codes)
 
@@ -142,8 +144,10 @@ def _read_arrow_dictionary(title: str, array: Any) -> Column:
 
 def _factorize_arrow(array: Any) -> tuple[Any, Any]:
     encoded = array.dictionary_encode()
-    encoded = encoded.combine_chunks() if hasattr(encoded, "chunks") else encoded
-    return np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary
+    if hasattr(encoded, "chunks"):
+        encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+    codes = encoded.indices
+    return np.asarray(codes.fill_null(-1) if codes.null_count else codes), encoded.dictionary
 
 
 def _nested(title: str, dtype: Any) -> TypeError:
