@@ -287,6 +287,15 @@ def test_progress_is_shown_on_a_terminal_alone(run, monkeypatch):
     assert load("model.json").verbose == 0
 
 
+def test_train_imports_only_the_base_of_scikit_learn(run):
+    program = (
+        "import sys; from adaboost_cpp._cli import main; assert main() == 0;"
+        "parts = {'tree', 'metrics', 'model_selection', 'dummy', 'ensemble'};"
+        "print(sorted(part for part in parts if f'sklearn.{part}' in sys.modules))"
+    )
+    assert run_python("-c", program, *TRAIN).strip() == "[]"
+
+
 def test_predict_reads_a_pipe_without_scikit_learn_or_pandas(run):
     run(*TRAIN)
     program = (

@@ -281,3 +281,14 @@ def test_the_fitted_init_does_not_follow_later_parameters():
     assert model.set_params(init="zero", n_estimators=9).fit(X, y).init_ == "zero"
     model = booster("squared_error").fit(X, y).set_params(init="zero")
     assert model.init_.predict(X[:1]) == pytest.approx(y.mean())
+
+
+@pytest.mark.parametrize("weights", [None, [1] * 21 + [0]])
+def test_n_iter_no_change_names_a_class_of_one_row(weights):
+    y = ["cat", "owl"] * 10 + ["emu", "emu" if weights else "cat"]
+    X, model = np.arange(22)[:, None], booster("log_loss", n_iter_no_change=2)
+    with pytest.raises(
+        ValueError, match=r"class 'emu' of y has only one row.* early_stopping=True"
+    ):
+        model.fit(X, y, weights)
+    assert model.set_params(early_stopping=True).fit(X, y, weights).n_classes_ == 3

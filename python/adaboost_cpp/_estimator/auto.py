@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from adaboost_cpp import _core, _views
+from adaboost_cpp import _core
 from adaboost_cpp._estimator.boosting import BaseBoosting
 from adaboost_cpp._estimator.gradient_boosting import ranges_for
 from adaboost_cpp._estimator.scoring import RSquared
@@ -123,6 +123,8 @@ class BaseAutoBoost(BaseBoosting):
     @property
     def estimator_(self) -> Any:
         """An unfitted scikit-learn tree with the parameters of the ensemble's trees."""
+        from adaboost_cpp import _views
+
         tree = parameters.own_tree(self.best_params_)
         return _views.template(self._fitted, tree)
 

@@ -4,7 +4,6 @@ import math
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from sklearn.metrics import accuracy_score, r2_score
 
 from adaboost_cpp import _core
 from adaboost_cpp._estimator.base import BaseTrees, Fit
@@ -72,6 +71,8 @@ class BaseForest(BaseTrees):
 
 
 def _score_out_of_bag(fit: Fit, X: TableLike, scorer: Any) -> tuple[Floats, float]:
+    from sklearn.metrics import accuracy_score, r2_score
+
     model, rows, classes = fit.model, fit.supervision.training, fit.supervision.classes
     assert isinstance(model, Model)
     predictions = predict_out_of_bag(*model._as_trained(X), rows, fit.options)

@@ -12,13 +12,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
-from adaboost_cpp import _core, _views
+from adaboost_cpp import _core
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._estimator.feature_names import warn_of_names
 from adaboost_cpp._estimator.inspection import Inspects
 from adaboost_cpp._estimator.saved_parameters import write_parameters
 from adaboost_cpp._fit import foreign, native, parameters, ranges
-from adaboost_cpp._fit.constraints import Plain, constraints_of
+from adaboost_cpp._fit.constraints import Plain, as_fitted, constraints_of
 from adaboost_cpp._fit.progress import Progress
 from adaboost_cpp._fit.rows import (
     Supervision,
@@ -37,6 +37,10 @@ _Self = TypeVar("_Self", bound="BaseTrees")
 _NOTHING_TO_ADD = (
     "Warm-start fitting without increasing n_estimators does not fit new trees: the model has {} "
     "already. Raise n_estimators, or set warm_start=False to start again."
+)
+_SET_AFTER_FIT = (
+    "The trees were grown without the present {}, so the file gets the fit's own constraints. "
+    "Fit anew for a model that obeys the new ones."
 )
 
 
@@ -182,7 +186,11 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
         self._seed, self._constraints = options.random_state, constraints_of(options)
 
     def _saved_parameters(self) -> dict[str, Any]:
-        return write_parameters(self._parameters())
+        given = self._parameters()
+        # A warm start from the file trusts that the trees obey the constraints saved with them.
+        if fitted := as_fitted(given, self._constraints, self._built_in("save")._schema):
+            warn_caller(_SET_AFTER_FIT.format(" and ".join(fitted)))
+        return write_parameters(given | fitted)
 
     def _saved_section(self) -> dict[str, Any]:
         return {"parameters": self._saved_parameters(), "seed": self._seed}
@@ -278,12 +286,17 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
     @property
     def estimator_(self) -> Any:
         """An unfitted scikit-learn tree with the parameters of the ensemble's trees."""
+        # Importing scikit-learn's trees takes longer than a small fit.
+        from adaboost_cpp import _views
+
         model = self._fitted
         given = {name: getattr(self, name) for name in self._defaults()}
         return _views.template(model, self._own_tree(given))
 
     @property
     def estimators_(self) -> Sequence[Any]:
+        from adaboost_cpp import _views
+
         model = self._fitted
         assert isinstance(model, Model)
         return _views.TreeViews(model, self.estimator_, self._seed)

@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from adaboost_cpp import _core, _views
+from adaboost_cpp import _core
 from adaboost_cpp._estimator.boosting import BaseBoosting
 from adaboost_cpp._estimator.loss_table import LossTable
 from adaboost_cpp._fit import initial, parameters, ranges
@@ -64,10 +63,9 @@ class BaseGradientBoosting(BaseBoosting):
         if supervision.validation is not None or given["n_iter_no_change"] is None:
             return supervision
         training = supervision.training
-        codes = None if supervision.classes is None else training.y
         fraction = given["validation_fraction"]
         return supervision.holding_out(
-            sklearn_sample(rows, codes, training.weights, fraction, seed)
+            sklearn_sample(training.y, supervision.classes, training.weights, fraction, seed)
         )
 
     def _options(self, given: dict[str, Any], seed: int, supervision: Supervision) -> _core.Options:
@@ -146,6 +144,8 @@ class BaseGradientBoosting(BaseBoosting):
 
     @property
     def estimators_(self) -> Any:
+        from adaboost_cpp import _views
+
         model = self._trees_of_model()
         # Loops index this attribute once for each tree, so the views are kept with the model.
         if "_views" not in vars(model):
@@ -167,6 +167,8 @@ class BaseGradientBoosting(BaseBoosting):
     @property
     def init_(self) -> Any:
         """The fitted `init`. Without one, an estimator that predicts what the base score means."""
+        from sklearn.dummy import DummyClassifier, DummyRegressor
+
         model = self._fitted
         if isinstance(model, initial.ModelWithInit):
             return model.init

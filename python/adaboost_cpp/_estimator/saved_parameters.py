@@ -4,9 +4,8 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from adaboost_cpp._fit.parameters import TREE_PARAMETERS
+from adaboost_cpp._fit.parameters import TREE_PARAMETERS, sklearn_tree
 
 
 def write_parameters(given: dict[str, Any]) -> dict[str, Any]:
@@ -38,8 +37,7 @@ def write_parameters(given: dict[str, Any]) -> dict[str, Any]:
 def read_parameters(saved: dict[str, Any], *, regression: bool) -> dict[str, Any]:
     given = dict(saved)
     if given.get("estimator") is not None:
-        tree_class = DecisionTreeRegressor if regression else DecisionTreeClassifier
-        given["estimator"] = tree_class(**given["estimator"])
+        given["estimator"] = sklearn_tree(regression)(**given["estimator"])
     if isinstance(given.get("class_weight"), list):
         given["class_weight"] = dict(given["class_weight"])
     directions = given.get("monotonic_cst")

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import r2_score
 
 from adaboost_cpp._input import cells, targets
 from adaboost_cpp._input.column import as_array
@@ -75,6 +74,8 @@ class RSquared:
     def of(self, predicted: Floats) -> float:
         predicted = predicted * self._scale
         if not self._spread:
+            from sklearn.metrics import r2_score
+
             # R² is undefined for a constant y, and scikit-learn has conventions for that.
             return float(r2_score(self._y, predicted, sample_weight=self._weights))
         return 1 - self._sum_of_squares(self._y - predicted) / self._spread

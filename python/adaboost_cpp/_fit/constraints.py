@@ -35,18 +35,33 @@ def read_constraints(given: dict[str, Any], schema: Schema) -> Constraints:
 
 def check_earlier_trees(earlier: Plain | None, now: Constraints) -> None:
     """A warm start keeps its trees, so the model obeys only the constraints that those did."""
+    if added := _added(earlier, now):
+        raise ValueError(
+            f"warm_start keeps trees that were grown without this {next(iter(added))}, so the "
+            "model would not obey it. Set warm_start=False to start again."
+        )
+
+
+def as_fitted(given: dict[str, Any], fitted: Plain | None, schema: Schema) -> dict[str, Any]:
+    """The fit's value for each constraint in `given` that the trees were grown without."""
+    try:
+        return _added(fitted, read_constraints(given, schema))
+    except ValueError:
+        # No fit takes a constraint that does not suit the features.
+        return {}
+
+
+def _added(earlier: Plain | None, now: Constraints) -> dict[str, Any]:
+    """The parameters that ask for more than `earlier` did, with their earlier values."""
     directions, groups, most = earlier or ([], [], 0)
     kept = set(enumerate(directions))
-    obeyed = {
-        "monotonic_cst": all(pair in kept for pair in enumerate(now.directions) if pair[1]),
-        "interaction_cst": now[1:] in (([], 0), (groups, most)),
-    }
-    for name, holds in obeyed.items():
-        if not holds:
-            raise ValueError(
-                f"warm_start keeps trees that were grown without this {name}, so the model would "
-                "not obey it. Set warm_start=False to start again."
-            )
+    added: dict[str, Any] = {}
+    if not all(pair in kept for pair in enumerate(now.directions) if pair[1]):
+        added["monotonic_cst"] = directions or None
+    if now[1:] not in (([], 0), (groups, most)):
+        name_of = {count: name for name, count in _MOST_INTERACTING.items()}
+        added["interaction_cst"] = name_of.get(most, groups or None)
+    return added
 
 
 def _read_directions(given: Any, schema: Schema) -> list[int]:

@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.model_selection import check_cv
 
 from adaboost_cpp import _core
 from adaboost_cpp._fit.holdout import group_copies
@@ -47,6 +46,8 @@ def make_splits(
             int(cv), table, np.flatnonzero(present), codes, groups, options.random_state
         )
     else:
+        from sklearn.model_selection import check_cv
+
         labels = y if supervision.classes is None else supervision.classes[y]
         pairs = check_cv(cv).split(X, labels, groups)
         splits = [_read_split(pair, present) for pair in pairs]

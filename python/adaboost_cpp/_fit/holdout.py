@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 import numpy as np
-from sklearn.model_selection import train_test_split
 
 from adaboost_cpp._fit.copies import RowHashes, first_copies
 from adaboost_cpp._input.table import Table, read_table
@@ -36,13 +35,21 @@ def stratified_sample(
 
 
 def sklearn_sample(
-    count: int, codes: Array | None, weights: Floats | None, fraction: float, seed: int
+    y: Array, classes: Array | None, weights: Floats | None, fraction: float, seed: int
 ) -> Array:
-    """The rows that scikit-learn's gradient boosting holds out. A regression has no `codes`."""
-    rows = np.arange(count) if weights is None else np.flatnonzero(weights)
-    strata = None if codes is None else codes[rows].astype(np.float64)
+    """The rows that scikit-learn's gradient boosting holds out. A regression has no `classes`."""
+    from sklearn.model_selection import train_test_split
+
+    rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+    if classes is not None and (alone := classes[np.bincount(y[rows]) == 1].tolist()):
+        raise ValueError(
+            f"The class {alone[0]!r:.80} of y has only one row with weight, "
+            "and n_iter_no_change needs two of each class to hold some out. Pass "
+            "early_stopping=True, whose split keeps every class, or X_val and y_val."
+        )
+    strata = None if classes is None else y[rows].astype(np.float64)
     kept, held = train_test_split(rows, test_size=fraction, random_state=seed, stratify=strata)
-    if codes is not None and not np.bincount(codes[kept], minlength=codes.max() + 1).all():
+    if classes is not None and not np.bincount(y[kept], minlength=len(classes)).all():
         raise ValueError(
             "The training data after the early stopping split lacks a class. Lower "
             "validation_fraction, or pass early_stopping=True, whose split keeps every class."

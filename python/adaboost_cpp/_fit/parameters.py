@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from adaboost_cpp import _core
 from adaboost_cpp._fit.ranges import LARGEST, check_tree_parameter
@@ -28,9 +28,6 @@ _BUILT_IN_ONLY = (
     *("splitter", "max_bins", "grid_steps", "categorical_features"),
     *("monotonic_cst", "interaction_cst"),
 )
-_TREE_DEFAULTS = {
-    tree: tree().get_params() for tree in (DecisionTreeClassifier, DecisionTreeRegressor)
-}
 
 
 def own_tree(given: dict[str, Any], auto_depth: int | None = None) -> dict[str, Any]:
@@ -70,14 +67,25 @@ def _differs(value: Any, default: Any) -> bool:
     return value is not default and not np.array_equal(value, default)
 
 
+def sklearn_tree(regression: bool) -> Any:
+    """The class of scikit-learn's tree. Importing it takes longer than a small fit."""
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    return DecisionTreeRegressor if regression else DecisionTreeClassifier
+
+
+@cache
+def _tree_defaults(regression: bool) -> dict[str, Any]:
+    return dict(sklearn_tree(regression)().get_params())
+
+
 def _why_not_built_in(estimator: Any, regression: bool) -> str | None:
-    tree_class = DecisionTreeRegressor if regression else DecisionTreeClassifier
-    if type(estimator) is not tree_class:
+    if type(estimator) is not sklearn_tree(regression):
         return f"a {type(estimator).__name__}"
     criteria = ("squared_error",) if regression else ("gini", "entropy", "log_loss")
     if estimator.criterion not in criteria:
         return f"a tree with criterion={estimator.criterion!r}"
-    for name, default in _TREE_DEFAULTS[tree_class].items():
+    for name, default in _tree_defaults(regression).items():
         value = getattr(estimator, name)
         if name not in (*TREE_PARAMETERS, "random_state") and _differs(value, default):
             return f"a tree with {name}={value!r}"
