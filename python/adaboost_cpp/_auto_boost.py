@@ -45,6 +45,8 @@ class AutoBoostClassifier(BoostingClassifier, BaseAutoBoost):
         Each setting that was tried, with its held-out loss, for ``DataFrame(cv_results_)``.
     n_folds_ : int
         The number of folds that were used.
+    estimators_ : sequence
+        The trees, round after round. Unlike `GradientBoostingClassifier`'s, it is flat.
     model_, classes_, n_estimators_, history_, feature_importances_ :
         As for `AdaBoostClassifier`.
 
