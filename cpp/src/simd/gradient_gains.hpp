@@ -36,18 +36,23 @@ struct SignedPrefix {
   void advance(size_t cell) { fixed += load(cells + cell); }
 };
 
-// The same gain from packed words. Their fields are small enough to be placed straight into the
-// mantissa of a power of two, and the units are applied once, at the end.
+// The same gain from packed words, for which most of a small table's time goes. Their fields are
+// small enough to be placed straight into the mantissa of a power of two, and the units are applied
+// once, at the end.
 void scan_packed(const Scan& scan, size_t lane) {
   const ScanChannel &hessian = scan.channels[0], &gradient = scan.channels[1];
   constexpr int shift = Packed::count_bits + Packed::bits;
   constexpr std::uint64_t sign = std::uint64_t{1} << 63, big = 0x4330000000000000;
-  const double l2 = scan.l2 / hessian.unit;
-  const double whole = static_cast<double>(hessian.total) + 2 * l2;
+  // A hessian is read where it lies in its word, and so comes out this many times as large.
+  constexpr double step = 1 << Packed::count_bits;
+  constexpr std::uint64_t hessian_bits = ((std::uint64_t{1} << Packed::bits) - 1)
+                                         << Packed::count_bits;
+  const double l2 = scan.l2 / hessian.unit * step;
+  const double whole = static_cast<double>(hessian.total) * step + 2 * l2;
   const double total = static_cast<double>(gradient.total);
-  const double unit = gradient.unit * gradient.unit / hessian.unit;
+  const double unit = gradient.unit * gradient.unit / hessian.unit * step;
   const double scale = unit / whole, penalty = unit * total * total * l2 / ((whole - l2) * whole);
-  const double least = (scan.min_share > 0 ? scan.min_share / hessian.unit : 0) + l2;
+  const double share = scan.min_share / hessian.unit * step, least = (share > 1 ? share : 1) + l2;
 
   // With its sign bit flipped, a word's gradient is offset to be positive.
   Words word = Words(load(gradient.start + lane) << shift) +
@@ -57,16 +62,27 @@ void scan_packed(const Scan& scan, size_t lane) {
   const Fixed most = scan.counts ? scan.counts->total - fewest : Fixed{Packed::most_rows};
   const Fixed* const cells = scan.packed;
   double* const gains = scan.gain;
-  Doubles best = splat(-1);
-  for (size_t cell = lane, end = scan.bins * lanes; cell < end; cell += lanes) {
+
+  // In a small node, the first cells often leave too few rows on the left in every lane.
+  size_t cell = lane, end = lane + scan.bins * lanes;
+  const auto too_few = [=](Words sums) {
+    return !bits_of(Bytes(Longs(sums & Packed::most_rows) >= fewest));
+  };
+  for (; cell < end && too_few(word + Words(load(cells + cell))); cell += lanes) {
     word += Words(load(cells + cell));
-    const Longs rows = Longs(word & Packed::most_rows);
-    const Doubles left =
-        Doubles((word >> Packed::count_bits & ((1 << Packed::bits) - 1)) | big) - 0x1p52 + l2;
+    store(gains + cell, splat(-1));
+  }
+
+  Doubles best = splat(-1);
+  for (; cell < end; cell += lanes) {
+    word += Words(load(cells + cell));
+    const Doubles left = Doubles((word & hessian_bits) | big) - 0x1p52 + l2;
     const Doubles own = Doubles(word >> shift | big) - (0x1p52 + double(sign >> shift));
     const Doubles right = whole - left, skew = own * whole - total * left;
-    Doubles gain = skew * skew / (left * right + 1e-100) * scale - penalty;
-    gain = ((rows < fewest) | (rows > most) | (smaller(left, right) < least)) ? splat(-1) : gain;
+    Doubles gain = skew * skew / (left * right) * scale - penalty;
+    gain = smaller(left, right) < least ? splat(-1) : gain;
+    const Words beyond_fewest = (word & Packed::most_rows) - static_cast<std::uint64_t>(fewest);
+    gain = beyond_fewest > static_cast<std::uint64_t>(most - fewest) ? splat(-1) : gain;
     store(gains + cell, gain);
     best = larger(best, gain);
   }
