@@ -127,7 +127,7 @@ void cut_at_targets(std::span<ValueBucket> buckets, const std::vector<double>& t
 
 }  // namespace
 
-int quantile_precision(std::size_t rows) { return precision_for(4 * rows, 9); }
+int quantile_precision(std::size_t rows) { return precision_for(2 * rows, 9); }
 
 Opener quantile_opener(std::span<const ValueBucket> buckets, std::size_t bins, bool last_pass) {
   const Spikes spikes(buckets, bins);

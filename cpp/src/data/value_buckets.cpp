@@ -71,16 +71,23 @@ void ValueBuckets<Value>::count(const Column<Value>& column, const CellMap& map)
       cell_weights_[cell_of[i]] += column.weights[i];
   }
 
-  buckets_.clear();
-  origins_.clear();
+  // Which cells are empty cannot be predicted, so the others are listed without a branch.
+  Row* occupied = next_.reserve(cells_.size());
+  std::size_t count = 0;
   for (std::size_t k = 1; k < cells_.size(); ++k) {
+    occupied[count] = static_cast<Row>(k);
+    count += cells[k].rows > 0;
+  }
+  buckets_.resize(count);
+  origins_.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t k = occupied[i];
     const Cell& cell = cells[k];
-    if (cell.rows == 0) continue;
     const bool implied = column.zeros && k == cells_.size() / 2;
-    buckets_.push_back({cell.low + 0.0, cell.high + 0.0,
-                        column.weights ? cell_weights_[k] : Fixed{cell.rows},
-                        implied ? column.zeros : cell.rows, 0});
-    origins_.push_back({static_cast<std::uint16_t>(k), 0});
+    buckets_[i] = {cell.low + 0.0, cell.high + 0.0,
+                   column.weights ? cell_weights_[k] : Fixed{cell.rows},
+                   implied ? column.zeros : cell.rows, 0};
+    origins_[i] = {static_cast<std::uint16_t>(k), 0};
   }
 }
 
