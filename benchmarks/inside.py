@@ -128,7 +128,7 @@ def forests() -> None:
             forest_times(own(trees, n_jobs=n_jobs, random_state=0), X, y)
             for own in (kind, getattr(ensemble, kind.__name__))
         )
-        row(task, f"{len(y):,}", trees, n_jobs, *map(ratio, theirs, ours))
+        row(task, f"{len(y):,}", trees, n_jobs, *map(ratio, theirs, ours, strict=True))
 
 
 def sparse_task(rows: int, features: int) -> tuple[Any, np.ndarray]:

@@ -42,7 +42,9 @@ def main() -> None:
     header("X", "`fit`", "`predict`", "`score`")
     for name, X, y in tables():
         few, many = (
-            map(ratio, times(ensemble, rounds, X, y), times(adaboost_cpp, rounds, X, y))
+            map(
+                ratio, times(ensemble, rounds, X, y), times(adaboost_cpp, rounds, X, y), strict=True
+            )
             for rounds in (10, 50)
         )
         row(name, *map(" / ".join, zip(few, many, strict=True)))

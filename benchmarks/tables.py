@@ -103,7 +103,7 @@ def growth() -> None:
     base = dense()
     header("200 stumps on 50,000 x 20 with 3 classes", "Time", "Memory")
     for name, size in (("rows", 500_000), ("features", 200), ("classes", 30)):
-        row(f"Ten times the {name}", *map(ratio, dense(**{name: size}), base))
+        row(f"Ten times the {name}", *map(ratio, dense(**{name: size}), base, strict=True))
 
 
 def main() -> None:

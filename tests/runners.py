@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from onnx.reference import ReferenceEvaluator
 
@@ -22,6 +21,7 @@ class Answers(NamedTuple):
 
 
 def onnx_session(model):
+    onnxruntime = pytest.importorskip("onnxruntime")
     proto = model.to_onnx()
     onnx.checker.check_model(proto, full_check=True)
     options = onnxruntime.SessionOptions()

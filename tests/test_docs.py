@@ -19,6 +19,8 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 )
 def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
+    if "import onnxruntime" in page.read_text("utf-8"):
+        pytest.importorskip("onnxruntime")
     script = tmp_path / "page.py"
     script.write_text("\n".join(BLOCK.findall(page.read_text("utf-8"))), "utf-8")
     # Through -c, so that processes which an example starts do not run it again.

@@ -32,12 +32,12 @@ py::array_t<T> to_array(const std::vector<T>& values) {
   return array;
 }
 
-/// What a Python function returned, as an array. NumPy gives up the GIL while it converts.
+/// What a Python function returned, as an array.
 template <class T>
 Array<T> as_array(py::handle object) {
-  const py::handle array = park_on_exit([&] { return Array<T>::ensure(object).release(); });
+  Array<T> array = Array<T>::ensure(object);
   if (!array) throw py::type_error("The core was given something other than an array of numbers.");
-  return py::reinterpret_steal<Array<T>>(array);
+  return array;
 }
 
 void bind_runtime(py::module_& module);

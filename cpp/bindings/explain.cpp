@@ -12,8 +12,9 @@ void bind_explain(py::module_& module) {
            [](const Explainer& self, py::handle x, int n_jobs) {
              const Matrix matrix = view_of(x);
              // NumPy's zeros take no memory until they are written, and wide tables write few.
-             auto out = call(py::module_::import("numpy").attr("zeros"),
-                             py::make_tuple(matrix.rows, matrix.columns, self.base_values().size()))
+             auto out = py::module_::import("numpy")
+                            .attr("zeros")(py::make_tuple(matrix.rows, matrix.columns,
+                                                          self.base_values().size()))
                             .cast<py::array_t<double>>();
              double* data = out.mutable_data();
              {

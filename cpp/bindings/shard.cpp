@@ -23,7 +23,7 @@ Reducer::Combine combine_through(py::handle combine) {
   return [combine](Message& message) {
     const WithGil gil;
     const py::object complete =
-        call(combine, borrowed(message.counts), borrowed(message.sums), borrowed(message.peaks));
+        combine(borrowed(message.counts), borrowed(message.sums), borrowed(message.peaks));
     if (!complete.cast<bool>()) throw ShardLost();
   };
 }
@@ -53,7 +53,7 @@ void bind_shard(py::module_& module) {
              return self.train({distinct.first, distinct.second},
                                validation ? &validation->view : nullptr, earlier, [&on_round] {
                                  const WithGil gil;
-                                 call(on_round);
+                                 on_round();
                                });
            });
 

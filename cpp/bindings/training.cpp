@@ -28,8 +28,8 @@ Extras extras_of(const Data* validation, const py::object& on_round) {
       for (const auto& [name, scores] : {std::pair("held-out score", &history.validation_score),
                                          std::pair("training loss", &history.train_loss),
                                          std::pair("learner's error", &history.error)})
-        if (!scores->empty()) return void(call(on_round, name, scores->back()));
-      call(on_round);
+        if (!scores->empty()) return void(on_round(name, scores->back()));
+      on_round();
     };
   return extras;
 }
@@ -37,7 +37,7 @@ Extras extras_of(const Data* validation, const py::object& on_round) {
 WatchWeights watcher_of(const py::function& watch) {
   return [&watch](std::size_t rounds, const std::vector<double>& weights) {
     const WithGil gil;
-    call(watch, rounds, to_array(weights));
+    watch(rounds, to_array(weights));
   };
 }
 
@@ -53,7 +53,7 @@ void bind_replay(py::module_& module) {
                             const Options options, const py::function& watch) {
         const auto predictions = [&predict](std::size_t round, const std::vector<double>&) {
           const WithGil gil;
-          return Predictions{to_vector(call(predict, round)), {}};
+          return Predictions{to_vector(predict(round)), {}};
         };
         const WithoutGil unlocked;
         return replay(data.view, history, predictions, options, watcher_of(watch), check_signals);
@@ -75,7 +75,7 @@ void bind_cross_validation(py::module_& module) {
                        std::size_t count, const py::function& watch) {
         const auto report = [&watch](std::size_t rounds, double loss) {
           const WithGil gil;
-          call(watch, rounds, loss);
+          watch(rounds, loss);
         };
         const WithoutGil unlocked;
         const auto [leaves, rate, rounds, patience] = trial;
@@ -102,7 +102,7 @@ void bind_training(py::module_& module) {
         if (!should_stop.is_none())
           extras.should_stop = [&should_stop](const History& history) {
             const WithGil gil;
-            return call(should_stop, History(history)).cast<bool>();
+            return should_stop(History(history)).cast<bool>();
           };
         extras.warm_start = std::move(warm_start);
         const WithoutGil unlocked;
@@ -134,8 +134,7 @@ void bind_training(py::module_& module) {
   });
 
   module.def("best_prefix", [](std::size_t rounds, const py::function& error_of) {
-    return best_prefix(rounds,
-                       [&](std::size_t count) { return call(error_of, count).cast<double>(); });
+    return best_prefix(rounds, [&](std::size_t count) { return error_of(count).cast<double>(); });
   });
 
   module.def("boost", [](const Data& data, const Options options, const Data* validation,
@@ -144,7 +143,7 @@ void bind_training(py::module_& module) {
     const Extras extras = extras_of(validation, on_round);
     const auto fit_learner = [&fit](std::size_t round, const std::vector<double>& weights) {
       const WithGil gil;
-      const py::tuple outputs = call(fit, round, to_array(weights));
+      const py::tuple outputs = fit(round, to_array(weights));
       return Predictions{to_vector(outputs[0]), to_vector(outputs[1])};
     };
     const WithoutGil unlocked;

@@ -1,7 +1,7 @@
 """Gradient boosting that chooses its own settings."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -86,9 +86,7 @@ class AutoBoostClassifier(BoostingClassifier, BaseAutoBoost):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(
-        self, X: TableLike, y: Any, sample_weight: Any = None, *, groups: Any = None
-    ) -> "AutoBoostClassifier":
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
         """Choose the settings and fit. If this fails or is interrupted, an earlier fit stays whole.
 
         Parameters
@@ -158,9 +156,7 @@ class AutoBoostRegressor(BoostingRegressor, BaseAutoBoost):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(
-        self, X: TableLike, y: Any, sample_weight: Any = None, *, groups: Any = None
-    ) -> "AutoBoostRegressor":
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
         """Fit, as `AutoBoostClassifier.fit` does. `y` holds one number per row."""
         self._search(X, y, sample_weight, groups)
         return self

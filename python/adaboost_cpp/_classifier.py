@@ -1,7 +1,7 @@
 """AdaBoost for classes."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -185,7 +185,7 @@ class AdaBoostClassifier(BoostingClassifier, BaseAdaBoost):
         X_val: TableLike = None,
         y_val: Any = None,
         sample_weight_val: Any = None,
-    ) -> "AdaBoostClassifier":
+    ) -> Self:
         """Boost on the rows of X. If this fails or is interrupted, an earlier fit stays whole.
 
         Parameters

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from adaboost_cpp import _core
 from adaboost_cpp._input.schema import Schema
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
-_Self = TypeVar("_Self", bound="Ensemble")
 # The arrays of a history that do not have one entry per round.
 CLASS_ARRAYS = ("classes", "weightless", "base_score")
 
@@ -85,11 +84,11 @@ class Ensemble(ABC):
     def feature_importances(self) -> Floats: ...
 
     @abstractmethod
-    def truncate(self: _Self, n_estimators: int) -> _Self:
+    def truncate(self, n_estimators: int) -> Self:
         """The ensemble of the first rounds."""
 
     @abstractmethod
-    def _with_classes(self: _Self, classes: Array, weightless: list[int]) -> _Self:
+    def _with_classes(self, classes: Array, weightless: list[int]) -> Self:
         """The same ensemble, with its weighted classes at the positions that are not listed."""
 
     @property
@@ -99,14 +98,14 @@ class Ensemble(ABC):
         flags[self._rounds["weightless"]] = False
         return flags
 
-    def _with_all_classes(self: _Self, in_y: Array | None) -> _Self:
+    def _with_all_classes(self, in_y: Array | None) -> Self:
         """Add the classes of y that training did not see, because they have no weight."""
         if in_y is None or self._classes is None or len(in_y) == len(self._classes):
             return self
         weighted = set(self._classes)
         return self._with_classes(in_y, [k for k, own in enumerate(in_y) if own not in weighted])
 
-    def _without_weightless_classes(self: _Self) -> _Self:
+    def _without_weightless_classes(self) -> Self:
         """The ensemble as training saw it."""
         if self._classes is None or self._has_weight.all():
             return self

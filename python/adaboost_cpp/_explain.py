@@ -1,7 +1,7 @@
 """Shapley values of a model's scores."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._input.column import as_array
 from adaboost_cpp._input.table import read_table, sparse_rows
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
 _SIGNS = {"both": 0, "up": 1, "down": -1}

@@ -1,7 +1,7 @@
 """Random forests, on the trees that boosting grows."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -109,7 +109,7 @@ class RandomForestClassifier(Classifies, BaseForest):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> "RandomForestClassifier":
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> Self:
         """Grow the trees. If this fails or is interrupted, an earlier fit stays whole.
 
         Parameters
@@ -223,7 +223,7 @@ class RandomForestRegressor(Regresses, BaseForest):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> "RandomForestRegressor":
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> Self:
         """Grow the trees, as `RandomForestClassifier.fit` does. `y` holds one number per row."""
         self._grow(X, y, sample_weight)
         return self

@@ -1,7 +1,7 @@
 """Gradient boosting, on the trees and the round loop of AdaBoost."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -160,7 +160,7 @@ class GradientBoostingClassifier(BoostingClassifier, BaseGradientBoosting):
         X_val: TableLike = None,
         y_val: Any = None,
         sample_weight_val: Any = None,
-    ) -> "GradientBoostingClassifier":
+    ) -> Self:
         """Boost on the rows of X. If this fails or is interrupted, an earlier fit stays whole.
 
         Parameters
@@ -303,7 +303,7 @@ class GradientBoostingRegressor(BoostingRegressor, BaseGradientBoosting):
         X_val: TableLike = None,
         y_val: Any = None,
         sample_weight_val: Any = None,
-    ) -> "GradientBoostingRegressor":
+    ) -> Self:
         """Boost, as `GradientBoostingClassifier.fit` does. `y` holds one number per row."""
         self._boost(monitor, X, y, sample_weight, X_val, y_val, sample_weight_val)
         return self

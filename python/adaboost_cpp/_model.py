@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from adaboost_cpp._input.table import read_table, sparse_rows
 from adaboost_cpp._io import model_file
 from adaboost_cpp._io.recode import drop_unused_categories, recode
 from adaboost_cpp._scales import log_odds_factor, read_scale, rescale
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, Matrix, Path, TableLike
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Model(Ensemble):
         self._takes_numbers = schema.takes_numbers
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> Model:
         """Read a saved model. Raises ValueError for a file that is not a whole, valid model."""
         return cls(*model_file.read(path)[:3])
 
@@ -91,7 +91,7 @@ class Model(Ensemble):
         return log_odds_factor(self)
 
     @cached_property
-    def _on_used_features(self) -> tuple[Array, "Model"]:
+    def _on_used_features(self) -> tuple[Array, Model]:
         """The features that some split reads, and the model for a table of those alone."""
         trees = dict(self._trees)
         lists = ("feature", "encoding_feature", "level_feature")
@@ -102,13 +102,13 @@ class Model(Ensemble):
         core = _core.Model(len(used), self._core.history, _core.Trees(trees))
         return used, Model(core, Schema(len(used)), self._classes)
 
-    def _named(self, feature_names: Sequence[str] | None) -> "Model":
+    def _named(self, feature_names: Sequence[str] | None) -> Model:
         if feature_names is None:
             return self
         names = _explain.read_names(feature_names, self.n_features)
         return Model(self._core, replace(self._schema, names=names), self._classes)
 
-    def to_onnx(self) -> "ModelProto":
+    def to_onnx(self) -> "ModelProto":  # noqa: UP037, since onnx is imported only when it is used
         """Return the model as an ONNX graph in double precision. Needs the ``onnx`` extra.
 
         The input is the float64 matrix ``X``. A model with text categories has one vector per
@@ -153,7 +153,7 @@ class Model(Ensemble):
 
         return to_c(self._plan(), name, precision)
 
-    def _plan(self) -> "Plan":
+    def _plan(self) -> Plan:
         from adaboost_cpp._export.plan import make_plan
 
         core, schema = drop_unused_categories(self._core, self._schema)
@@ -250,11 +250,11 @@ class Model(Ensemble):
         stages.name_classes(np.ascontiguousarray(classes))
         yield from stages
 
-    def _with_classes(self, classes: Array, weightless: list[int]) -> "Model":
+    def _with_classes(self, classes: Array, weightless: list[int]) -> Model:
         core = self._core.with_classes(list(range(len(classes))), weightless)
         return Model(core, self._schema, classes)
 
-    def truncate(self, n_estimators: int) -> "Model":
+    def truncate(self, n_estimators: int) -> Model:
         """Return the model of the first `n_estimators` rounds."""
         return Model(
             self._core.truncate(self._check_rounds(n_estimators)), self._schema, self._classes

@@ -1,7 +1,7 @@
 """AdaBoost for numeric targets."""
 
 from collections.abc import Collection
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -95,7 +95,7 @@ class AdaBoostRegressor(BoostingRegressor, BaseAdaBoost):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> "AdaBoostRegressor":
+    def fit(self, X: TableLike, y: Any, sample_weight: Any = None) -> Self:
         """Boost on the rows of X. If this fails or is interrupted, an earlier fit stays whole.
 
         Parameters

@@ -1,6 +1,7 @@
 """One of a model's trees, in the form of scikit-learn's ``tree_``."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from scipy import sparse, special
 
 from adaboost_cpp._inspect.categories import categories_of, named_side
 from adaboost_cpp._model import Model
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
 

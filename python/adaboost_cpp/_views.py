@@ -1,6 +1,7 @@
 """The built-in trees, seen as scikit-learn's: made on request, and sharing the model's arrays."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -8,7 +9,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._model import Model
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Floats, TableLike
 from adaboost_cpp._tree import Tree
 

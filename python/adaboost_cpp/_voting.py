@@ -1,6 +1,6 @@
 """A vote that may end without a winner."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.ensemble import VotingClassifier
@@ -51,7 +51,7 @@ class MajorityVoteClassifier(VotingClassifier):  # type: ignore[misc]
         super().__init__(estimators, weights=weights, n_jobs=n_jobs, verbose=verbose)
         self.abstain = abstain
 
-    def fit(self, X: TableLike, y: Any, **parameters: Any) -> "MajorityVoteClassifier":
+    def fit(self, X: TableLike, y: Any, **parameters: Any) -> Self:
         """Fit each estimator, as ``VotingClassifier.fit`` does."""
         if np.ndim(self.abstain) != 0:
             raise ValueError(f"abstain must be a single value, but it is {self.abstain!r:.80}.")
@@ -102,7 +102,7 @@ class MajorityVoteClassifier(VotingClassifier):  # type: ignore[misc]
         answers = np.array([*self.classes_.tolist(), self.abstain], dtype=object)
         kinds = {self.classes_.dtype.kind, np.asarray(self.abstain).dtype.kind}
         if len(kinds) == 1:
-            answers = np.append(self.classes_, self.abstain)
+            answers = np.append(self.classes_, [self.abstain])
         elif kinds <= set("iuf") and np.abs(self.classes_.astype(float)).max() < 2**53:
             answers = np.array(answers.tolist())
         return np.asarray(answers[winners])

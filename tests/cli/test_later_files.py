@@ -133,7 +133,6 @@ def test_a_wide_file_gives_the_estimators_answers(run):
     assert list(map(float, found)) == model.predict(X).tolist()
 
 
-@pytest.mark.skipif(sys.version_info < (3, 11), reason="python-calamine needs Python 3.11.")
 def test_a_workbook_gives_the_result_of_its_table(run):
     frame = customers()
     X = frame.drop(columns="plan")

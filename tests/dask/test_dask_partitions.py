@@ -41,7 +41,7 @@ def fit_parts(client, X, y=None, weights=None, **parameters):
         [np.array([[1], [10**30]]), np.array([[2], [10**30 + 1]])],
         frames([0.5, LONG], [2, LONG + 1]),
         frames(pd.array([None, -LONG], "Int64"), pd.array([2, -LONG - 1], "Int64")),
-        frames(NOON + np.array([0, 9000]), NOON + np.array([1, 5000])),
+        frames(NOON + np.array([0, 9000], "m8[ns]"), NOON + np.array([1, 5000], "m8[ns]")),
         frames(np.array([0, 2**62], "m8[ns]"), np.array([1, 2**62 + 1], "m8[ns]")),
     ],
 )
@@ -65,7 +65,7 @@ def test_long_values_that_stay_apart_or_are_categories_are_taken(client):
         (frames([np.nan, np.nan], ["u", "v", "u", "v"]), {}),
         (frames(np.float32([0.1, 0.7]), [0.1, 0.7, 0.2, 0.6]), {}),
         (frames([False, True], [False, True, None, True]), {}),
-        (frames(pd.to_datetime([None, None]), NOON + np.array([0, 9000, 0, 9000])), {}),
+        (frames(pd.to_datetime([None, None]), NOON + np.array([0, 9000, 0, 9000], "m8[ns]")), {}),
         (frames([3, 4], [3, 4.5, 3, 4.5]), {"categorical_features": ["a"]}),
         (frames([3, 4], ["u", "v", "u", "v", "u", "w"]), {}),
         (frames(pd.Categorical(["u", "v"]), pd.Categorical(["u", "v"], ["v", "w", "u"])), {}),

@@ -1,13 +1,13 @@
 """Code that was written for scikit-learn's classes gives the same results with ours."""
 
 import copy
+import inspect
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from imblearn.ensemble import EasyEnsembleClassifier
 from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import ensemble
@@ -27,6 +27,8 @@ from sklearn.utils.estimator_checks import (
     estimator_checks_generator,
 )
 
+import adaboost_cpp
+import adaboost_cpp.dask
 from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
 
 from support import assert_identical, smooth
@@ -119,7 +121,12 @@ def test_a_grid_search_over_a_pipeline_is_the_same_in_other_processes():
     "wrap",
     [
         lambda model: CalibratedClassifierCV(model, cv=2),
-        lambda model: EasyEnsembleClassifier(3, model, random_state=0),
+        lambda model: ensemble.BaggingClassifier(
+            model, 3, bootstrap=False, max_features=0.8, random_state=0
+        ),
+        lambda model: pytest.importorskip("imblearn.ensemble").EasyEnsembleClassifier(
+            3, model, random_state=0
+        ),
         lambda model: ensemble.VotingClassifier([("only", model)]),
         lambda model: ensemble.StackingClassifier([("only", model)], cv=2),
         OneVsRestClassifier,
@@ -172,3 +179,32 @@ def test_copies_predict_alike_and_clones_are_unfitted(kind):
     ]
     with pytest.raises(NotFittedError):
         clone(model).predict(X)
+
+
+PUBLIC_CLASSES = [
+    kind
+    for module in (adaboost_cpp, adaboost_cpp.dask)
+    for name in module.__all__
+    if inspect.isclass(kind := getattr(module, name))
+]
+
+
+@pytest.mark.parametrize("kind", PUBLIC_CLASSES)
+def test_annotations_can_be_read_when_scikit_learn_and_help_read_them(kind):
+    for name, method in inspect.getmembers(kind, inspect.isfunction):
+        if name == "__init__" or not name.startswith("_"):
+            inspect.signature(method)
+    # It is left out without a word if an annotation names the class that is being defined.
+    if hasattr(kind, "fit") and "sample_weight" in inspect.signature(kind.fit).parameters:
+        assert "sample_weight" in inspect.signature(kind().set_fit_request).parameters
+
+
+@both
+@pytest.mark.skipif(
+    "enable_metadata_auto_requests" not in sklearn.get_config(), reason="New in scikit-learn 1.10."
+)
+def test_automatic_requests_deliver_the_weights(kind):
+    X, y, weights = untied()
+    with sklearn.config_context(enable_metadata_routing=True):
+        routed = make_pipeline(kind(random_state=0)).fit(X, y, sample_weight=weights)
+    assert_identical(routed[-1], kind(random_state=0).fit(X, y, weights))

@@ -9,6 +9,7 @@ from boosters import LOG_LINK, LOSSES, booster, classes_for, each_loss, table_fo
 from scipy import sparse, special
 from sklearn import ensemble, metrics
 from sklearn.base import clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.pipeline import make_pipeline
@@ -229,7 +230,9 @@ def test_a_frames_model_is_saved_loaded_and_explained(loss, tmp_path):
 def test_init_gets_the_frame_and_its_model_refuses_what_would_leave_it_out(tmp_path):
     X, y, _ = table_for("log_loss")
     frame = pd.DataFrame({"kind": np.where(X[:, 0] > 0, "up", "down")})
-    init = make_pipeline(OneHotEncoder(), LogisticRegression(C=0.01))
+    init = make_pipeline(
+        OneHotEncoder(drop="first", sparse_output=False), LinearDiscriminantAnalysis()
+    )
     model = booster("log_loss", init=init, early_stopping=True, random_state=0).fit(frame, y)
     trees = sum(view.predict(frame) for view in model.estimators_[:, 0])
     start = special.logit(model.init_.predict_proba(frame)[:, 1])

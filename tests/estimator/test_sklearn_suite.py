@@ -11,9 +11,6 @@ from adaboost_cpp import AdaBoostClassifier, AdaBoostRegressor
 # These tests were not written to run with warnings as errors.
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-# Of scikit-learn 1.6 and 1.7 alone. docs/migration.md gives the reasons.
-DIFFERENCES = {"test_samme_proba", "test_deprecated_algorithm"}
-
 
 @pytest.fixture(params=[0, 42])
 def global_random_seed(request):
@@ -33,11 +30,11 @@ def their_tests():
 
 
 THEIRS = their_tests()
-globals().update({name: test for name, test in THEIRS.items() if name not in DIFFERENCES})
+globals().update(THEIRS)
 
 
 def test_their_tests_see_our_classes():
-    assert len(THEIRS.keys() - DIFFERENCES) >= 20
+    assert len(THEIRS) >= 20
     for test in THEIRS.values():
         assert test.__globals__["AdaBoostClassifier"] is AdaBoostClassifier
         assert test.__globals__["AdaBoostRegressor"] is AdaBoostRegressor

@@ -184,7 +184,7 @@ def test_times_with_and_without_a_zone_do_not_mix(build, gaps, tmp_path):
 
 @pytest.mark.parametrize("time", [DAYS[0], dt.time(9)], ids=str)
 def test_one_column_cannot_hold_times_with_and_without_a_zone(time):
-    frame = in_pandas(object)([time, time.replace(tzinfo=dt.timezone.utc)])
+    frame = in_pandas(object)([time, time.replace(tzinfo=dt.UTC)])
     with pytest.raises(ValueError, match="'x' of X mixes times with and without a time zone"):
         AdaBoostClassifier().fit(frame, [0, 1])
 

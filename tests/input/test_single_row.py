@@ -58,7 +58,7 @@ def test_the_shortcut_agrees_with_the_general_reader(form):
     for name, cell in itertools.product(ROW, CELLS):
         try:
             X = form(ROW | {name: cell})
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             # The library has no type for this cell.
             continue
         if (row := encode_single_row(X, SCHEMA)) is not None:

@@ -22,7 +22,7 @@ from adaboost_cpp._io import json_text
 
 from support import ALGORITHMS, assert_identical, estimator_for, messy, run_python, smooth
 
-UTC = datetime.timezone.utc
+UTC = datetime.UTC
 LABELS = [
     [False, True],
     np.int8([-128, 127]),

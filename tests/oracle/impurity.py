@@ -103,7 +103,7 @@ class OneVersusRest(Classes):
         return sum(class_impurity(sums[k : k + 2], self.criterion) for k in range(0, len(sums), 2))
 
     def minority(self, sums):
-        return sum(map(min, sums[::2], sums[1::2]))
+        return sum(map(min, sums[::2], sums[1::2], strict=True))
 
     def orderings(self, groups):
         return [[odds(s[k + 1], s[k]) for s in groups] for k in range(0, len(groups[0]), 2)]

@@ -1,7 +1,6 @@
 """The interpreter survives serializers, shutdown, forks and writes to the input."""
 
 import copy
-import pathlib
 import pickle
 import sys
 
@@ -13,7 +12,6 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
-import adaboost_cpp
 from adaboost_cpp import (
     AdaBoostClassifier,
     AdaBoostRegressor,
@@ -199,10 +197,3 @@ forked.set()
 print(os.wait()[1])
 """
     assert run_python("-c", START + program) == "0\n"
-
-
-def test_no_module_uses_the_cached_property_that_locks():
-    for path in pathlib.Path(adaboost_cpp.__file__).parent.rglob("*.py"):
-        source = path.read_text(encoding="utf-8")
-        if "@cached_property" in source:
-            assert "from adaboost_cpp._support.cached import cached_property" in source, path

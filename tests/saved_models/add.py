@@ -69,7 +69,7 @@ LABELS = [
     np.array(["1999-12", "2020-01"], dtype="M8[M]"),
     np.array([1, 2**62], dtype="m8[ns]"),
     np.array([datetime.date(2020, 2, k) for k in (1, 29)]),
-    np.array([datetime.datetime(2020, 1, k, tzinfo=datetime.timezone.utc) for k in (1, 2)]),
+    np.array([datetime.datetime(2020, 1, k, tzinfo=datetime.UTC) for k in (1, 2)]),
     np.array([datetime.time(9), datetime.time(17, 30)]),
     np.array([datetime.timedelta(days=-1, microseconds=1), datetime.timedelta(0)]),
     np.array([decimal.Decimal("1.10"), decimal.Decimal(2)]),

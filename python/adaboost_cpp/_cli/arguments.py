@@ -5,7 +5,7 @@ import codecs
 import contextlib
 import re
 from collections.abc import Sequence
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import NoReturn
 
 from adaboost_cpp import __version__
@@ -164,7 +164,7 @@ def _date_format(text: str) -> str:
         text = text.replace(f"%{short}", full)
     # strptime passes over a field that it cannot place, such as a week without a weekday.
     with contextlib.suppress(ValueError, re.error):
-        example = datetime(2024, 11, 23, 15, 4, 5, tzinfo=timezone.utc).strftime(text)
+        example = datetime(2024, 11, 23, 15, 4, 5, tzinfo=UTC).strftime(text)
         if datetime.strptime(example, text).strftime(text.replace("%Z", "UTC")) == example:
             return text
     raise argparse.ArgumentTypeError(f"{text!r} is no whole format for Python's strptime")

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Callable, Collection
+from functools import cached_property
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -13,7 +14,6 @@ from adaboost_cpp._cli.notation import Ambiguous, Notation, cast, has_any, match
 from adaboost_cpp._cli.output import tell
 from adaboost_cpp._cli.sheet import Cells
 from adaboost_cpp._input.disguised import MOST_LEVELS
-from adaboost_cpp._support.cached import cached_property
 
 
 class Reader:

@@ -34,7 +34,7 @@ class Text:
     skipped: int = 0
     """The number of lines before `start`."""
 
-    def skipping(self, lines: int) -> "Text":
+    def skipping(self, lines: int) -> Text:
         ends = re.compile(rb"\r\n?|\n|\Z").finditer(self.content, self.start)
         places = [end.end() for end in islice(ends, min(lines, len(self.content)))]
         return replace(self, start=max(places, default=self.start), skipped=self.skipped + lines)

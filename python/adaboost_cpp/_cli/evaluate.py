@@ -62,7 +62,7 @@ def _score_classes(
     probabilities = model.predict_proba(data.X, n_jobs=data.notation.options.n_jobs)
     predicted, positions = probabilities.argmax(axis=1), np.arange(len(classes))
     precision, recall, _, support = metrics.precision_recall_fscore_support(
-        truth, predicted, labels=positions, sample_weight=weights, zero_division=0
+        truth, predicted, labels=positions, average=None, sample_weight=weights, zero_division=0
     )
     scores = {"accuracy": float(np.average(truth == predicted, weights=weights))}
     if len(classes) > 1 and not unknown.any():

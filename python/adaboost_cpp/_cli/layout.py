@@ -26,7 +26,7 @@ class Layout:
     case_sensitive: bool = False
 
     @classmethod
-    def of(cls, source: Any, features: int) -> "Layout":
+    def of(cls, source: Any, features: int) -> Layout:
         if source is None:
             return cls()
         if isinstance(source, dict):

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +18,6 @@ import pyarrow.compute as pc
 from adaboost_cpp._cli import spellings
 from adaboost_cpp._cli.layout import Layout
 from adaboost_cpp._cli.sheet import Cells, Sheet
-from adaboost_cpp._support.cached import cached_property
 
 _TIMES = [pa.timestamp(unit, zone) for unit in ("us", "ns") for zone in (None, "UTC")]
 _DAYS = [
@@ -205,7 +204,7 @@ def _iso(form: str, text: str, *, whole: bool = False) -> str:
     """Empty if the text does not fit."""
     try:
         time = datetime.strptime(text, form)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return ""
     return time.isoformat() if whole else time.date().isoformat()
 

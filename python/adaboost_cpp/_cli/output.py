@@ -67,7 +67,8 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
             rows = [list(value[0]), *([_show(cell) for cell in row.values()] for row in value)]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             yield f"{name}:"
-            yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+            for row in rows:
+                yield "  " + "  ".join(map(str.ljust, row, widths, strict=False)).rstrip()
         else:
             yield f"{name}: {_show(value)}"
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from adaboost_cpp._cli.spellings import matcher
 
 # pyarrow has no complete annotations.
-Cells: TypeAlias = Any
+type Cells = Any
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Sheet:
     _kept: Cells = None
 
     @classmethod
-    def of(cls, path: str, columns: Sequence[Cells], names: Sequence[str]) -> "Sheet":
+    def of(cls, path: str, columns: Sequence[Cells], names: Sequence[str]) -> Sheet:
         return cls(path, len(columns), names, lambda wanted, *_: {k: columns[k] for k in wanted})
 
     @property

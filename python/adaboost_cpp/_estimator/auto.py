@@ -1,7 +1,7 @@
 """What the classifier and the regressor that tune themselves share."""
 
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from adaboost_cpp._fit.progress import Progress
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
-_Self = TypeVar("_Self", bound="BaseAutoBoost")
 _CV = (
     ranges.integer(2, ranges.LARGEST),
     ranges.with_methods("split", "get_n_splits"),
@@ -61,7 +60,7 @@ class BaseAutoBoost(BaseBoosting):
         self._adopt(fit)
         self._findings = findings
 
-    def truncate(self: _Self, n_estimators: int) -> _Self:
+    def truncate(self, n_estimators: int) -> Self:
         """Return a new fitted estimator of the first rounds, without the out-of-fold results."""
         shorter = super().truncate(n_estimators)
         if shorter.n_estimators_ < self.n_estimators_:

@@ -1,7 +1,7 @@
 """What the two random forests share."""
 
 import math
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, TableLike
 from adaboost_cpp._support.warnings import warn_caller
-
-_Self = TypeVar("_Self", bound="BaseForest")
 
 
 class BaseForest(BaseTrees):
@@ -63,7 +61,7 @@ class BaseForest(BaseTrees):
         assert isinstance(model, Model)
         return model._leaves(X, self.n_jobs)
 
-    def truncate(self: _Self, n_estimators: int) -> _Self:
+    def truncate(self, n_estimators: int) -> Self:
         """Return a new fitted forest of the first trees, without out-of-bag results."""
         shorter = super().truncate(n_estimators)
         shorter._out_of_bag = None
@@ -83,6 +81,7 @@ def _score_out_of_bag(fit: Fit, X: TableLike, scorer: Any) -> tuple[Floats, floa
             f"Some inputs do not have OOB scores: every tree drew {missed} of the rows, so "
             "oob_score_ leaves them out. Raise n_estimators."
         )
+    predicted: Array
     if classes is None:
         predictions = predictions[:, 0]
         expected, predicted, default = rows.y[scored], predictions[scored], r2_score

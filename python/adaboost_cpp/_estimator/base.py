@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -33,7 +33,6 @@ from adaboost_cpp._model import Model
 from adaboost_cpp._support.types import Array, Floats, Path, TableLike
 from adaboost_cpp._support.warnings import warn_caller
 
-_Self = TypeVar("_Self", bound="BaseTrees")
 _NOTHING_TO_ADD = (
     "Warm-start fitting without increasing n_estimators does not fit new trees: the model has {} "
     "already. Raise n_estimators, or set warm_start=False to start again."
@@ -59,6 +58,8 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
     supplies `_options` and `_is_random`, and may override `_tree` and the class variables.
     """
 
+    _auto_request_sample_weight = True
+    """Metadata routing then passes on weights unasked, wherever it does for scikit-learn's own."""
     _ranges: ClassVar[ranges.Ranges] = {}
     """The allowed values of parameters that the shared table lacks, or that differ from it."""
     _progress_words: ClassVar[tuple[str, str]]
@@ -236,7 +237,7 @@ class BaseTrees(Inspects, BaseEstimator):  # type: ignore[misc]
         """Yield `predict` after each round."""
         return self._model_for(X).staged_predict(X, n_jobs=self.n_jobs)
 
-    def truncate(self: _Self, n_estimators: int) -> _Self:
+    def truncate(self, n_estimators: int) -> Self:
         """Return a new fitted estimator that has only the first `n_estimators` rounds."""
         model = self._fitted.truncate(n_estimators)
         shorter = copy.copy(self)

@@ -178,7 +178,7 @@ class BaseGradientBoosting(BaseBoosting):
             return "zero"
         if model.classes is None:
             return DummyRegressor().fit([[0]], np.exp(base) if link == "log" else base)
-        logs = (base if len(base) > 1 else np.append(0, base)) * link_factor(link)
+        logs = (base if len(base) > 1 else np.append([0], base)) * link_factor(link)
         weights = np.exp(logs - logs.max()) * model._has_weight
         return DummyClassifier().fit(logs[:, None], np.arange(len(logs)), weights)
 

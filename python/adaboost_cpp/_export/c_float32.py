@@ -69,7 +69,7 @@ def _check_features(plan: Plan) -> None:
     plain = np.flatnonzero((sizes == 0) & (splits.table < 0) & np.isfinite(splits.threshold))
     plain = plain[np.argsort(splits.feature[plain], kind="stable")]
     features, starts = np.unique(splits.feature[plain], return_index=True)
-    for feature, own in zip(features.tolist(), np.split(plain, starts[1:]), strict=False):
+    for feature, own in zip(features.tolist(), np.split(plain, starts[1:]), strict=True):
         if feature in plan.dates:
             _refuse(
                 f"{title(feature)} holds times, which float32 rounds by up to a minute",
@@ -90,10 +90,10 @@ def _is_too_fine(thresholds: Floats) -> bool:
         return True
     # Values that float32 holds, and short decimals, leave thresholds of these two kinds.
     above = np.nextafter(thresholds, np.inf)
-    if all(map(_is_short, thresholds.tolist(), above.tolist())):
+    if all(map(_is_short, thresholds.tolist(), above.tolist(), strict=True)):
         return False
     # The midpoints of different pairs of decimals can differ in the last bit alone.
-    distinct = thresholds[np.append(True, np.diff(thresholds) > 1e-15 * np.abs(thresholds[1:]))]
+    distinct = thresholds[np.append([True], np.diff(thresholds) > 1e-15 * np.abs(thresholds[1:]))]
     merges = len(np.unique(_round_down(distinct))) < 0.9 * len(distinct)
     crowds = len(distinct) > 2 and 2 * spread < 256 * _gap(size)
     is_like_a_timestamp = size >= _WHOLE and 2 * spread < size / 2
@@ -110,7 +110,7 @@ def _rank_tables(plan: Plan) -> Plan:
     for k, table in enumerate(plan.tables):
         own = plan.splits.table == k
         marks, thresholds[own] = np.unique(thresholds[own], return_inverse=True)
-        numbers = np.append(table.values, table.default)
+        numbers = np.append(table.values, [table.default])
         ranks = np.where(np.isnan(numbers), np.nan, np.searchsorted(marks, numbers))
         tables.append(replace(table, values=ranks[:-1], default=float(ranks[-1])))
     return replace(plan, splits=replace(plan.splits, threshold=thresholds), tables=tables)

@@ -94,13 +94,13 @@ def _merge(stumps: Plan, chosen: Array, group: int, amounts: Floats) -> Steps:
     if on_categories:
         values = splits.members[items_of(splits.member_start, chosen)]
         change = np.repeat(change, np.diff(splits.member_start)[chosen], axis=0)
-    marks, places = np.unique(np.append(values, np.inf), return_inverse=True)
+    marks, places = np.unique(np.append(values, [np.inf]), return_inverse=True)
     steps = np.zeros((len(marks), amounts.shape[1]))
     np.add.at(steps, places[:-1], change)
     if not on_categories:
         steps = np.cumsum(steps[::-1], axis=0)[::-1]
     steps = np.vstack([steps, missing]) + right.sum(axis=0)
-    return Steps(group // 2, on_categories, np.append(marks, np.inf), steps)
+    return Steps(group // 2, on_categories, np.append(marks, [np.inf]), steps)
 
 
 def add_steps(file: File, tables: list[Steps], width: int) -> None:

@@ -28,8 +28,8 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
     if (root_links >= 0).all() and np.diff(splits.member_start).all():
         # onnxruntime 1.21 and 1.22 misread an ensemble whose splits are all on sets. This adds a
         # lone leaf, and so a split on a threshold, in a layer that no leaf has an entry for.
-        trees, root_links = np.append(trees, 0), np.append(root_links, -1)
-        layers = np.append(layers, len(leaves.amount))
+        trees, root_links = np.append(trees, [0]), np.append(root_links, [-1])
+        layers = np.append(layers, [len(leaves.amount)])
     lone = root_links < 0
     sizes = np.where(lone, 1, np.diff(plan.split_start)[trees])
     roots = np.cumsum(sizes) - sizes
@@ -38,7 +38,7 @@ def add_trees(graph: Graph, plan: Plan, matrix: str, features: Array, members: F
     source = np.where(lone[copy], -1, np.arange(len(copy)) - shift)
 
     def of_splits(values: Array) -> Array:
-        return np.asarray(np.append(values, 0)[source])
+        return np.asarray(np.append(values, [0])[source])
 
     links = np.column_stack([of_splits(splits.left), of_splits(splits.right)])
     links[roots[lone]] = root_links[lone, None]

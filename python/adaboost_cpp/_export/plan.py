@@ -133,7 +133,7 @@ def make_plan(
         algorithm=core.history.algorithm,
         aggregation=form["aggregation"],
         link=form["link"],
-        base_score=np.append(0, base) if sums == 2 and len(base) else base,
+        base_score=np.append([0], base) if sums == 2 and len(base) else base,
         n_features=schema.count,
         names=schema.names,
         texts=texts,

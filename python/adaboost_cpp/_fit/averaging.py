@@ -92,7 +92,7 @@ def _levels(parts: list[dict[str, Array]]) -> dict[str, Array]:
     listed, starts = np.unique(features, return_index=True)
     return {
         "level_feature": listed,
-        "level_start": np.append(starts, len(levels)),
+        "level_start": np.append(starts, [len(levels)]),
         "levels": levels,
         "level_share": np.minimum(shares / users[features], 1),
     }
@@ -126,7 +126,7 @@ def recount(
         else:
             roots = np.flatnonzero(trees["feature"] == feature)
             below = np.searchsorted(distinct, trees["threshold"][roots], side="right")
-            left = np.append(0, np.cumsum(shares))[below] + lacking * trees["missing_left"][roots]
+            left = np.append([0], np.cumsum(shares))[below] + lacking * trees["missing_left"][roots]
             cover[roots + 1], cover[roots + 2] = np.minimum(left, 1), np.maximum(1 - left, 0)
         lists.append({-1: lacking} | levels)
     counted = {

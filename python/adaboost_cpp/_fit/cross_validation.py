@@ -38,7 +38,7 @@ class Findings:
     """For the held-out rows."""
 
     @classmethod
-    def restored(cls, saved: Any) -> "Findings":
+    def restored(cls, saved: Any) -> Findings:
         numbers = {
             name: None if saved[name] is None else float(saved[name]) for name in ("score", "loss")
         }

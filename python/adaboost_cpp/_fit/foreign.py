@@ -97,17 +97,17 @@ class Committee(Ensemble):
         for rounds, sums in enumerate(self._sums(X), 1):
             yield _core.output_of_sums(history, rounds, output, sums)
 
-    def _with_classes(self, classes: Array, weightless: list[int]) -> "Committee":
+    def _with_classes(self, classes: Array, weightless: list[int]) -> Committee:
         arrays: dict[str, Array] = self._rounds | {"classes": np.arange(len(classes))}
         arrays |= {"weightless": np.array(weightless, dtype=np.int32)}
         history = _core.History(self.algorithm, self.stop_reason, arrays)
         return Committee(self.learners, history, self._schema, classes)
 
-    def truncate(self, n_estimators: int) -> "Committee":
+    def truncate(self, n_estimators: int) -> Committee:
         count = self._check_rounds(n_estimators)
         return self._first(count, self.stop_reason if count == self.n_estimators else "truncated")
 
-    def _first(self, count: int, reason: str) -> "Committee":
+    def _first(self, count: int, reason: str) -> Committee:
         arrays = {
             name: array if name in CLASS_ARRAYS else array[:count]
             for name, array in self._rounds.items()

@@ -54,7 +54,7 @@ def sklearn_sample(
             "The training data after the early stopping split lacks a class. Lower "
             "validation_fraction, or pass early_stopping=True, whose split keeps every class."
         )
-    return np.sort(held)
+    return np.sort(np.asarray(held))
 
 
 def group_copies(X: Table | TableLike, rows: Array, codes: Array, fraction: float) -> Array | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from adaboost_cpp._ensemble import Ensemble
 from adaboost_cpp._fit import native
 from adaboost_cpp._fit.rows import Supervision
 from adaboost_cpp._model import Model
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.links import link_factor
 from adaboost_cpp._support.types import Array, Floats, TableLike
 
@@ -35,10 +35,10 @@ class ModelWithInit(Ensemble):
     def feature_importances(self) -> Floats:
         return self.trees.feature_importances
 
-    def truncate(self, n_estimators: int) -> "ModelWithInit":
+    def truncate(self, n_estimators: int) -> ModelWithInit:
         return ModelWithInit(self.trees.truncate(n_estimators), self.init)
 
-    def _with_classes(self, classes: Array, weightless: list[int]) -> "ModelWithInit":
+    def _with_classes(self, classes: Array, weightless: list[int]) -> ModelWithInit:
         return ModelWithInit(self.trees._with_classes(classes, weightless), self.init)
 
     def _largest_lead(self) -> float:

@@ -21,7 +21,7 @@ class Progress:
         self._shown, self._unit, self._score = shown, unit, ""
         self._bar: Any = None
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(
@@ -41,7 +41,7 @@ class Progress:
             self._bar = tqdm(total=total, desc=title, unit=self._unit)
 
     @property
-    def on_round(self) -> "Progress | None":
+    def on_round(self) -> Progress | None:
         """For the core, which takes no lock after a round if this is None."""
         return self if self._shown else None
 

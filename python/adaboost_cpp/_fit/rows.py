@@ -69,7 +69,7 @@ class Supervision:
         total = (weights > 0) * (1.0 if given is None else given / largest)
         return largest * float(total.sum() / weights.sum())
 
-    def holding_out(self, rows: Array) -> "Supervision":
+    def holding_out(self, rows: Array) -> Supervision:
         y, weights = self.training.y, self.training.weights
         remaining = np.ones(len(y)) if weights is None else weights.copy()
         remaining[rows] = 0

@@ -5,16 +5,16 @@ import decimal
 import itertools
 import numbers
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 # A category, as the model file holds it.
-Key: TypeAlias = str | int | float
+type Key = str | int | float
 
 TIMES = ("datetime", "duration")
 
-_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc)
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 
@@ -88,6 +88,6 @@ def kinds_of_keys(keys: Iterable[Key]) -> set[str]:
 def reads_as_number(cell: Any) -> bool:
     try:
         float(cell)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True

@@ -4,13 +4,13 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from adaboost_cpp._input import cells
 from adaboost_cpp._input.floats import reaches_rounding, require_distinct, to_floats
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array
 
 _KINDS = {
@@ -37,7 +37,7 @@ class Column:
     declared_categorical: bool = False
     from_zone: bool = False
     """Whether NumPy's times, which cannot have a zone, were converted to UTC from one."""
-    order: "Column | None" = None
+    order: Column | None = None
     """For ordered categories: a row for each that the type declares, the lowest first."""
 
     @cached_property
@@ -73,17 +73,17 @@ class Column:
 
     def spread(self, per_value: Array) -> Array:
         """One float per row from one per value, with NaN where the row is missing."""
-        return per_value if self.codes is None else np.append(per_value, np.nan).take(self.codes)
+        return per_value if self.codes is None else np.append(per_value, [np.nan]).take(self.codes)
 
-    def as_categories(self, rows: Array | None = None, order: "Column | None" = None) -> "Column":
+    def as_categories(self, rows: Array | None = None, order: Column | None = None) -> Column:
         """The column as a categorical one. `rows` selects rows, where -1 is missing."""
         if rows is None:
             return replace(self, declared_categorical=True, order=order)
-        codes = rows if self.codes is None else np.append(self.codes, -1)[rows]
+        codes = rows if self.codes is None else np.append(self.codes, [-1])[rows]
         return replace(self, codes=codes, declared_categorical=True, order=order)
 
     @cached_property
-    def distinct(self) -> "Column":
+    def distinct(self) -> Column:
         """The same column, dictionary-encoded: its values are distinct and not missing."""
         if self.values.dtype == object:
             return self
@@ -91,7 +91,7 @@ class Column:
         present = np.count_nonzero(values == values)
         codes[codes >= present] = -1
         if self.codes is not None:
-            codes = np.append(codes, -1)[self.codes]
+            codes = np.append(codes, [-1])[self.codes]
         return Column(self.title, values[:present], codes)
 
     @cached_property

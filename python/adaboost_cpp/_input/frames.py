@@ -7,6 +7,7 @@ all other libraries.
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ import numpy as np
 from adaboost_cpp._input import series
 from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.floats import float_type, reaches_rounding
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, TableLike
 
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -70,7 +70,7 @@ class _Pandas(Frame):
         try:
             # Unlike to_numpy, this does not convert all the levels of a categorical column.
             row = self._native.iloc[0]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             # The columns' common type may not hold a missing category.
             return None
         return row.tolist() if row.dtype.kind == "O" else None

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from adaboost_cpp._input.column import Column
 from adaboost_cpp._input.disguised import refuse_disguised
 from adaboost_cpp._input.floats import float_type
 from adaboost_cpp._input.table import Names, Table
-from adaboost_cpp._support.cached import cached_property
 from adaboost_cpp._support.types import Array, Matrix
 
 KINDS = ("datetime", "duration", "code", "category", "ordinal")
@@ -162,7 +162,7 @@ class Schema:
                     return key, twin
         return None
 
-    def continued_on(self, table: Table, categorical_features: Any) -> "Schema":
+    def continued_on(self, table: Table, categorical_features: Any) -> Schema:
         """The schema for a warm start, in which each column must keep its kind."""
         self.check(table.shape[1], table.names, "X")
         named = _named_columns(categorical_features, self.count, table.names or self.names)
@@ -181,7 +181,7 @@ class Schema:
                 )
         return self.with_categories_of(table)
 
-    def with_categories_of(self, table: Table) -> "Schema":
+    def with_categories_of(self, table: Table) -> Schema:
         """Adds the table's categories. They stay sorted, so codes depend on values alone."""
         if table.column is None:
             return self

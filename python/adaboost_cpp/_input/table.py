@@ -136,7 +136,7 @@ def _rows_of_numbers(X: TableLike) -> Array | None:
         return None
     try:
         packed = b"".join(itertools.starmap(struct.Struct(f"{len(rows[0])}d").pack, rows))
-    except (struct.error, OverflowError):
+    except struct.error, OverflowError:
         return None
     array = np.frombuffer(packed).reshape(len(rows), len(rows[0]))
     return None if reaches_rounding(array) else array

@@ -146,7 +146,7 @@ def _refuse_missing(column: Column, argument: str) -> None:
     missing = None if column.codes is None else column.codes < 0
     if column.values.dtype.kind in "fmM":
         missing = np.isnan(column.values)
-        missing = missing if column.codes is None else np.append(missing, True)[column.codes]
+        missing = missing if column.codes is None else np.append(missing, [True])[column.codes]
     if missing is not None and missing.any():
         raise ValueError(
             f"{argument} contains NaN or another missing value, in row {np.argmax(missing)}. "

@@ -15,7 +15,7 @@ def best_runs(values: Floats, weights: Floats, most: int) -> Array:
     This is Fisher's (1958) dynamic programme. Values in order give means in order.
     """
     count = len(values)
-    mass, total = (np.append(0, np.cumsum(own)) for own in (weights, weights * values))
+    mass, total = (np.append([0], np.cumsum(own)) for own in (weights, weights * values))
     # The error is least where the sum of total**2 / mass over the runs is greatest.
     gains = np.full((min(most, count) + 1, count + 1), -np.inf)
     gains[0, 0], previous = 0, np.zeros(gains.shape, np.intp)
@@ -24,7 +24,7 @@ def best_runs(values: Floats, weights: Floats, most: int) -> Array:
         gains[1:, end], previous[1:, end] = options.max(axis=1), options.argmax(axis=1)
     starts = [count]
     for runs in range(len(gains) - 1, 0, -1):
-        starts.append(previous[runs, starts[-1]])
+        starts.append(int(previous[runs, starts[-1]]))
     return np.array(starts[:0:-1])
 
 
@@ -34,7 +34,7 @@ def _merge(values: Floats, shares: Floats, most: int) -> tuple[Array, Floats]:
     weights = np.nan_to_num(shares) + 1e-9
     starts = best_runs(values, weights, most)
     points = np.round(np.add.reduceat(weights * values, starts) / np.add.reduceat(weights, starts))
-    differs = np.append(True, np.diff(points) != 0)
+    differs = np.append([True], np.diff(points) != 0)
     return starts[differs], points[differs]
 
 
@@ -68,8 +68,8 @@ def coarse_groups(function: StepFunction, most: int) -> list[tuple[Floats, float
     The last one also takes missing values, and all categories that are rare or unseen.
     """
     known = ~np.isnan(function.shares[:-2]) | np.isnan(function.shares[-1])
-    codes = np.append(function.marks[known], -1)
-    scores = function.scores[:-1, 0][np.append(known, True)]
+    codes = np.append(function.marks[known], [-1])
+    scores = function.scores[:-1, 0][np.append(known, [True])]
     shares = np.append(function.shares[:-2][known], function.shares[-2:].sum())
     order = np.argsort(scores, kind="stable")
     starts, points = _merge(scores[order], shares[order], most)

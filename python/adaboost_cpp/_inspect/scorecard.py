@@ -187,7 +187,7 @@ def _model_of(source: Model, base: int, stumps: list[_Stump]) -> Model:
         "left": nodes(1, -1, -1),
         "right": nodes(2, -1, -1),
         "value": nodes(0, left, right),
-        "category_start": np.append(0, np.cumsum(nodes(list(map(len, categories)), 0, 0))),
+        "category_start": np.append([0], np.cumsum(nodes(list(map(len, categories)), 0, 0))),
         "categories": np.concatenate(categories),
         "gain": nodes(cover * (1 - cover) * np.subtract(left, right) ** 2, 0, 0),
         "class_start": np.zeros(3 * count + 1),

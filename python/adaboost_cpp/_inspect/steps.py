@@ -82,7 +82,7 @@ def _interval_shares(model: Model, feature: int, marks: Floats) -> Floats:
     )
     # The stumps of a warm start may have seen other rows.
     edges = np.minimum(np.maximum.accumulate([0, *up_to, 1]), 1 - missing)
-    return np.append(np.diff(edges), missing)
+    return np.append(np.diff(edges), [missing])
 
 
 def _by_level(model: Model, function: StepFunction) -> StepFunction:

@@ -181,7 +181,9 @@ def _draw_steps(ax: Axes, model: Model, function: StepFunction, colours: Floats)
         # Steps differ in width, so their shares are spread over equal bins.
         places = date2num(edges) if edges.dtype.kind == "M" else edges  # type: ignore[no-untyped-call]
         bins = np.linspace(places[0], places[-1], _SHARE_BINS + 1)
-        up_to = np.interp(bins, places, np.append(0, np.cumsum(function.shares[first : last + 1])))
+        up_to = np.interp(
+            bins, places, np.append([0], np.cumsum(function.shares[first : last + 1]))
+        )
         _draw_shares(ax, bins[:-1], np.diff(bins), np.diff(up_to))
 
 
@@ -243,7 +245,7 @@ def _draw_categories(
         else:
             ax.plot(places, heights, ".", color=colour)
     rest = function.shares[-2:].sum() * (len(shown) == len(categories))
-    _draw_shares(ax, places - 0.45, 0.9, np.append(shares[shown], rest))
+    _draw_shares(ax, places - 0.45, 0.9, np.append(shares[shown], [rest]))
     crowded = len(labels) * max(map(len, labels)) > 30
     slanted: Any = {"rotation": 60, "ha": "right", "rotation_mode": "anchor", "fontsize": "x-small"}
     ax.set_xticks(places, labels, **PLAIN | (slanted if crowded else {}))

@@ -7,7 +7,7 @@ from adaboost_cpp._support.types import Array
 
 def starts_of(sizes: Array) -> Array:
     """Where each list starts, and then where the last one ends."""
-    return np.append(0, np.cumsum(sizes))
+    return np.append([0], np.cumsum(sizes))
 
 
 def expand(firsts: Array, sizes: Array) -> Array:

@@ -1,7 +1,7 @@
 """AdaBoost for Dask arrays and frames."""
 
 from functools import partialmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class DaskAdaBoostClassifier(DaskClassifier, AdaBoostClassifier):
         y_val: Any = None,
         sample_weight_val: Any = None,
         client: Any = None,
-    ) -> "DaskAdaBoostClassifier":
+    ) -> Self:
         """Boost on the cluster. If this fails or is interrupted, an earlier fit stays whole.
 
         Parameters

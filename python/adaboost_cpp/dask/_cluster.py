@@ -96,7 +96,7 @@ class Cluster:
             return True
         try:
             self.client.sync(self.client.scheduler.ncores, callback_timeout=_timeout())
-        except (OSError, RuntimeError, AttributeError):
+        except OSError, RuntimeError, AttributeError:
             return True
         return bool(self.client.status != "running")
 

@@ -1,14 +1,12 @@
 """Gradient boosting for Dask arrays and frames."""
 
 from functools import partialmethod
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from adaboost_cpp import _core
 from adaboost_cpp._gradient_boosting import GradientBoostingClassifier, GradientBoostingRegressor
 from adaboost_cpp._support.types import TableLike
 from adaboost_cpp.dask._estimator import DaskClassifier, DaskEstimator
-
-_Self = TypeVar("_Self", bound="DaskGradientBoosting")
 
 
 def _losses(task: str) -> tuple[str, ...]:
@@ -18,7 +16,7 @@ def _losses(task: str) -> tuple[str, ...]:
 
 class DaskGradientBoosting(DaskEstimator):
     def fit(
-        self: _Self,
+        self,
         X: TableLike,
         y: Any,
         sample_weight: Any = None,
@@ -28,7 +26,7 @@ class DaskGradientBoosting(DaskEstimator):
         y_val: Any = None,
         sample_weight_val: Any = None,
         client: Any = None,
-    ) -> _Self:
+    ) -> Self:
         """Boost on the cluster, as `DaskAdaBoostClassifier.fit` does. `monitor` must be None."""
         if monitor is not None:
             raise ValueError(

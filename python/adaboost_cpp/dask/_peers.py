@@ -43,7 +43,7 @@ class Message(NamedTuple):
         for own, other in zip(self, self._read(words), strict=True):
             own[:] = other
 
-    def _read(self, words: Array) -> "Message":
+    def _read(self, words: Array) -> Message:
         counts, sums, maxima = np.split(words, np.cumsum([len(self.counts), len(self.sums)]))
         return Message(counts, sums.view(float), maxima.view(float))
 
