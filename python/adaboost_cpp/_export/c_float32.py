@@ -69,7 +69,7 @@ def _check_features(plan: Plan) -> None:
     plain = np.flatnonzero((sizes == 0) & (splits.table < 0) & np.isfinite(splits.threshold))
     plain = plain[np.argsort(splits.feature[plain], kind="stable")]
     features, starts = np.unique(splits.feature[plain], return_index=True)
-    for feature, own in zip(features.tolist(), np.split(plain, starts[1:]), strict=True):
+    for feature, own in zip(features.tolist(), np.split(plain, starts[1:]), strict=False):
         if feature in plan.dates:
             _refuse(
                 f"{title(feature)} holds times, which float32 rounds by up to a minute",
