@@ -59,7 +59,7 @@ double ExponentialLoss::weight_where(Fitted& learner, IsWrong is_wrong) {
       if (sum.fixed == 0 || !is_wrong(leaf, sum.channel)) continue;
       any = true;
       total += sum.weight();
-      rounding = std::max(rounding, ClassWeights::rounding(sum, leaf.stats.rows));
+      rounding = std::max(rounding, sum.unit * ClassWeights::rounding_steps(leaf.stats.rows));
     }
   if (rounding > 0x1p-42 * total) {
     total = 0;

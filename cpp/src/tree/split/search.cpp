@@ -20,13 +20,16 @@ auto place_of(const Candidate& candidate) {
 std::optional<Choice> Search::find(NodeCells& node, Refiner* refiner) {
   SplitRules& rules = node.rules;
   rules.ties = Ties::of(node.stats, rules.criterion);
-  double best = scan_edges(node);
   // Among many classes, the quick formulas are good only to the greatest tolerance for ties.
-  if (node.stats.scanned_as() == Channels::classes && rules.criterion != Criterion::error &&
-      rules.ties.tolerance(best) < rules.ties.most) {
-    rules.precise = true;
-    best = scan_edges(node);
-  }
+  const auto needs_precision = [&](double gain) {
+    return node.stats.scanned_as() == Channels::classes && rules.criterion != Criterion::error &&
+           rules.ties.tolerance(gain) < rules.ties.most;
+  };
+  // Gini's gain is at most twice the minority's share, so a nearly pure node needs no quick scan.
+  rules.precise = rules.criterion == Criterion::gini &&
+                  needs_precision(2.5 * minority_weight(node.stats) / node.stats.weight());
+  double best = scan_edges(node);
+  if (needs_precision(best) && !std::exchange(rules.precise, true)) best = scan_edges(node);
   if (node.bounded) {
     refiner->score_by(rules);
     best = open_bins(node, *refiner, best);

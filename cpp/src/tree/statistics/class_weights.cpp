@@ -107,16 +107,17 @@ bool ClassWeights::is_impure(const NodeStatistics& stats, RowPartition&, std::si
          }) > 1;
 }
 
-double ClassWeights::rounding(const Sum& sum, std::size_t rows) {
-  return sum.unit * std::min(std::sqrt(static_cast<double>(rows)), 256.0);
+double ClassWeights::rounding_steps(std::size_t rows) {
+  return std::min(std::sqrt(static_cast<double>(rows)), 256.0);
 }
 
 // Rounding must stay well below the tolerance for ties, and below the weight of the minority
 // classes, which alone decide the gains.
 bool ClassWeights::is_too_coarse(const NodeStatistics& stats) const {
   const double weight = stats.weight(), minority = minority_weight(stats);
+  const double steps = rounding_steps(stats.rows);
   return std::ranges::any_of(stats.weights(), [&](const Sum& sum) {
-    const double error = rounding(sum, stats.rows);
+    const double error = sum.unit * steps;
     return error > 0x1p-44 * weight ||
            (sum.fixed > 0 && error > 0x1p-30 * std::max(minority, sum.weight()));
   });

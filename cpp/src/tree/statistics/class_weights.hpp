@@ -83,8 +83,8 @@ class ClassWeights final : public RowStatistics {
   void add_runs(const NodeStatistics& stats, std::span<const Entry> entries, std::size_t step,
                 Fixed* out) const override;
 
-  /// Roughly how far rounding to fixed point moves a channel's sum over a node's rows.
-  static double rounding(const Sum& sum, std::size_t rows);
+  /// Roughly by how many units rounding to fixed point moves a sum over so many rows.
+  static double rounding_steps(std::size_t rows);
 
   /// The same for some nodes, over the rows of all shards.
   std::vector<NodeStatistics> measure(RowPartition& nodes,
