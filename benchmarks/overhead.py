@@ -35,7 +35,8 @@ def tables() -> Iterator[tuple[str, Any, Any]]:
 def times(library: Any, rounds: int, X: Any, y: Any) -> list[float]:
     model = library.AdaBoostClassifier(n_estimators=rounds)
     jobs = partial(model.fit, X, y), partial(model.predict, X), partial(model.score, X, y)
-    return [best_time(job, budget=0.05) for job in jobs]
+    # One pause of the garbage collector can outlast the budget, so each job gets two tries.
+    return [min(best_time(job, budget=0.05) for _ in range(2)) for job in jobs]
 
 
 def main() -> None:
