@@ -341,6 +341,7 @@ def test_two_optimised_models_link_into_one_program_without_libraries(tmp_path):
 
 
 def test_the_manuals_c_program_gets_the_label_that_it_expects(tmp_path, monkeypatch):
+    pytest.importorskip("onnxruntime")
     monkeypatch.chdir(tmp_path)
     exec("".join(blocks("export.md", "python")), {})
     (tmp_path / "main.c").write_text("".join(blocks("export.md", "c")))
