@@ -21,15 +21,17 @@ std::optional<Choice> Search::find(NodeCells& node, Refiner* refiner) {
   SplitRules& rules = node.rules;
   rules.ties = Ties::of(node.stats, rules.criterion);
   // Among many classes, the quick formulas are good only to the greatest tolerance for ties.
-  const auto needs_precision = [&](double gain) {
-    return node.stats.scanned_as() == Channels::classes && rules.criterion != Criterion::error &&
-           rules.ties.tolerance(gain) < rules.ties.most;
-  };
+  const bool many_classes =
+      node.stats.scanned_as() == Channels::classes && rules.criterion != Criterion::error;
+  const auto is_small = [&](double gain) { return rules.ties.tolerance(gain) < rules.ties.most; };
   // Gini's gain is at most twice the minority's share, so a nearly pure node needs no quick scan.
-  rules.precise = rules.criterion == Criterion::gini &&
-                  needs_precision(2.5 * minority_weight(node.stats) / node.stats.weight());
+  rules.precise = many_classes && rules.criterion == Criterion::gini &&
+                  is_small(2.5 * minority_weight(node.stats) / node.stats.weight());
   double best = scan_edges(node);
-  if (needs_precision(best) && !std::exchange(rules.precise, true)) best = scan_edges(node);
+  if (many_classes && !rules.precise && is_small(best)) {
+    rules.precise = true;
+    best = scan_edges(node);
+  }
   if (node.bounded) {
     refiner->score_by(rules);
     best = open_bins(node, *refiner, best);
